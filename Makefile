@@ -29,7 +29,6 @@ demo: $(READY)
 	@$(BIN)/python solution/demo.py test_files/story.txt
 
 test: $(READY)
-	@$(BIN)/python -m grader.extras
 	$(BIN)/flake8
 	$(BIN)/mypy bootstrap.py grader
 	$(BIN)/mypy solution --exclude /test_
@@ -38,7 +37,6 @@ test: $(READY)
 	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
 
 bench: $(READY)
-	@$(BIN)/python -m grader.extras class explore watch
 	@$(BIN)/python tests/benchmarks/speed.py $(or $(call option,,PEER),../shared/baseline)
 	@$(BIN)/python tests/benchmarks/class_scale.py
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from grader.course import Course, read_toml
 from grader.errors import UsageError
-from grader.extras import require
 from grader.rubric import Table
 
 TIMEOUT_SECONDS = 15
@@ -44,7 +43,6 @@ class Library:
         return [self._own.get(name) or self._download(name) for name in wanted]
 
     def _download(self, name: str) -> Path:
-        require("books")
         import pooch
         import requests
 

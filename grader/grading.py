@@ -31,9 +31,6 @@ class Grader:
                  private: Iterable[Path] = ()) -> None:
         self.course, self.part_ids = course, part_ids
         self.rubrics = {part_id: course.rubrics[part_id] for part_id in part_ids}
-        if extras := [extra for rubric in self.rubrics.values() for extra in rubric.extras]:
-            from grader.extras import require
-            require(*extras)
         self._cleanup = ExitStack()
         self._stages = ThreadPoolExecutor()
         self._cleanup.callback(self._stages.shutdown)

@@ -8,10 +8,7 @@ import sysconfig
 import urllib.request
 import venv
 import zipfile
-from pathlib import Path
 
-import msgspec
-import packaging
 import pytest
 
 from harness import ROOT, append, copy_course, copy_solution, edit
@@ -167,19 +164,6 @@ def test_it_explores(installed, work):
 def test_with_no_path_it_asks_for_one(installed, tmp_path, command):
     run = installed.run(command, cwd=tmp_path)
     assert run.returncode == 2 and "Name the submission" in run.stderr
-
-
-def test_an_extra_is_installed_on_first_use_even_without_pip(wheel, tmp_path):
-    environment = Environment(tmp_path / "venv")
-    shutil.unpack_archive(wheel, environment.site, "zip")
-    for library in (packaging, msgspec):
-        (environment.site / library.__name__).symlink_to(Path(library.__file__).parent)
-    (tmp_path / "pip.py").write_text("raise SystemExit('a student was here')")
-    first, second = (subprocess.run([environment.python, "-I", "-m", "grader.extras", "watch"],
-                                    cwd=tmp_path, capture_output=True, text=True) for _ in "12")
-    assert first.returncode == 0 and "watchfiles (once)" in first.stderr, first.stderr
-    assert (second.returncode, second.stderr) == (0, "")
-    assert (environment.site / "watchfiles").is_dir()
 
 
 @pytest.mark.parametrize("folder, path", [(".", []), (".", ["solution"]), (".", ["../work"]),

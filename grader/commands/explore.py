@@ -30,14 +30,12 @@ def run(path: Path | None, text: tuple[Path, ...], part: tuple[str, ...], model:
     from grader.course import find_course
     from grader.explorer.explorer import Explorer
     from grader.explorer.shelf import Shelf
-    from grader.extras import require
 
     course = find_course(path)
     path = course.submission(path)
     shelf = Shelf()
     for file in text or [course.root / STORY]:
         shelf.add_file(file)
-    require("explore")
     from grader.explorer.server import listen
 
     with closing(Explorer(course, course.choose(part), path, shelf, model,

@@ -18,13 +18,11 @@ def run(path: Path | None) -> None:
     import sys
 
     from grader.course import find_course
-    from grader.extras import require
 
     course = find_course(path)
     path = course.submission(path).resolve()
     if not (path.is_dir() or path.is_file() and path.suffix == ".py"):
         raise UsageError(f"There is no folder or Python file at {path}.")
-    require("format")
     ruff = [sys.executable, "-I", "-m", "ruff"]
     settings = ["--isolated", "--no-cache", "--no-respect-gitignore",
                 "--config", f"line-length={course.policy.style.max_line_length}",

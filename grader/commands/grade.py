@@ -55,8 +55,6 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
             return settle(report, course.policy, numbers)
 
         if watch:
-            from grader.extras import require
-            require("watch")
             from grader.watch import keep_grading
             return keep_grading(path, course, grade, lambda report: _write(report, json, junit))
         report = grade(submission)

@@ -33,12 +33,9 @@ def run(path: Path, out: Path, part: tuple[str, ...], roster: Path | None, colum
         adjust: Path | None, jobs: int | None, scheduler: str | None, trust: bool) -> None:
     """Grade everyone in an LMS download or a folder."""
     from grader.course import find_course
-    from grader.extras import require
 
     course = find_course(path)
     part_ids = course.choose(part)
-    require("class", *["cluster"] * bool(scheduler),
-            *(extra for part_id in part_ids for extra in course.rubrics[part_id].extras))
 
     from grader.classroom.run import Request, grade_class
 

@@ -14,7 +14,6 @@ from grader.explorer.adapters import MODELS, SAVED_NETWORK
 from grader.explorer.bench import Bench, CodeError, Shape
 from grader.explorer.shapes import Question, Sentence, Size, Suggestions, View
 from grader.explorer.shelf import Shelf
-from grader.extras import require
 from grader.policy import MB
 from grader.read.submission import Submission, read_submission
 from grader.rubric import Rubric
@@ -39,7 +38,6 @@ class Explorer:
             raise UsageError("--model needs the part that has the network. Add it with --part.")
         self._rubrics = {file: course.rubrics[part_id] for file, part_id in self._parts.items()}
         self._saved = {SAVED_NETWORK: _read_network(network)} if network else {}
-        require(*(extra for rubric in self._rubrics.values() for extra in rubric.extras))
         self._sandboxes = Sandboxes(_with_room_for_books(course), trust)
         self._benches = {file: Bench(self._sandboxes, MODELS[file], rubric.preload)
                          for file, rubric in self._rubrics.items()}

@@ -7,7 +7,6 @@ from string import Template
 import msgspec
 
 from grader.course import Course
-from grader.extras import require
 from grader.judge.suite import Suite
 from grader.pack.contents import course_files, files_in
 from grader.pack.zips import Files, read
@@ -37,7 +36,6 @@ def kit_files(course: Course, part_ids: Sequence[str]) -> Files:
 
 def _rubrics(course: Course, part_ids: Sequence[str]) -> Files:
     """Put the titles and weights of the hidden checks in place of their files."""
-    require(*(extra for part_id in part_ids for extra in course.rubrics[part_id].extras))
     suite, files = Suite(course, part_ids), {}
     for part_id in part_ids:
         rubric = course.rubrics[part_id]

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from grader.classroom.pools import count_cores, local_pool
 from grader.course import Course
-from grader.extras import require
 from grader.judge.suite import Suite
 from grader.read.submission import read_submission
 from grader.verify import documents, trials
@@ -18,7 +17,6 @@ class Claim(NamedTuple):
 
 def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list[Claim]]]:
     """Give each part's claims as soon as they are settled."""
-    require(*(extra for part_id in part_ids for extra in course.rubrics[part_id].extras))
     suite = Suite(course, part_ids)  # It refuses a check that lacks a title, a hint or a weight.
     catalogues = {part_id: read_mistakes(course, part_id) for part_id in part_ids}
     reference = read_submission(course.root / "solution", course)

@@ -14,7 +14,7 @@ def rehearse() -> None:
     course = load_course(HOME, PACKAGE / "official")
     part_ids = course.choose()
     blank = {name: b"" for part_id in part_ids for name in course.rubrics[part_id].needed}
-    with Grader(course, part_ids) as grader:  # This installs the parts' extras.
+    with Grader(course, part_ids) as grader:
         report = grader.grade(Submission(files=blank))
     make_examples()
     import_module(HYPOTHESIS)  # Writes its Unicode tables.
