@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.policy import MB, Limits
+from grader.run.disk import DiskLimit
 
 TICK = 0.05
 GRACE_TICKS = 6  # Between asking the code to stop and killing it.
-MAX_FILES = 2000
 TOO_SLOW = "Your code was stopped: it ran too long. Look for a loop that never ends."
 ASLEEP = "Your code was stopped: it slept or waited too long."
 DISK_FULL = "Your code was stopped: it wrote too much to the disk."
@@ -35,9 +35,8 @@ class Watchdog(threading.Thread):
     def __init__(self, pid: int, folder: str, limits: Limits, given: Collection[bytes]) -> None:
         """`given` is what the folder holds at first, which does not count toward the limits."""
         super().__init__(daemon=True)
-        self.max_files = MAX_FILES + 2 * len(given)  # Each may bring a folder.
-        self.max_size = limits.disk_mb * MB + sum(map(len, given))
-        self.pid, self.folder, self.limits = pid, folder, limits
+        self.disk = DiskLimit(pid, folder, limits, given)
+        self.pid, self.limits = pid, limits
         self.term: Term | None = None
         self._dismissed = threading.Event()
         self.start()
@@ -57,7 +56,7 @@ class Watchdog(threading.Thread):
     def _breach(self, term: Term) -> str:
         if time.monotonic() > term.deadline:
             return TOO_SLOW
-        if self._is_disk_full():
+        if self.disk.is_exceeded():
             return DISK_FULL
         if term.ticks < 3:  # Nearly every call is over by now, and so is never measured.
             return ""
@@ -74,24 +73,6 @@ class Watchdog(threading.Thread):
             if process.memory_info().rss > 3 * self.limits.memory_mb * MB:
                 return MEMORY_FULL
         return ""
-
-    def _is_disk_full(self) -> bool:
-        folders, files, size = [self.folder], 0, 0
-        while folders:
-            try:
-                with os.scandir(folders.pop()) as entries:
-                    for entry in entries:
-                        files += 1
-                        size += entry.stat(follow_symlinks=False).st_size
-                        if files > self.max_files or size > self.max_size:
-                            return True
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
-            except (FileNotFoundError, NotADirectoryError):
-                continue  # Removed while we looked.
-            except OSError:
-                return True  # A folder that cannot be measured could hide anything.
-        return False
 
     def _halt(self, term: Term) -> None:
         """Interrupt first, as that tells the line that the code had reached."""
