@@ -1,9 +1,10 @@
 """Writing files so that none is ever seen half-written."""
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from grader.errors import UsageError
+from grader.errors import DISK_FULL, UsageError
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666) -> None:
@@ -15,12 +16,28 @@ def write_whole(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666)
             return
         path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{os.getpid()}.draft")
+        _replace(path, pieces, mode)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def cannot_write(path: Path, error: OSError) -> Exception:
+    """Return the error to raise. A full disk is the machine's fault, and a bad path the user's."""
+    if error.errno in DISK_FULL:
+        return OSError(error.errno, error.strerror, str(path))
+    return UsageError(f"Cannot write {path}: {error.strerror}.")
+
+
+def _replace(path: Path, pieces: Iterable[bytes], mode: int) -> None:
+    draft = path.with_name(f".{os.getpid()}.draft")
+    try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             stream.writelines(pieces)
         draft.replace(path)
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
 
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:

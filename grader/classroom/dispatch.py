@@ -1,71 +1,127 @@
-"""Keeps the workers busy with a few submissions at a time, and outlives a worker's death."""
+"""Keeps the workers busy with a few submissions at a time, and outlives their deaths."""
+import sys
+import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import AbstractContextManager, ExitStack
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
 
 from grader.classroom import worker
-from grader.classroom.pools import Pool
+from grader.classroom.pools import CLUSTER_GONE, Pool
 from grader.classroom.worker import Fault, Job
 from grader.errors import GraderError
 from grader.read.submission import Submission
+from grader.record import Report
+from grader.verify.reference import Reference
 
+REFERENCE = "reference"  # Its key among the submissions.
+MAX_DEATHS = 8  # Of workers, on one submission.
+PAUSE_SECONDS = 0.2  # Longer after each death, so that a shortage of memory can pass.
+LOOK_SECONDS = 1  # How often to see that there still is a worker.
+NO_WORKER_SECONDS = 60
 Finished = tuple[str, bytes | Fault]
 
 
-class Dispatcher(ExitStack):
-    """Grades submissions, each under a key. No worker starts until there is work for it."""
+class Task(NamedTuple):
+    key: str
+    submission: Submission
+    deaths: int = 0
 
-    def __init__(self, job: Job, open_pool: Callable[[], AbstractContextManager[Pool]]) -> None:
+
+class Dispatcher(ExitStack):
+    """Grades submissions, each under a key. No worker starts until there is work for it.
+
+    The reference goes first. Other workers start on submissions beside it, but no result is
+    handed out until it has earned everything.
+    """
+
+    def __init__(self, job: Job, open_pool: Callable[[], AbstractContextManager[Pool]],
+                 reference: Reference) -> None:
         super().__init__()
-        self.job, self.open_pool = job, open_pool
-        self.pool: Pool | None = None
-        self.running: dict[Future[Any], tuple[str, Submission]] = {}
+        self.job, self.open_pool, self.reference = job, open_pool, reference
+        self.has_started = self.has_reference_passed = False
+        self.running: dict[Future[Any], Task] = {}
+        self.finished: deque[Finished] = deque()
+
+    @cached_property
+    def pool(self) -> Pool:
+        return self.enter_context(self.open_pool())
 
     def start(self, key: str, submission: Submission) -> None:
-        self.pool = self.pool or self.enter_context(self.open_pool())
-        try:
-            future = self.pool.executor.submit(worker.grade, self.job, submission)
-        except BrokenExecutor as error:
-            future = Future()
-            future.set_exception(error)
-        self.running[future] = key, submission
+        self._start_reference()
+        self._submit(Task(key, submission))
+
+    def check_reference(self) -> None:
+        """Wait until the reference is graded. Raise GraderError unless it earns everything."""
+        self._start_reference()
+        while not self.has_reference_passed:
+            self._collect()
 
     def make_room(self) -> Iterator[Finished]:
-        while self.pool and len(self.running) >= self.pool.width():
-            yield from self._collect()
+        while self.running and len(self.running) >= self.pool.width():
+            self._collect()
+        yield from self._hand_out()
 
     def finish(self) -> Iterator[Finished]:
+        yield from self._hand_out()
         while self.running:
-            yield from self._collect()
+            self._collect()
+            yield from self._hand_out()
 
-    def _collect(self) -> Iterator[Finished]:
-        done, _ = wait(self.running, return_when=FIRST_COMPLETED)
-        for future in done:
-            if not self._died(future):
-                yield self.running.pop(future)[0], future.result()
-        if not done.isdisjoint(self.running):
-            yield from self._retry_each_alone()
+    def _start_reference(self) -> None:
+        if not self.has_started:
+            self.has_started = True
+            self._submit(Task(REFERENCE, self.reference.submission))
 
-    def _retry_each_alone(self) -> Iterator[Finished]:
-        """Any submission under way may have killed the worker. One that does so alone is it."""
-        suspects, self.running = self.running, {}
-        self._drop_pool()
-        for key, submission in suspects.values():
-            self.start(key, submission)
-            future, _ = self.running.popitem()
-            if self._died(future):
-                self._drop_pool()
-                yield key, Fault("The worker died twice while grading this submission.")
-            else:
-                yield key, future.result()
+    def _submit(self, task: Task) -> None:
+        self.running[self.pool.executor.submit(worker.grade, self.job, task.submission)] = task
 
-    def _died(self, future: Future[Any]) -> bool:
-        try:
-            return self.pool is not None and isinstance(future.exception(), self.pool.worker_died)
-        except CancelledError:
-            raise GraderError("The cluster went away. Run the same command to go on.") from None
+    def _hand_out(self) -> Iterator[Finished]:
+        while self.finished:
+            self.check_reference()
+            yield self.finished.popleft()
 
-    def _drop_pool(self) -> None:
-        self.pool = None
-        self.close()
+    def _collect(self) -> None:
+        for future in self._wait():
+            task = self.running.pop(future)
+            try:
+                self._record(task.key, future.result())
+            except self.pool.worker_died:
+                self._retry(task._replace(deaths=task.deaths + 1))
+            except CancelledError:
+                raise GraderError(CLUSTER_GONE) from None
+
+    def _retry(self, task: Task) -> None:
+        if task.deaths < MAX_DEATHS:
+            time.sleep(PAUSE_SECONDS * (task.deaths - 1))
+            self._submit(task)
+        else:
+            self._record(task.key, Fault(f"The worker died on each of {MAX_DEATHS} tries. The "
+                                         "machine may be short of memory."))
+
+    def _record(self, key: str, outcome: bytes | Fault) -> None:
+        if key != REFERENCE:
+            self.finished.append((key, outcome))
+        elif isinstance(outcome, Fault):
+            raise GraderError(f"Nothing was changed. {outcome.message}")
+        else:
+            self.reference.require_full_marks(msgspec.json.decode(outcome, type=Report))
+            self.has_reference_passed = True
+
+    def _wait(self) -> set[Future[Any]]:
+        """Return the next tasks to end. Give up on a cluster that stays without workers."""
+        seconds_without = 0
+        while not (done := wait(self.running, LOOK_SECONDS, FIRST_COMPLETED).done):
+            seconds_without = 0 if self.pool.count_workers() else seconds_without + LOOK_SECONDS
+            if seconds_without == LOOK_SECONDS:
+                print(f"The cluster has no worker. Waiting up to {NO_WORKER_SECONDS} seconds for "
+                      "one.", file=sys.stderr)
+            elif seconds_without > NO_WORKER_SECONDS:
+                raise GraderError(f"The cluster had no worker for {NO_WORKER_SECONDS} seconds. "
+                                  "What was graded is kept. Start a worker, and run the same "
+                                  "command to go on.")
+        return done

@@ -1,4 +1,5 @@
 """The output folder. It holds students' data, so only its owner can read what we put there."""
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -7,7 +8,7 @@ from pathlib import Path
 from grader.classroom.edition import digest_of
 from grader.classroom.student import Student
 from grader.errors import UsageError
-from grader.files import write_whole
+from grader.files import cannot_write, write_whole
 
 GRADEBOOK, UPLOAD, INDEX, REPORTS, KEPT = (
     "gradebook.csv", "upload.csv", "index.html", "reports", "kept")
@@ -20,22 +21,24 @@ class Output:
         self.folder = folder
         self.store = folder / KEPT / "results.sqlite"
 
-    def prepare(self, inputs: Iterable[Path | None]) -> None:
-        """Make the folder, unless that would write over something of the user's."""
+    def check(self, inputs: Iterable[Path | None]) -> None:
+        """Refuse a folder in which we would write over something of the user's."""
         top = self.folder.resolve()
         for path in (path.resolve() for path in inputs if path):
             if path == top or any(path.is_relative_to(top / name) for name in OURS if name != KEPT):
                 raise UsageError(f"The results would be written over {path}. Choose another --out.")
+        taken = [name for name in OURS if os.path.exists(top / name)]
+        if taken and KEPT not in taken:
+            raise UsageError(f"{self.folder} has a {taken[0]} that is not from an earlier run. "
+                             "Move it, or choose another --out.")
+
+    def make(self) -> None:
         try:
-            taken = [name for name in OURS if (top / name).exists()]
-            if taken and KEPT not in taken:
-                raise UsageError(f"{self.folder} has a {taken[0]} that is not from an earlier "
-                                 "run. Move it, or choose another --out.")
-            for folder in (top, top / KEPT, top / REPORTS):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for folder in (self.folder, self.folder / KEPT, self.folder / REPORTS):
+                folder.resolve().mkdir(mode=0o700, parents=True, exist_ok=True)
             self.store.touch(mode=0o600)
         except OSError as error:
-            raise UsageError(f"Cannot write to {self.folder}: {error.strerror}.") from None
+            raise cannot_write(self.folder, error) from None
 
     def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
         write_whole(self.folder / name, content, mode=0o600)

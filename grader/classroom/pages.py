@@ -40,13 +40,11 @@ class Pages:
         """Write a student's files and their panel of the class page, if any would change."""
         name = self.names[row.student]
         signature = digest_of(report, row.digest, row.student.name, row.status).encode()
-        if (self.store.get("signature", name) == signature
+        if (report and self.store.get("signature", name) == signature
                 and {f"{name}.json", f"{name}.html"} <= self.on_disk):
             return
         self.store.put("signature", name, b"")  # If we are killed now, it is all written again.
-        if report is None:
-            self._remove(name)
-        else:
+        if report:  # After a fault of ours, the student keeps the files of an earlier run.
             self.output.write(f"{REPORTS}/{name}.json", as_json(report))
             self.output.write(f"{REPORTS}/{name}.html", _render("feedback", row=row, report=report))
         files = msgspec.json.decode(self.store.get("files", row.digest) or b"{}")

@@ -3,6 +3,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -12,7 +13,7 @@ import msgspec
 from grader.classroom.adjustments import apply_adjustments, read_adjustments
 from grader.classroom.dispatch import Dispatcher
 from grader.classroom.download import open_download
-from grader.classroom.edition import course_files, edition_of, engine_digest
+from grader.classroom.edition import course_files, digest_of, edition_of, engine_digest
 from grader.classroom.gradebook import Misses, Row, gradebook_rows, row_of
 from grader.classroom.late import apply_late_penalty, days_late
 from grader.classroom.layouts import Class, find_class
@@ -30,6 +31,7 @@ from grader.course import Course
 from grader.errors import UsageError
 from grader.record import Report, plain
 from grader.score.points import settle
+from grader.verify.reference import Reference
 
 LESSONS = 8
 Progress = Callable[[Iterator[Result], int], Iterable[Result]]
@@ -63,7 +65,7 @@ def grade_class(course: Course, request: Request, progress: Progress) -> Summary
         download = stack.enter_context(open_download(request.path))
         found = find_class(download, course, str(request.out.resolve()))
         run = ClassRun(course, request, found, output)
-        output.prepare([request.path, request.roster, request.adjust])
+        output.check([request.path, request.roster, request.adjust])
         return run.grade(stack.enter_context(open_store(output.store)), progress)
 
 
@@ -98,14 +100,14 @@ class ClassRun:
         return kept
 
     def grade(self, store: Store, progress: Progress) -> Summary:
-        self.output.remove_drafts()
-        if self.request.adjust:
-            self.output.write(ADJUSTMENTS, self.request.adjust.read_bytes())
         students, misses, by_student, pages = self.found.students, Misses(self.course), {}, None
         dispatcher, edition = self._dispatcher()
         with dispatcher:
             results = Results(store, dispatcher, edition)
-            for result in progress(results.of(students), len(students)):
+            coming = results.of(students)
+            first = list(islice(coming, 1))  # The workers have now begun, if there is any work.
+            self._start_writing(store, dispatcher, edition)
+            for result in progress(chain(first, coming), len(students)):
                 from grader.classroom.pages import Pages  # Slow, so once the workers are busy.
 
                 pages = pages or Pages(self.output, store, students)
@@ -124,9 +126,23 @@ class ClassRun:
                               title=plain(self.request.path.resolve().name),
                               parts=self.request.part_ids)
             pages.remove_others()
-        store.forget_unused("attempt")
-        store.forget_unused("report", "files", "prints")
+        if not any(row.status == "grader fault" for row in rows):  # Keep their earlier results.
+            store.forget_unused("attempt")
+            store.forget_unused("report", "files", "prints")
         return summary
+
+    def _start_writing(self, store: Store, dispatcher: Dispatcher, edition: str) -> None:
+        """Check the reference, unless it passed as it is and there is nothing to grade."""
+        digest = digest_of(edition, dispatcher.reference.submission.files)
+        if dispatcher.has_started or not store.get("reference", digest):
+            dispatcher.check_reference()
+        self.output.make()
+        store.start_saving()
+        store.put("reference", digest, b"passed")
+        store.forget_unused("reference")
+        self.output.remove_drafts()
+        if self.request.adjust:
+            self.output.write(ADJUSTMENTS, self.request.adjust.read_bytes())
 
     def _dispatcher(self) -> tuple[Dispatcher, str]:
         request, engine = self.request, engine_digest()
@@ -137,7 +153,8 @@ class ClassRun:
                   engine, files if request.scheduler else None)
         open_pool = (partial(dask_pool, request.scheduler, request.jobs, job.name)
                      if request.scheduler else partial(local_pool, request.jobs))
-        return Dispatcher(job, open_pool), edition_of(self.course, request.part_ids, files, engine)
+        dispatcher = Dispatcher(job, open_pool, Reference(self.course, request.part_ids))
+        return dispatcher, edition_of(self.course, request.part_ids, files, engine)
 
     def _settled(self, result: Result) -> tuple[Row, Report | None]:
         student = result.student

@@ -1,12 +1,9 @@
 """What runs in a worker, on this machine or another: one warm Grader, a submission at a time."""
 import atexit
-import os
-import signal
 import sys
 import tempfile
 import threading
 from contextlib import ExitStack, suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,13 +13,15 @@ from msgspec.structs import replace
 
 from grader.classroom.edition import engine_digest
 from grader.course import PACKAGE, Course
-from grader.errors import UsageError
+from grader.errors import UsageError, describe
 from grader.files import write_tree
 from grader.read.submission import Submission
 from grader.record import plain
 
 if TYPE_CHECKING:
     from grader.grading import Grader
+
+TRIES = 2
 
 
 class Job(NamedTuple):
@@ -42,26 +41,27 @@ class Fault(NamedTuple):
 
     @staticmethod
     def of(error: Exception) -> "Fault":
-        return Fault(plain(f"{type(error).__name__}: {error}", 500))
+        return Fault(plain(describe(error), 1500))
 
 
 _turn = threading.Lock()  # A Dask worker may have several threads.
 _resources = ExitStack()
 _graders: dict[str, "Grader"] = {}
-atexit.register(_resources.close)
 
 
 def grade(job: Job, submission: Submission) -> bytes | Fault:
-    """Give the report as JSON. What keeps all work from being graded is raised instead."""
+    """Return the report as JSON. Wrong use keeps all work from being graded, so it is raised."""
     with _turn:
-        grader = _graders.get(job.name) or _start(job)
-        try:
-            return msgspec.json.encode(grader.grade(submission))
-        except UsageError:
-            raise
-        except Exception as error:
-            _stop()  # Whatever state it is in, the next student does not inherit it.
-            return Fault.of(error)
+        for _ in range(TRIES):
+            try:
+                grader = _graders.get(job.name) or _start(job)
+                return msgspec.json.encode(grader.grade(submission))
+            except UsageError:
+                raise
+            except Exception as error:
+                fault = Fault.of(error)
+                _stop()  # Whatever state it is in, the next try does not inherit it.
+        return fault
 
 
 def finish(name: str) -> None:
@@ -69,6 +69,12 @@ def finish(name: str) -> None:
     with _turn:
         if name in _graders:
             _stop()
+
+
+def stop_if_idle() -> None:
+    """Get ready to exit. In the middle of a submission, the fork servers tidy up after us."""
+    if _turn.acquire(blocking=False):
+        _stop()
 
 
 def _start(job: Job) -> "Grader":
@@ -95,9 +101,11 @@ def _start(job: Job) -> "Grader":
     return _graders[job.name]
 
 
+@atexit.register
 def _stop() -> None:
     _graders.clear()
-    _resources.close()
+    with suppress(Exception):  # A fork server that has died cannot be closed in good order.
+        _resources.close()
 
 
 def _forget_modules(root: Path) -> None:
@@ -106,19 +114,3 @@ def _forget_modules(root: Path) -> None:
         found = vars(module) if isinstance(module, ModuleType) else {}
         if str(root) in f"{found.get('__file__')} {found.get('__path__')}":
             del sys.modules[name]
-
-
-def tie_to(lifeline: Connection) -> None:
-    """End this local worker when the main process lets go of the line, as it does if killed."""
-    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the main process to handle.
-    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
-
-
-def _end_with(lifeline: Connection) -> None:
-    with suppress(EOFError, OSError):
-        lifeline.recv()
-    try:
-        if _turn.acquire(blocking=False):  # In mid-submission, the sandboxes tidy up after us.
-            _stop()
-    finally:
-        os._exit(1)

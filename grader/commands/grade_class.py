@@ -44,7 +44,7 @@ def run(path: Path, out: Path, part: tuple[str, ...], roster: Path | None, colum
         summary = grade_class(course, request, _with_progress_bar)
     except KeyboardInterrupt:
         click.echo("Stopped. Run the same command to go on from here.", err=True)
-        sys.exit(130)
+        raise
     _tell(summary, out)
     if any(row.status == "grader fault" for row in summary.rows):
         sys.exit(3)
@@ -70,7 +70,8 @@ def _tell(summary: "Summary", out: Path) -> None:
              *summary.notices]
     if fault := next((row for row in summary.rows if row.status == "grader fault"), None):
         lines.append(f"The grader failed on {fault.student.name}: {fault.notes[0]}\n"
-                     "Rows with a fault have no total. The next run tries them again.")
+                     "Rows with a fault have no total, and keep any report of an earlier "
+                     "run. The next run tries them again.")
     if strays := summary.strays:
         rest = len(strays) - STRAYS_SHOWN
         lines += ["These belong to nobody, and were not graded:",

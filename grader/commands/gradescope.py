@@ -14,9 +14,11 @@ def run(out: Path, part: tuple[str, ...]) -> None:
     from grader.course import find_course
     from grader.pack.gradescope.bundle import write_bundle
     from grader.rubric import Manual
+    from grader.verify.reference import check_reference
 
     course = find_course()
     part_ids = course.choose(part)
+    check_reference(course, part_ids)
     write_bundle(out, course, part_ids)
     rules = [rule for part_id in part_ids for rule in course.rubrics[part_id].criteria.values()]
     by_hand = sum(rule.points for rule in rules if isinstance(rule, Manual))

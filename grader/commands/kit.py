@@ -15,10 +15,12 @@ def run(out: Path, part: tuple[str, ...]) -> None:
     from grader.course import find_course
     from grader.pack.kit import kit_files
     from grader.pack.zips import write_zip
+    from grader.verify.reference import check_reference
 
     course = find_course()
     part_ids = course.choose(part)
     if not part_ids:
         raise UsageError("No part is on. List some under `parts` in assignment/course.toml.")
+    check_reference(course, part_ids)
     write_zip(out, kit_files(course, part_ids))
     print(f"Wrote {out}, with part{'s' * (len(part_ids) > 1)} {', '.join(part_ids)}.")

@@ -13,15 +13,17 @@ from typing import IO, NamedTuple
 
 import msgspec
 
+from grader import leftovers
 from grader.course import PACKAGE, Course
 from grader.errors import GraderError
+from grader.leftovers import MEMORY_DISK
 from grader.policy import MB
 from grader.sandbox import scratch
 
 CAN_FORK = hasattr(os, "fork")
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8", "TZ": "UTC", "MPLBACKEND": "Agg",
                "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
-MEMORY_DISK, PLENTY = "/dev/shm", 4000 * MB
+PLENTY = 4000 * MB
 NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 
 
@@ -51,7 +53,7 @@ class Nursery:
 
     def __init__(self, preload: Iterable[str], course: Course, private: Iterable[Path]) -> None:
         self.limits = course.policy.limits
-        self.base = os.path.realpath(tempfile.mkdtemp(prefix="slm-", dir=_quick_disk()))
+        self.base = os.path.realpath(tempfile.mkdtemp(prefix=leftovers.prefix, dir=_quick_disk()))
         os.chmod(self.base, 0o711)  # A sandbox under another user must reach its own folder.
         libraries = library_folders()
         hidden = [PACKAGE, course.root, course.official, *private, Path(self.base)]

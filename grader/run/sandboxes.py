@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from grader import leftovers
 from grader.course import PACKAGE, Course
 from grader.errors import GraderError, UsageError
 from grader.run.failure import StudentError
@@ -75,7 +76,7 @@ class Sandboxes:
         return sandbox.lacks, f"{lacks}in a trial, code could {', '.join(escapes)}"
 
     def _try_escapes(self, sandbox: Sandbox) -> list[str]:
-        with tempfile.TemporaryDirectory() as folder, \
+        with tempfile.TemporaryDirectory(prefix=leftovers.prefix) as folder, \
                 socket.create_server(("127.0.0.1", 0)) as listener:
             canary = Path(folder, "canary")
             canary.touch()

@@ -1,5 +1,4 @@
 """Plants one small bug at a time in a student's code, and sees whether their tests notice."""
-import os
 import random
 import time
 from collections.abc import Collection, Mapping
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from grader.cores import count_cores
 from grader.policy import Limits
 from grader.record import Bug, Strength, plain
 from grader.run.budget import Budget
@@ -56,7 +56,7 @@ def measure_strength(run: OwnTests, sandboxes: Sandboxes) -> list[Strength]:
         files = {**run.files, plan.file: plan.planted_in(run.files[plan.file])}
         return bool(witnesses) and Trial(files, run, witnesses, limits).fails(sandboxes)
 
-    pool = ThreadPoolExecutor(min(MAX_AT_ONCE, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(min(MAX_AT_ONCE, count_cores()))
     try:
         verdicts = dict(zip(plans, pool.map(is_noticed, plans)))
     finally:

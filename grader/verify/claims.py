@@ -2,7 +2,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grader.classroom.pools import count_cores, local_pool
+from grader.classroom.pools import local_pool
+from grader.cores import count_cores
 from grader.course import Course
 from grader.judge.suite import Suite
 from grader.read.submission import read_submission

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from grader.course import Course
 from grader.grading import Grader
 from grader.read.submission import Submission
-from grader.record import Check, Part
+from grader.record import Part
 from grader.verify.mistakes import Mistake, StaleMistakeError
+from grader.verify.reference import describe_failure, reference_faults
 
 
 def grade_both_ends(course: Course, part_id: str, reference: Submission,
@@ -13,7 +14,7 @@ def grade_both_ends(course: Course, part_id: str, reference: Submission,
     """Give what keeps the reference from full marks, and the starter from a clean 0."""
     with Grader(course, [part_id], trust=True) as grader:
         best, worst = (grader.grade(each, reveal=True).parts[0] for each in (reference, starter))
-    return list(_reference_faults(best)), list(_starter_faults(worst))
+    return list(reference_faults(best)), list(_starter_faults(worst))
 
 
 def try_mistakes(course: Course, part_id: str, reference: Submission,
@@ -24,25 +25,14 @@ def try_mistakes(course: Course, part_id: str, reference: Submission,
                 if (why := _escape(grader, part_id, reference, mistake))]
 
 
-def _reference_faults(part: Part) -> Iterator[str]:
-    for criterion in part.criteria:
-        if not criterion.manual:
-            yield from (_describe(criterion.id, check) for check in criterion.checks
-                        if not check.passed)
-
-
 def _starter_faults(part: Part) -> Iterator[str]:
     for criterion in part.criteria:
         if criterion.gate:
-            yield from (_describe(criterion.id, check) for check in criterion.checks
+            yield from (describe_failure(criterion.id, check) for check in criterion.checks
                         if not check.passed)
         else:
             yield from (f"`{criterion.id}` gives it {check.score:g} for: {check.name}"
                         for check in criterion.checks if check.score)
-
-
-def _describe(criterion_id: str, check: Check) -> str:
-    return f"`{criterion_id}` fails: {check.name}\n{check.message}".strip()
 
 
 def _escape(grader: Grader, part_id: str, reference: Submission, mistake: Mistake) -> str:
