@@ -1,4 +1,4 @@
-"""The two ways in which a command ends without a score."""
+"""The ways in which a command ends without a score."""
 import errno
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -10,6 +10,10 @@ class UsageError(Exception):
 
 class GraderError(Exception):
     """The grader or the course is at fault, so nobody may get a 0 for it. Exit code 3."""
+
+
+class MachineError(GraderError):
+    """The machine let the grader down, as by a kill or a full disk, so another try may work."""
 
 
 def describe(error: BaseException) -> str:

@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.course import Course
+from grader.errors import MachineError
 from grader.read.submission import Submission
 from grader.record import Check, Report
+from grader.run.control import check_test_runner
+from grader.run.machine import with_retries
 from grader.run.notebooks import Notebooks
 from grader.run.own_tests import RUNNER, OwnTests
 from grader.run.sandboxes import Sandboxes
@@ -44,7 +47,12 @@ class Grader:
 
     def grade(self, submission: Submission, reveal: bool = False,
               progress: Progress | None = None, test_strength: bool = False) -> Report:
-        notebooks = Notebooks(submission, self.rubrics.values(), self.sandboxes)
+        """Grade one submission. Where the machine is at fault, start again."""
+        return with_retries(lambda: self._grade(submission, reveal, progress, test_strength))
+
+    def _grade(self, submission: Submission, reveal: bool, progress: Progress | None,
+               test_strength: bool) -> Report:
+        notebooks = Notebooks(submission, self.rubrics.values(), self._inspector)
         submission = notebooks.submission
         files = {part_id: files_for(rubric, self.course, submission, self.shipped)
                  for part_id, rubric in self.rubrics.items()
@@ -55,7 +63,12 @@ class Grader:
         judge = self._official()
         if self.sandboxes.can_pass_notes():  # Or a test could show what a hidden check asked.
             wait(tests.values())
-        judged = judge.judge(files, reveal, progress)
+        try:
+            judged = judge.judge(files, reveal, progress)
+            source.result()
+        except MachineError:
+            wait(tests.values())  # They must not run on beside the next try.
+            raise
         report = Report(score=0, max_score=0, confined=self.sandboxes.is_confined(), parts=[],
                         problem=submission.problem, notes=list(submission.notes))
         for part_id, rubric in self.rubrics.items():
@@ -64,7 +77,8 @@ class Grader:
                 continue
             own_tests = tests[part_id].result() if part_id in tests else None
             plants_bugs = test_strength or rubric.scores_test_strength
-            bugs = measure_strength(own_tests, self.sandboxes) if own_tests and plants_bugs else []
+            bugs = (measure_strength(own_tests, self.sandboxes, self._inspector)
+                    if own_tests and plants_bugs else [])
             report.parts.append(graded_part(part_id, rubric, submission, source.result()[part_id],
                                             judged[part_id], own_tests, bugs))
             if own_tests and (idle := uncounted_tests(own_tests)):
@@ -75,7 +89,8 @@ class Grader:
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
         """Run only the official checks, and stop at the first that fails."""
         files = files_for(self.rubrics[part_id], self.course, submission, self.shipped)
-        return self._official().judge({part_id: files}, False, None, until_failure=True)[part_id]
+        return with_retries(lambda: self._official().judge(
+            {part_id: files}, False, None, until_failure=True)[part_id])
 
     @property
     def shipped(self) -> dict[str, bytes]:
@@ -100,4 +115,6 @@ class Grader:
     def _run_own_tests(self, part_id: str, files: Mapping[str, bytes]) -> OwnTests:
         rubric = self.rubrics[part_id]
         tests = OwnTests(files, rubric.tests, rubric.covered, self.course.policy.limits)
-        return tests.run(self.sandboxes)
+        if tests.run(self.sandboxes).is_in_doubt:
+            check_test_runner(tests, self.sandboxes)
+        return tests

@@ -45,6 +45,7 @@ class Limits(Table, kw_only=True, frozen=True):
     file_mb: Positive
     disk_mb: Positive
     answer_mb: Positive
+    tests: int = 20_000
 
 
 class Uploads(Table, kw_only=True, frozen=True):

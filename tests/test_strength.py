@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from grader.sandbox.bugs import find
+from grader.sandbox.bugs import find_bugs
 from harness import ROOT, Graded, append, copy_course, edit, slm
 
 CRITERION = """
@@ -126,6 +126,6 @@ def test_every_bug_is_valid_python_and_a_real_change():
                  *ROOT.glob("tests/right_styles/*/tokenizer.py")]:
         source = path.read_bytes()
         before = ast.dump(ast.parse(source))
-        for start, end, text in find(str(path)):
+        for start, end, text in find_bugs(str(path)):
             changed = ast.parse(source[:start] + text.encode() + source[end:])
             assert ast.dump(changed) != before, (path, text)

@@ -1,6 +1,5 @@
 """Keeps the student's models trained, in sandboxes, on the latest code and texts."""
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,10 +13,10 @@ from grader.explorer.shapes import Size
 from grader.explorer.shelf import Text
 from grader.policy import MB
 from grader.record import plain
+from grader.run.budget import single_term
 from grader.run.failure import StudentError
 from grader.run.sandbox import Reference, Sandbox
 from grader.run.sandboxes import Sandboxes
-from grader.run.watchdog import Term
 
 OBSERVERS = Path(__file__).with_name("observers.py")
 CALLS_PER_MB = 4  # For each MB of text, a call gets the time of this many more calls.
@@ -88,7 +87,7 @@ class Bench:
         seconds = calls * self._sandboxes.course.policy.limits.call_seconds
         try:
             answer = self._sandbox.call(Reference("self", "observers", observer), args,
-                                        Term(seconds, time.monotonic() + 10 * seconds))
+                                        single_term(seconds))
             return msgspec.convert(answer.value, shape)
         except StudentError as error:
             raise CodeError(error.failure.explain(self._files), error.failure.is_stub) from None

@@ -19,7 +19,7 @@ from grader.read.submission import Submission, read_submission
 from grader.rubric import Rubric
 from grader.run.notebooks import Notebooks
 from grader.run.sandboxes import Sandboxes
-from grader.run.source import files_for, shipped_texts
+from grader.run.source import Inspector, files_for, shipped_texts
 
 MEMORY_MB = 2000  # A shelf of books needs more than a check does.
 MAX_NETWORK_MB = 50
@@ -39,10 +39,11 @@ class Explorer:
         self._rubrics = {file: course.rubrics[part_id] for file, part_id in self._parts.items()}
         self._saved = {SAVED_NETWORK: _read_network(network)} if network else {}
         self._sandboxes = Sandboxes(_with_room_for_books(course), trust)
+        self._inspector = Inspector(self._sandboxes)
         self._benches = {file: Bench(self._sandboxes, MODELS[file], rubric.preload)
                          for file, rubric in self._rubrics.items()}
         self._submission = Submission()  # As last read. Below, with notebooks made into modules.
-        self._notebooks = Notebooks(self._submission, [], self._sandboxes)
+        self._notebooks = Notebooks(self._submission, [], self._inspector)
         self._following = threading.Lock()
 
     def start(self) -> None:
@@ -52,6 +53,7 @@ class Explorer:
         self._follow(read_submission(self.path, self.course))
 
     def close(self) -> None:
+        self._inspector.close()
         self._sandboxes.close()
 
     def state(self) -> dict[str, Any]:
@@ -89,7 +91,7 @@ class Explorer:
     def _follow(self, submission: Submission) -> None:
         with self._following:
             if submission != self._submission:
-                self._notebooks = Notebooks(submission, self._rubrics.values(), self._sandboxes)
+                self._notebooks = Notebooks(submission, self._rubrics.values(), self._inspector)
                 self._submission = submission
 
     def _first_model(self) -> str:

@@ -4,6 +4,7 @@ from contextlib import closing
 from itertools import count
 
 from grader.course import Course
+from grader.judge.control import Control
 from grader.judge.gates import check_interface, load_modules
 from grader.judge.official import run_checks
 from grader.judge.student import Student
@@ -16,6 +17,7 @@ class Judge:
     def __init__(self, course: Course, part_ids: Sequence[str], sandboxes: Sandboxes) -> None:
         self.course, self.sandboxes = course, sandboxes
         self.suite = Suite(course, part_ids)
+        self.control = Control(course, self.suite, sandboxes)
 
     def judge(self, files: Mapping[str, Mapping[str, bytes]], reveal: bool,
               progress: Callable[[int, int], None] | None,
@@ -34,6 +36,6 @@ class Judge:
                                  reveal)) as student:
                 outcomes[part_id] = {"compile": load_modules(student, rubric),
                                      "interface": check_interface(student, rubric),
-                                     **run_checks(self.suite, part_id, student, on_check,
-                                                  until_failure)}
+                                     **run_checks(self.suite, part_id, student, self.control,
+                                                  on_check, until_failure)}
         return outcomes

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import pytest
 
-from grader.errors import GraderError
+from grader.errors import GraderError, UsageError
+from grader.judge.control import Control, describe_fault
 from grader.judge.explain import explain
 from grader.judge.student import CURRENT, NotRunError, Student
 from grader.judge.suite import OfficialCheck, Suite
@@ -18,7 +19,7 @@ WRONG_KIND_OF_VALUE = (TypeError, ValueError, AttributeError, LookupError, Arith
                        RecursionError, StopIteration)
 
 
-def run_checks(suite: Suite, part_id: str, student: Student,
+def run_checks(suite: Suite, part_id: str, student: Student, control: Control,
                on_check: Callable[[], None], until_failure: bool = False) -> dict[str, list[Check]]:
     """Give the outcome of every check, by criterion."""
     CURRENT.set(student)
@@ -36,7 +37,13 @@ def run_checks(suite: Suite, part_id: str, student: Student,
             outcome.status, outcome.message = "not_run", OUT_OF_TIME
         else:
             student.begin(check.hidden, check.details.slow)
-            _record(suite.run(check), outcome, check, student)
+            error = suite.run(check)
+            if isinstance(error, (GraderError, UsageError)):
+                raise error
+            if error:
+                student.rule_out_full_disk()
+                control.rule_out_the_check(error, check, part_id)
+            _record(error, outcome, check, student)
         outcomes[check.item.name] = outcome
         by_criterion[check.details.criterion].append(outcome)
         on_check()
@@ -61,7 +68,7 @@ def _record(error: BaseException | None, outcome: Check, check: OfficialCheck,
     elif _is_the_students(error, student):
         _record_failure(error, outcome, student)
     else:
-        raise GraderError(f"{check.item.nodeid} is at fault: {error!r}") from error
+        raise GraderError(describe_fault(check, error)) from error
 
 
 def _is_the_students(error: BaseException, student: Student) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from grader.course import Course
 from grader.errors import GraderError
 from grader.run.budget import Budget
-from grader.run.failure import StudentError
+from grader.run.failure import Failure, StudentError
 from grader.run.sandbox import Reference, Sandbox
 from grader.run.sandboxes import Sandboxes
 
@@ -116,6 +116,10 @@ class Student:
             raise
         self.calls[-1] = Call(function, args, options or {}, result)
         return result
+
+    def rule_out_full_disk(self) -> None:
+        if self._sandbox:
+            self._sandbox.rule_out_full_disk(Failure())
 
     def close(self) -> None:
         if self._sandbox:

@@ -1,31 +1,55 @@
-"""Shares out a part's time, so that code that hangs costs only what it touches."""
-import time
-from collections import Counter
+"""Shares out a part's time, so that code that hangs costs only what it touches.
 
-from grader.run.watchdog import Term
+No clock is read here. The seconds are those that the watchdog has seen the student's code spend
+computing or asleep, so a pause or a busy machine costs nothing.
+"""
+from collections import Counter
+from dataclasses import dataclass
 
 OUT_OF_TIME = "Not run: earlier checks used up the time for this part."
 MAX_HALVINGS = 5
 
 
+@dataclass
+class Term:
+    """The time that one call or test may take."""
+
+    seconds: float
+    budget: "Budget"
+    deadline: float  # How much of the budget may be spent when the whole check ends.
+    spent: float = 0
+    breach: str = ""
+    is_measured: bool = False
+    ticks_since_breach: int = 0
+
+    @property
+    def is_over(self) -> bool:
+        return self.spent > self.seconds or self.budget.spent > self.deadline
+
+
 class Budget:
     def __init__(self, seconds_each: float, seconds_in_all: float) -> None:
-        self._seconds_each = seconds_each
-        self._end = time.monotonic() + seconds_in_all
+        self._seconds_each, self._seconds_in_all = seconds_each, seconds_in_all
         self._overruns: Counter[str] = Counter()
+        self.spent = 0.0
 
     @property
     def seconds_left(self) -> float:
-        return self._end - time.monotonic()
+        return self._seconds_in_all - self.spent
 
     def next_deadline(self) -> float:
-        """Give the backstop for one check or test. It always leaves time for those to come."""
-        return time.monotonic() + self.seconds_left / 2
+        """Return the deadline for one check or test. It always leaves time for those to come."""
+        return self.spent + self.seconds_left / 2
 
     def term(self, name: str, deadline: float, factor: float = 1) -> Term:
-        """Give the time for one call. A function gets half as much each time that it has hung."""
+        """Return the time for one call. A function gets half as much each time that it has hung."""
         seconds = self._seconds_each * factor / 2 ** min(self._overruns[name], MAX_HALVINGS)
-        return Term(min(seconds, self.seconds_left / 5), deadline)
+        return Term(min(seconds, self.seconds_left / 5), self, deadline)
 
     def note_overrun(self, name: str) -> None:
         self._overruns[name] += 1
+
+
+def single_term(seconds: float) -> Term:
+    """Return the time for a call that shares no budget with others."""
+    return Term(seconds, Budget(seconds, seconds), seconds)

@@ -41,6 +41,12 @@ class Failure(Struct, kw_only=True):
         return "NotImplementedError" in self.kinds and not self.stopped
 
     @property
+    def is_exhaustion(self) -> bool:
+        """Say whether it passed a limit. flake8 tells of one only inside an error of its own."""
+        return bool(self.stopped or re.search("RecursionError|MemoryError",
+                                              f"{self.kinds} {self.text}"))
+
+    @property
     def known_cause(self) -> str:
         """Give the cause in our words alone, which is safe to show even for a hidden check."""
         by_kind = (CAUSES[kind] for kind in self.kinds if kind in CAUSES)

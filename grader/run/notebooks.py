@@ -7,11 +7,7 @@ from msgspec.structs import replace
 from grader.read.submission import Submission
 from grader.record import Check, Report
 from grader.rubric import Rubric
-from grader.run.budget import Budget
-from grader.run.failure import StudentError
-from grader.run.sandbox import Reference
-from grader.run.sandboxes import INSPECTOR, Sandboxes
-from grader.run.source import TOO_TANGLED
+from grader.run.source import TOO_TANGLED, Inspector
 
 UNDEFINED = ("A notebook is graded without your own data files and extra libraries. A function "
              "must get its data through its parameters.")
@@ -21,14 +17,14 @@ class Notebooks:
     """`submission` is the one given, with each notebook cut down to its definitions."""
 
     def __init__(self, submission: Submission, rubrics: Iterable[Rubric],
-                 sandboxes: Sandboxes) -> None:
+                 inspector: Inspector) -> None:
         self.submission = replace(submission, files=dict(submission.files),
                                   faults=dict(submission.faults))
         self._origins: dict[str, list[tuple[int, int]]] = {}  # Each line's cell, and line there.
         for rubric in rubrics:
             for name in rubric.interface.keys() & submission.notebooks.keys():
                 wanted = [re.split(r"[.(]", call)[0] for call in rubric.interface[name]]
-                self._extract(name, wanted, sandboxes)
+                self._extract(name, wanted, inspector)
 
     def point_to_cells(self, report: Report) -> Report:
         for check in (check for part in report.parts for criterion in part.criteria
@@ -44,16 +40,10 @@ class Notebooks:
                              lambda found: self._place(name, int(found[1])), message)
         return message
 
-    def _extract(self, name: str, wanted: list[str], sandboxes: Sandboxes) -> None:
-        limits = sandboxes.course.policy.limits
-        budget = Budget(limits.test_seconds, limits.part_seconds)
-        with sandboxes.open({}) as sandbox:
-            try:
-                lines = sandbox.call(Reference(INSPECTOR, "extract"),
-                                     [self.submission.notebooks[name].cells, wanted],
-                                     budget.term(name, budget.next_deadline())).value
-            except StudentError:
-                lines, self.submission.faults[name] = [], TOO_TANGLED
+    def _extract(self, name: str, wanted: list[str], inspector: Inspector) -> None:
+        lines = inspector.ask({}, "extract", [self.submission.notebooks[name].cells, wanted])
+        if lines is None:
+            lines, self.submission.faults[name] = [], TOO_TANGLED
         module = "".join(f"{text}\n" for text, _, _ in lines)
         self.submission.files[name] = module.encode(errors="replace")
         self._origins[name] = [(cell, line) for _, cell, line in lines]

@@ -2,12 +2,14 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -15,9 +17,10 @@ import msgspec
 
 from grader import leftovers
 from grader.course import PACKAGE, Course
-from grader.errors import GraderError
+from grader.errors import MachineError
 from grader.leftovers import MEMORY_DISK
 from grader.policy import MB
+from grader.run.machine import require_room
 from grader.sandbox import scratch
 
 CAN_FORK = hasattr(os, "fork")
@@ -40,12 +43,12 @@ def library_folders() -> list[str]:
         path.is_relative_to(standard) or path.name in ("site-packages", "dist-packages", "DLLs"))]
 
 
-def _quick_disk() -> str | None:
+def _quick_disk() -> str:
     """Keep scratch files in memory, if there is plenty and the user has named no other place."""
     if "TMPDIR" not in os.environ and os.access(MEMORY_DISK, os.W_OK) \
             and shutil.disk_usage(MEMORY_DISK).free > PLENTY:
         return MEMORY_DISK
-    return None
+    return tempfile.gettempdir()
 
 
 class Nursery:
@@ -53,7 +56,10 @@ class Nursery:
 
     def __init__(self, preload: Iterable[str], course: Course, private: Iterable[Path]) -> None:
         self.limits = course.policy.limits
-        self.base = os.path.realpath(tempfile.mkdtemp(prefix=leftovers.prefix, dir=_quick_disk()))
+        self.disk = _quick_disk()
+        require_room(self.disk)
+        self.base = os.path.realpath(tempfile.mkdtemp(prefix=leftovers.prefix, dir=self.disk))
+        self.has_died = False
         os.chmod(self.base, 0o711)  # A sandbox under another user must reach its own folder.
         libraries = library_folders()
         hidden = [PACKAGE, course.root, course.official, *private, Path(self.base)]
@@ -80,14 +86,19 @@ class Nursery:
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
         try:
             pid = self._ask(b"fork", [their_in, their_out])
+        except MachineError:
+            os.close(our_in)
+            os.close(our_out)
+            raise
         finally:
             os.close(their_in)
             os.close(their_out)
-        return Child(open(our_out, "wb"), open(our_in, "rb"), lambda: self._ask(b"%d" % pid, []))
+        return Child(open(our_out, "wb"), open(our_in, "rb"), lambda: self._reap(pid))
 
     def close(self) -> None:
         if CAN_FORK:
-            self._control.shutdown(socket.SHUT_RDWR)
+            with suppress(OSError):  # It has died.
+                self._control.shutdown(socket.SHUT_RDWR)
             self._process.wait()
             self._control.close()
         scratch.remove(self.base)
@@ -97,13 +108,20 @@ class Nursery:
         return subprocess.Popen(self._command, stdin=stdin, stdout=stdout, cwd=self.base,
                                 env=self._environment, start_new_session=True)
 
+    def _reap(self, pid: int) -> int:
+        try:
+            return self._ask(b"%d" % pid, [])
+        except MachineError:
+            return -signal.SIGKILL  # A sandbox dies with its parent.
+
     def _ask(self, request: bytes, pipes: list[int]) -> int:
         try:
             with self._lock:
                 socket.send_fds(self._control, [request], pipes)
                 return int(self._control.recv(64))
         except (OSError, ValueError):
-            raise GraderError("The process that starts sandboxes has stopped.") from None
+            self.has_died = True
+            raise MachineError("The process that starts sandboxes kept stopping.") from None
 
 
 def _end(process: subprocess.Popen[bytes]) -> int:

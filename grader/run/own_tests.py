@@ -15,8 +15,10 @@ from grader.run.sandboxes import Sandboxes
 
 RUNNER = "grader.sandbox.own_tests"
 HYPOTHESIS = "grader.sandbox.warm_hypothesis"
-MAX_TESTS = 5000
 TAMPERED = "Your code changed pytest, coverage or the grader, so no result can be believed."
+BROKE_THE_RUN = ("Your tests left Python or their folder in a state in which coverage cannot be "
+                 "measured. Undo what they patch or remove.")
+TOO_MANY = "Not run: at most {:,} tests may be handed in."
 ENDED_THE_RUN = "This test ended the whole run. Remove pytest.exit() or KeyboardInterrupt."
 
 
@@ -65,27 +67,40 @@ class OwnTests:
 
     def __init__(self, files: Mapping[str, bytes], test_files: list[str],
                  covered: list[str], limits: Limits, leave_out: Iterable[str] = ()) -> None:
-        self.files, self.covered = files, covered
+        self.files, self.covered, self._limits = files, covered, limits
         self.test_files = [name for name in test_files if name in files]
+        self.uses_hypothesis = any(b"hypothesis" in files[name] for name in self.test_files)
         self.results: dict[str, Ended] = {}  # By test, or by a file that could not be imported.
         self.coverage: dict[str, FileCoverage] = {}
         self.stubs: list[tuple[str, int, str]] | None = None
-        self._budget = Budget(limits.test_seconds, limits.part_seconds)
+        self.budget = Budget(limits.test_seconds, limits.part_seconds)
         self._left_out = list(leave_out)
+        self.last_failure = Failure()  # Of the runner, outside any test.
+        self.problem = ""  # Why there is no coverage, where the student is the cause.
         self._current, self._has_begun = "", False
 
+    @property
+    def is_in_doubt(self) -> bool:
+        """Say whether something went wrong for which no line of the student's can be named."""
+        failures = (result.failure for result in self.results.values() if result.failure)
+        return bool(self.results) and (
+            any(not (failure.file or failure.stopped) for failure in failures)
+            or any(name not in self.coverage or not self.coverage[name].lines[0]
+                   for name in self.covered if name in self.files))
+
     def run(self, sandboxes: Sandboxes) -> "OwnTests":
-        uses_hypothesis = any(b"hypothesis" in self.files[name] for name in self.test_files)
-        preload = [RUNNER, HYPOTHESIS] if uses_hypothesis else [RUNNER]
+        preload = [RUNNER, HYPOTHESIS] if self.uses_hypothesis else [RUNNER]
         # In the kit, test_files/ lies beside the work, and a test may go there from __file__.
         beside = {f"../{name}": text for name, text in self.files.items()
                   if name.startswith("test_files/")}
-        while self._budget.seconds_left > 1 and set(self.test_files) - set(self._left_out):
+        while self.budget.seconds_left > 1 and set(self.test_files) - set(self._left_out):
             with sandboxes.open({**self.files, **beside}, preload) as sandbox:
                 failure = self._attempt(sandbox)
             if not (self._has_begun or failure.stopped):  # No student's code has run yet.
                 raise GraderError(f"pytest did not start in the sandbox. {failure.summary()}")
             if not self._current:
+                self.problem = failure.stopped or (BROKE_THE_RUN if failure.kinds else "")
+                self.last_failure = failure
                 break
             self.results[self._current] = Ended(self._current, ran_code=True, failure=failure)
             self._left_out.append(self._current)
@@ -103,12 +118,12 @@ class OwnTests:
                 self._left_out, Reference("self", "announce")]
         try:
             answer = sandbox.call(Reference(RUNNER, "run"), args,
-                                  self._budget.term("", self._budget.next_deadline()),
+                                  self.budget.term("", self.budget.next_deadline()),
                                   on_event=lambda event: self._note(event, sandbox))
             self.coverage = msgspec.convert(answer.value, dict[str, FileCoverage])
         except StudentError as error:
             if error.failure.stopped:
-                self._budget.note_overrun(self._current.partition("::")[0])
+                self.budget.note_overrun(self._current.partition("::")[0])
             return error.failure
         except msgspec.ValidationError:
             pass
@@ -116,7 +131,12 @@ class OwnTests:
 
     def _note(self, announced: Any, sandbox: Sandbox) -> None:
         event = msgspec.convert(announced, Stubs | Begun | Loaded | Found | Tampered | Ended)
-        if len(self.results) > MAX_TESTS or self._budget.seconds_left < 0:
+        if max(len(self.results), len(getattr(event, "names", ()))) > self._limits.tests:
+            too_many = Failure(stopped=TOO_MANY.format(self._limits.tests))
+            self.results = {name: Ended(name, failure=too_many) for name in self.test_files}
+            self._current = ""
+            raise StudentError(too_many)
+        if self.budget.seconds_left < 0:
             raise StudentError(Failure(stopped=OUT_OF_TIME))
         self._current = event.name if isinstance(event, Begun) else ""
         self._has_begun |= isinstance(event, Begun)
@@ -130,12 +150,14 @@ class OwnTests:
             self.results = {name: Ended(name, ran_code=True, failure=Failure(stopped=TAMPERED))
                             for name in self.results}
         elif isinstance(event, Ended):
+            if event.failure:
+                sandbox.rule_out_full_disk(event.failure)
             self._note_end(event, sandbox.watchdog.term.breach if sandbox.watchdog.term else "")
             if event.failure and "MemoryError" in event.failure.kinds:  # It may still be held.
                 self._current = event.name
                 raise StudentError(event.failure)
-        sandbox.watchdog.term = self._budget.term(self._current.partition("::")[0],
-                                                  self._budget.next_deadline())
+        sandbox.watchdog.term = self.budget.term(self._current.partition("::")[0],
+                                                 self.budget.next_deadline())
 
     def _note_end(self, result: Ended, breach: str) -> None:
         if result.failure or breach:
@@ -144,5 +166,5 @@ class OwnTests:
         self.results[result.name] = result
         if breach:
             result.outcome, result.ran_code = "failed", True
-            self._budget.note_overrun(result.name.partition("::")[0])
+            self.budget.note_overrun(result.name.partition("::")[0])
             self._left_out.append(result.name)

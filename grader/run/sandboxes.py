@@ -3,17 +3,16 @@ import os
 import socket
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from grader import leftovers
 from grader.course import PACKAGE, Course
 from grader.errors import GraderError, UsageError
+from grader.run.budget import single_term
 from grader.run.failure import StudentError
 from grader.run.nursery import Nursery, library_folders
 from grader.run.sandbox import Reference, Sandbox
-from grader.run.watchdog import Term
 
 INSPECTOR = "grader.sandbox.inspector"  # In the plain nursery, which spares starting another.
 PROBE_SECONDS = 30
@@ -33,6 +32,8 @@ class Sandboxes:
         """Start, without waiting for it, the nursery that has these modules imported."""
         key = tuple(preload) or (INSPECTOR,)
         with self._lock:
+            if key in self._nurseries and self._nurseries[key].has_died:
+                self._nurseries.pop(key).close()
             if key not in self._nurseries:
                 self._nurseries[key] = Nursery(key, self.course, self.private)
             return self._nurseries[key]
@@ -84,6 +85,6 @@ class Sandboxes:
             args = [str(canary), listener.getsockname()[1], by_mode, library_folders()]
             try:
                 return list(sandbox.call(Reference("self", "probe", "escapes"), args,
-                                         Term(PROBE_SECONDS, time.monotonic() + PROBE_SECONDS))[0])
+                                         single_term(PROBE_SECONDS))[0])
             except StudentError as error:
                 raise GraderError(f"The sandbox's probe failed: {error}") from None

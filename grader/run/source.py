@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from grader.course import Course
+from grader.errors import GraderError
 from grader.read.submission import Submission
 from grader.record import Check, verdict
 from grader.rubric import Rubric
-from grader.run.budget import Budget
+from grader.run.budget import Budget, Term, single_term
 from grader.run.failure import StudentError, quote_line
 from grader.run.sandbox import Reference, Sandbox
 from grader.run.sandboxes import INSPECTOR, Sandboxes
 from grader.run.style_hints import style_hint
-from grader.run.watchdog import Term
 
 MAX_FAULTS_SHOWN = 8
 SYNTAX_HINT = "Python cannot read this file. Look at the line shown, and at the one before it."
@@ -31,8 +31,9 @@ class Inspector:
         self._turn = threading.Lock()  # A grading that was dropped may still be asking.
 
     def ask(self, files: Mapping[str, bytes], function: str, args: Sequence[Any],
-            term: Term) -> Any:
-        """Give the answer of one of the inspector's functions, or None if it was too much."""
+            term: Term | None = None) -> Any:
+        """Return the answer of one of the inspector's functions, or None if it was too much."""
+        term = term or single_term(self._sandboxes.course.policy.limits.test_seconds)
         with self._turn:
             if not (self._sandbox and self._sandbox.is_open):
                 self._sandbox, self._files = self._sandboxes.open({}), {}
@@ -41,9 +42,11 @@ class Inspector:
                     self._sandbox.call(Reference(INSPECTOR, "receive"), [files], term)
                     self._files = files
                 return self._sandbox.call(Reference(INSPECTOR, function), args, term).value
-            except StudentError:
+            except StudentError as error:
                 self._sandbox.close()
-                return None
+                if error.failure.is_exhaustion:
+                    return None
+                raise GraderError(f"The source could not be read: {error}") from None
 
     def close(self) -> None:
         with self._turn:

@@ -1,6 +1,5 @@
 """Plants one small bug at a time in a student's code, and sees whether their tests notice."""
 import random
-import time
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -10,17 +9,16 @@ import msgspec
 from grader.cores import count_cores
 from grader.policy import Limits
 from grader.record import Bug, Strength, plain
-from grader.run.budget import Budget
-from grader.run.failure import Failure, StudentError
+from grader.run.failure import Failure
 from grader.run.own_tests import Ended, OwnTests
-from grader.run.sandbox import Reference, Sandbox
+from grader.run.sandbox import Sandbox
 from grader.run.sandboxes import Sandboxes
+from grader.run.source import Inspector
 
-FINDER = "grader.sandbox.bugs"
 MAX_BUGS = 40  # Per file. Of more, the same sample is taken every time.
 MAX_AT_ONCE = 4
 # With a bug, a test has hung once it takes this much longer than all the tests took without.
-SLOWDOWN, SPARE_SECONDS = 2, 0.3
+SLOWDOWN, SPARE_SECONDS = 2, 0.5
 
 
 class Plan(NamedTuple):
@@ -40,21 +38,24 @@ class Plan(NamedTuple):
         return Bug(line + 1, *(plain(text.decode(errors="replace"), 200) for text in (was, now)))
 
 
-def measure_strength(run: OwnTests, sandboxes: Sandboxes) -> list[Strength]:
+def measure_strength(run: OwnTests, sandboxes: Sandboxes, inspector: Inspector) -> list[Strength]:
     """Given a run of the tests on the code as it is, try the bugs of each file that it covers."""
     limits = sandboxes.course.policy.limits
-    deadline = time.monotonic() + limits.part_seconds
+    spent: list[float] = []
     witnesses, seconds = _rehearse(run, sandboxes, limits)
     limits = msgspec.structs.replace(limits, test_seconds=min(limits.test_seconds, seconds))
     results = {file: Strength(file=file) for file in run.covered}
-    plans = [plan for result in results.values() for plan in _plan(result, run, sandboxes)]
+    plans = [plan for result in results.values() for plan in _plan(result, run, inspector)]
     random.Random(0).shuffle(plans)  # If time runs out, those that were tried are a fair sample.
 
     def is_noticed(plan: Plan) -> bool | None:
-        if time.monotonic() > deadline:
+        if sum(spent) > limits.part_seconds:
             return None
         files = {**run.files, plan.file: plan.planted_in(run.files[plan.file])}
-        return bool(witnesses) and Trial(files, run, witnesses, limits).fails(sandboxes)
+        trial = Trial(files, run, witnesses, limits)
+        fails = bool(witnesses) and trial.fails(sandboxes)
+        spent.append(trial.budget.spent)
+        return fails
 
     pool = ThreadPoolExecutor(min(MAX_AT_ONCE, count_cores()))
     try:
@@ -79,9 +80,8 @@ def _rehearse(run: OwnTests, sandboxes: Sandboxes, limits: Limits) -> tuple[set[
         return set(), limits.test_seconds
     files = {name: source + b"\npass\n" * (name in run.covered)
              for name, source in run.files.items()}
-    start = time.monotonic()
     rehearsal = OwnTests(files, run.test_files, [], limits, run.results.keys() - _passing(run))
-    return _passing(rehearsal.run(sandboxes)), SLOWDOWN * (time.monotonic() - start) + SPARE_SECONDS
+    return _passing(rehearsal.run(sandboxes)), SLOWDOWN * rehearsal.budget.spent + SPARE_SECONDS
 
 
 def _passing(run: OwnTests) -> set[str]:
@@ -89,18 +89,13 @@ def _passing(run: OwnTests) -> set[str]:
             if result.outcome == "passed" and not result.stub}
 
 
-def _plan(result: Strength, run: OwnTests, sandboxes: Sandboxes) -> list[Plan]:
-    """Have the bugs found in a sandbox of their own, where none of the student's code has run."""
-    limits, file = sandboxes.course.policy.limits, result.file
+def _plan(result: Strength, run: OwnTests, inspector: Inspector) -> list[Plan]:
+    file = result.file
     if file not in run.files:
         result.problem = f"{file} is missing."
         return []
-    budget = Budget(limits.test_seconds, limits.part_seconds)
-    try:
-        with sandboxes.open({"source": run.files[file]}, [FINDER]) as sandbox:
-            found = sandbox.call(Reference(FINDER, "find"), ["source"],
-                                 budget.term("", budget.next_deadline())).value
-    except StudentError:
+    found = inspector.ask({file: run.files[file]}, "find_bugs", [file])
+    if found is None:
         result.problem = f"Python cannot read {file}."
         return []
     result.problem = "" if found else f"{file} has no code to plant a bug in yet."

@@ -3,14 +3,21 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from grader.policy import MB, Limits
+from grader.run.budget import Term
 from grader.run.disk import DiskLimit
 
+if TYPE_CHECKING:
+    from grader.run.meter import Meter
+
 TICK = 0.05
+QUIET_TICKS = 3  # Most sandboxes are done by then, and so are never measured.
+MAX_STEP = 1.0  # Seconds charged for one tick. More means that we were paused, and could not act.
 GRACE_TICKS = 6  # Between asking the code to stop and killing it.
 TOO_SLOW = "Your code was stopped: it ran too long. Look for a loop that never ends."
 ASLEEP = "Your code was stopped: it slept or waited too long."
@@ -18,26 +25,15 @@ DISK_FULL = "Your code was stopped: it wrote too much to the disk."
 MEMORY_FULL = "Your code used too much memory. Look for a list or a string that grows without end."
 
 
-@dataclass
-class Term:
-    """The time that one call or test may take."""
-
-    seconds: float  # Computing or asleep. Waiting for a core is free, so load fails no one.
-    deadline: float  # The backstop, on time.monotonic.
-    breach: str = ""
-    ticks: int = 0
-    ticks_since_breach: int = 0
-    cpu_at_start: float | None = None
-    asleep: float = 0
-
-
 class Watchdog(threading.Thread):
-    def __init__(self, pid: int, folder: str, limits: Limits, given: Collection[bytes]) -> None:
-        """`given` is what the folder holds at first, which does not count toward the limits."""
+    def __init__(self, pid: int, limits: Limits, disk: DiskLimit,
+                 is_awaited: Callable[[], bool]) -> None:
+        """`is_awaited` says whether we wait for the sandbox just now, rather than it for us."""
         super().__init__(daemon=True)
-        self.disk = DiskLimit(pid, folder, limits, given)
-        self.pid, self.limits = pid, limits
+        self.pid, self.limits, self.disk = pid, limits, disk
         self.term: Term | None = None
+        self._is_awaited = is_awaited
+        self._ticks = 0
         self._dismissed = threading.Event()
         self.start()
 
@@ -45,34 +41,42 @@ class Watchdog(threading.Thread):
         self._dismissed.set()
         self.join()
 
+    def wait_for_exit(self) -> None:
+        """Wait until the process has ended by itself, or has been killed for its time."""
+        while not self._meter.has_ended():
+            time.sleep(TICK / 10)
+
     def run(self) -> None:
         while not self._dismissed.wait(TICK):
             if term := self.term:
-                term.ticks += 1
                 term.breach = term.breach or self._breach(term)
                 if term.breach:
                     self._halt(term)
 
+    @cached_property
+    def _meter(self) -> "Meter":
+        from grader.run.meter import Meter  # psutil is slow to import.
+
+        return Meter(self.pid)
+
     def _breach(self, term: Term) -> str:
-        if time.monotonic() > term.deadline:
-            return TOO_SLOW
         if self.disk.is_exceeded():
             return DISK_FULL
-        if term.ticks < 3:  # Nearly every call is over by now, and so is never measured.
+        self._ticks += 1
+        if self._ticks < QUIET_TICKS or not (reading := self._meter.read()):
             return ""
-        import psutil
-
-        with suppress(psutil.Error):
-            process = psutil.Process(self.pid)
-            cpu = sum(process.cpu_times()[:2])
-            term.cpu_at_start = cpu if term.cpu_at_start is None else term.cpu_at_start
-            term.asleep += TICK * (process.status() == psutil.STATUS_SLEEPING)
-            if cpu - term.cpu_at_start + term.asleep > term.seconds:
-                return ASLEEP if term.asleep > term.seconds / 2 else TOO_SLOW
-            # Linux refuses the memory long before this. Other systems do not.
-            if process.memory_info().rss > 3 * self.limits.memory_mb * MB:
-                return MEMORY_FULL
-        return ""
+        is_awaited = self._is_awaited()
+        is_asleep = reading.is_asleep and is_awaited
+        seconds = min(max(reading.cpu_seconds, TICK if is_asleep else 0), MAX_STEP)
+        term.budget.spent += seconds
+        # A first reading includes earlier calls, and so does one taken while answers lie unread.
+        if term.is_measured and is_awaited:
+            term.spent += seconds
+        term.is_measured = is_awaited
+        if term.is_over:
+            return ASLEEP if is_asleep else TOO_SLOW
+        # Linux refuses the memory long before this. Other systems do not.
+        return MEMORY_FULL if reading.memory > 3 * self.limits.memory_mb * MB else ""
 
     def _halt(self, term: Term) -> None:
         """Interrupt first, as that tells the line that the code had reached."""

@@ -17,14 +17,18 @@ OPPOSITES: dict[type[ast.AST], Any] = {
 UNTESTED_FIELDS = {"annotation", "returns", "decorator_list", "keywords", "defaults", "kw_defaults"}
 
 
-def find(file: str) -> list[tuple[int, int, str]]:
-    """Give each bug as the bytes to replace, from and to, and the text to put there."""
+def find_bugs(file: str) -> list[tuple[int, int, str]] | None:
+    """Return each bug as the bytes to replace, from and to, and the text to put there."""
     with open(file, "rb") as stream:
         source = stream.read()
+    try:
+        module = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return None
     line_starts = [0, *accumulate(map(len, source.splitlines(keepends=True)))]
     bugs = {(line_starts[node.lineno - 1] + node.col_offset,
              line_starts[node.end_lineno - 1] + node.end_col_offset, text)
-            for parent in _walk(ast.parse(source)) for node, text in _changes(parent)}
+            for parent in _walk(module) for node, text in _changes(parent)}
     return sorted(bugs)
 
 

@@ -13,10 +13,11 @@ from flake8.options.parse_args import parse_args
 from flake8.style_guide import Decision, DecisionEngine
 
 from grader.sandbox import scratch
+from grader.sandbox.bugs import find_bugs
 from grader.sandbox.definitions import extract
 from grader.sandbox.syntax import statements_in
 
-__all__ = ["examine", "extract", "receive", "style_faults"]
+__all__ = ["examine", "extract", "find_bugs", "receive", "style_faults"]
 
 # Parsed once, before the fork: finding flake8's plugins takes longer than checking a file.
 PLUGINS, OPTIONS = parse_args(["--isolated", "--disable-noqa"])

@@ -6,6 +6,7 @@ import gc
 import importlib
 import json
 import os
+import signal
 import socket
 import sys
 import tempfile
@@ -20,6 +21,7 @@ COMMON = ["collections", "dataclasses", "itertools", "pathlib", "string", "unico
 
 
 def main(settings: dict[str, Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # It is a kill, not an error in a student's code.
     sys.path[:] = settings["libraries"]
     gc.set_threshold(50_000)  # A sandbox is short-lived, and collecting is a tenth of its time.
     sys.argv[:] = ["python"]

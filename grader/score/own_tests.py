@@ -88,7 +88,8 @@ def _judge_coverage(file: str, run: OwnTests, percent: float) -> Check:
                      hint=f"Write {plain(stubs[0][2], 100)} first.")
     found = run.coverage.get(file)
     if not found or not found.lines[0]:
-        return verdict(name, f"No test that ran to its end used {file}.", NO_TESTS_HINT, file=file)
+        return verdict(name, run.problem or f"No test that ran to its end used {file}.",
+                       NO_TESTS_HINT, file=file)
     shares = {"lines": found.lines, "branches": found.branches}
     if all(100 * covered >= percent * total for covered, total in shares.values()):
         return verdict(name)
