@@ -95,6 +95,23 @@ Grader.grade = _grade""")
     assert "Graded now: 1." in desk.screen
 
 
+def test_a_fault_of_ours_keeps_what_an_earlier_run_left(desk):
+    append(desk.course / "grader/grading.py", """
+def _grade(self, submission, grade=Grader.grade):
+    assert b"Unlucky" not in submission.files["sums.py"]
+    return grade(self, submission)
+Grader.grade = _grade""")
+    path = desk.download(TWO, "folder")
+    desk.grade(path)
+    page = desk.page("reports/student-b.html")
+    write(path, {"student-b/sums.py": RIGHT + "# Unlucky.\n"})
+    assert desk.grade(path, code=3)["student-b"]["status"] == "grader fault"
+    assert (desk.report("student-b")["score"], desk.page("reports/student-b.html")) == (6, page)
+    write(path, TWO)
+    assert desk.grade(path)["student-b"]["total"] == "6"
+    assert "Graded now: 0." in desk.screen
+
+
 @posix_only
 @pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
 def test_a_stopped_run_leaves_no_process_and_goes_on_later(desk, stop):
@@ -143,6 +160,8 @@ def cluster(desk):
     """A scheduler and two workers, whose own copy of the course has none of the client's parts."""
     distributed = pytest.importorskip("distributed")
     home = copy_course(desk.folder / "elsewhere")
+    for copy in (home, desk.course):
+        edit(copy / "grader/classroom/dispatch.py", "WORKER_SECONDS = 60", "WORKER_SECONDS = 2")
     with ExitStack() as stack:
         local = stack.enter_context(distributed.LocalCluster(
             n_workers=0, processes=True, host="127.0.0.1", dashboard_address="127.0.0.1:0"))
@@ -171,3 +190,16 @@ def test_a_cluster_grades_with_the_clients_course_and_outlives_a_worker(desk, cl
                                                                 "student-b": "12"}
     append(desk.course / "grader/score/points.py", "# Changed here, and not on the workers.")
     assert "another version of the grader" in desk.refusal(path, "--scheduler", address)
+
+
+def test_a_cluster_that_loses_every_worker_says_so_and_keeps_what_was_graded(desk, cluster):
+    address, workers = cluster
+    path = desk.download(MANY)
+    process = started(desk, path, "--scheduler", address)
+    for worker in workers:
+        worker.kill()
+    _, errors = process.communicate()
+    assert process.returncode == 3 and "Waiting up to 2 seconds" in errors, errors
+    assert "Traceback" not in errors
+    assert column(desk.grade(path)) == ALL_RIGHT
+    assert "Unchanged: 0." not in desk.screen

@@ -95,7 +95,7 @@ def _start(job: Job) -> "Grader":
         course = replace(course, root=root, official=root / "official")
         private = [path for path in (*private, PACKAGE / "official", PACKAGE.parent / "solution")
                    if path.exists()]
-        _resources.callback(_forget_modules, root)
+    _resources.callback(_forget_modules, course.official)
     _graders[job.name] = _resources.enter_context(
         Grader(course, job.part_ids, trust=job.trust, private=private))
     return _graders[job.name]
@@ -109,7 +109,7 @@ def _stop() -> None:
 
 
 def _forget_modules(root: Path) -> None:
-    """Or pytest would find this job's checks already imported, and use them for the next job."""
+    """Make pytest import the checks anew. It would reuse even a file that failed half-way."""
     for name, module in list(sys.modules.items()):
         found = vars(module) if isinstance(module, ModuleType) else {}
         if str(root) in f"{found.get('__file__')} {found.get('__path__')}":
