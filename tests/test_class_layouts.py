@@ -1,8 +1,10 @@
 """Each kind of download is recognised, and each file reaches its student."""
 import sys
+import zipfile
 
 import pytest
 from class_harness import HALF_RIGHT, RIGHT, WRONG, column, write, write_zip
+from harness import slm
 
 both_forms = pytest.mark.parametrize("form", ["zip", "folder"])
 
@@ -157,3 +159,39 @@ def test_odd_names_get_a_row_and_files_of_their_own(desk):
 def test_what_is_no_class_is_refused(desk, files, name, message):
     assert message in desk.refusal(write(desk.folder, files) / name)
     assert not desk.out.exists()
+
+
+@pytest.mark.parametrize("names", [
+    ["src/sums.py", "tests/test_sums.py", "docs/notes.md"], ["sums.py", "experiments/sums.py"],
+    ["v1/sums.py", "v2/sums.py"], ["student-a/sums.py"],
+    ["student-a/src/sums.py", "student-a/tests/test_sums.py"]])
+def test_one_students_zip_is_no_class(desk, names):
+    path = write_zip(desk.folder / "upload.zip", dict.fromkeys(names, RIGHT))
+    assert "`slm grade`" in desk.refusal(path)
+    assert not desk.out.exists()
+
+
+def test_a_lone_students_src_and_tests_are_not_two_students(desk):
+    path = desk.download({"student-a/src/sums.py": RIGHT, "student-a/tests/test_sums.py": ""},
+                         "folder")
+    assert column(desk.grade(path)) == {"student-a": "10"}
+    assert "`slm grade`" in desk.refusal(path / "student-a")
+
+
+PEAK_MB = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1000)"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kB only on Linux")
+def test_a_large_zip_inside_the_download_is_not_held_in_memory(desk):
+    path = desk.folder / "download.zip"
+    with (zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as outer,
+          outer.open("student-a.zip", "w") as stream, zipfile.ZipFile(stream, "w") as inner):
+        inner.writestr("sums.py", RIGHT)
+        for number in range(30):
+            inner.writestr(f"video{number}.mp4", bytes(10_000_000))
+    run = slm("class", path, "--out", desk.out, cwd=desk.course,
+              prefix=[sys.executable, "-c", PEAK_MB])
+    assert column(desk.gradebook()) == {"student-a": "10"}
+    assert int(run.stdout.split()[-1]) < 250

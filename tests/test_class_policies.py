@@ -1,6 +1,7 @@
 """Adjustments, marks by hand, and the penalties for lateness and for many submissions."""
+import pytest
 from class_harness import HALF_RIGHT, RIGHT, WRONG, column
-from harness import edit
+from harness import edit, zipped
 
 HEADER = "student,part,points,reason\n"
 MARKUP = "<img src=x> ![a](b.png)"
@@ -103,3 +104,38 @@ def test_canvas_shows_only_that_work_was_late(desk):
     path = desk.download({"a_1001_501_sums.py": RIGHT, "b_LATE_1002_502_sums.py": RIGHT})
     assert column(desk.grade(path)) == {"1001": "10", "1002": "9"}
     assert "shows no times" in desk.screen
+
+
+USES_HELPER = "from helper import FACTOR\n\n\ndef double(n):\n    return FACTOR * n\n"
+HELPER, NOTES = {"helper.py": "FACTOR = 2\n"}, {"notes.md": "Noted."}
+WHOLE = {"sums.py": USES_HELPER} | NOTES
+# By student: the uploads, by day and minute, and then the points, submissions and late penalty.
+UPLOADS = {
+    "singly": ({(1, 1): HELPER, (1, 2): {"sums.py": USES_HELPER}, (1, 3): NOTES}, (10, 1, 0)),
+    "slowly": ({(1, 1): {"sums.py": RIGHT}, (2, 1): NOTES}, (10, 1, 1)),
+    "mended": ({(1, 1): {"sums.py": WRONG} | NOTES, (3, 1): {"Sums (1).py": RIGHT}}, (10, 2, 2)),
+    "resent": ({(1, 1): WHOLE | HELPER, (1, 2): NOTES, (1, 3): {"sums.py": USES_HELPER}},
+               (10, 2, 0)),
+    "dropped": ({(1, 1): WHOLE | HELPER, (1, 2): WHOLE, (1, 3): NOTES}, (0, 3, 0)),
+    "zipped": ({(1, 1): {"work.zip": zipped(WHOLE | {"helper.py": "FACTOR = 3\n"})},
+                (1, 2): HELPER}, (10, 2, 0)),
+    "commented": ({(1, 1): WHOLE | HELPER, (5, 1): {"sorry.pdf": ""}}, (10, 1, 0)),
+}
+
+
+@pytest.mark.parametrize("layout", [
+    "{number}-9 - {who} - Mar {day}, 2026 10{minute:02} AM/{name}",
+    "Lab_{who}_attempt_2026-03-0{day}-10-{minute:02}-00_{name}"])
+def test_files_that_were_uploaded_one_at_a_time(desk, layout):
+    desk.set_policy(*DUE)
+    desk.set_policy("free = 10", "free = 0")
+    edit(desk.course / "assignment/x/rubric.toml", '["sums.py"]', '["sums.py", "notes.md"]')
+    path = desk.download({
+        layout.format(number=number, who=who, day=day, minute=minute, name=name): content
+        for number, (who, (uploads, _)) in enumerate(UPLOADS.items())
+        for (day, minute), files in uploads.items() for name, content in files.items()})
+    for graded_now in (len(UPLOADS), 0):
+        assert {row["student"]: (int(row["x.official"]), int(row["x.penalty"]) / 2,
+                                 int(row["x.late"])) for row in desk.grade(path).values()} == {
+            who: expected for who, (_, expected) in UPLOADS.items()}
+        assert f"Graded now: {graded_now}." in desk.screen

@@ -1,6 +1,8 @@
 """A roster names the students, shows who is missing, and shapes the file to upload."""
+from unicodedata import normalize
+
 import pytest
-from class_harness import HALF_RIGHT, RIGHT, column
+from class_harness import HALF_RIGHT, RIGHT, WRONG, column
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Lab 1 (2001),Current Score
 ,,,,,,Manual Posting,
@@ -37,7 +39,7 @@ def test_canvas_as_it_is_saved_and_as_spreadsheets_save_it_again(desk):
                     resaved(CANVAS, ";").replace(".00", ",00").encode("cp1252"),
                     resaved(CANVAS, "\t").encode("utf-16"),
                     f"Grades, spring\n,,\n{CANVAS},,,\n\n".replace("s P", "s\xa0P").encode()):
-        rows = desk.grade(path, "--roster", desk.file("roster.csv", content))
+        rows = desk.grade(path, "--roster", desk.file("roster.csv", content), "--column", "Lab 1")
         assert desk.table("upload.csv") == CANVAS_UPLOAD
         assert column(rows, "status") == {"1001": "graded", "1002": "graded",
                                           "1003": "no submission"}
@@ -57,7 +59,7 @@ def test_another_assignments_column_is_used_only_when_named(desk):
 
 def test_an_excused_student_stays_excused(desk):
     roster = desk.file("roster.csv", CANVAS.replace("8.00,,", "8.00,EX,"))
-    desk.grade(desk.download(CANVAS_FILES), "--roster", roster)
+    desk.grade(desk.download(CANVAS_FILES), "--roster", roster, "--column", "Lab 1")
     assert [row[1] for row in desk.table("upload.csv")[2:]] == ["1001"]
     assert "has 1 of 3 students" in desk.screen
 
@@ -76,7 +78,7 @@ def test_brightspace_joins_by_name_and_never_guesses(desk):
     path = desk.download({f"{owner} - Mar 1, 2026 120 PM/sums.py": code for owner, code in {
         "4001-9 - Student A": RIGHT, "4002-9 - student-b Student B": HALF_RIGHT,
         "4003-9 - Student Twin": RIGHT}.items()})
-    rows = desk.grade(path, "--roster", desk.file("roster.csv", BRIGHTSPACE))
+    rows = desk.grade(path, "--roster", desk.file("roster.csv", BRIGHTSPACE), "--column", "Lab 1")
     assert desk.table("upload.csv") == [
         ["OrgDefinedId", "Username", "Lab 1 Points Grade <Numeric MaxPoints:10 Weight:5>",
          "End-of-Line Indicator"],
@@ -89,7 +91,8 @@ def test_blackboard_keeps_the_column_id(desk):
               "Total [Total Pts: 10 Score] |1", "Lab 1 [Total Pts: 10 Score] |600001"]
     text = "\t".join(header) + "\nA\tStudent\tStudent-A\t\t\tNeeds Grading\n"
     desk.grade(desk.download({"Lab 1_student-a_attempt_2026-03-01-10-00-00_sums.py": RIGHT}),
-               "--roster", desk.file("roster.xls", text.encode("utf-16")))
+               "--roster", desk.file("roster.xls", text.encode("utf-16")), "--column", "Lab 1")
+    assert (desk.out / "upload.csv").read_text().endswith('"Student-A","10"\n')
     assert desk.table("upload.csv") == [[*header[:3], header[5]],
                                         ["A", "Student", "Student-A", "10"]]
 
@@ -117,3 +120,97 @@ def test_zeros_that_a_spreadsheet_dropped_from_an_id_are_put_back(desk):
     path = desk.download({"007/sums.py": RIGHT, "008/sums.py": RIGHT})
     desk.grade(path, "--roster", desk.file("roster.csv", "Username\n7\n008\n"))
     assert sorted(desk.table("upload.csv")[1:]) == [["007", "10"], ["008", "10"]]
+
+
+@pytest.mark.parametrize("title, new", [("Midterm", "Small language model x"),
+                                        ("Small language model x", "Small language model x v2")])
+def test_a_lone_empty_column_with_the_same_points_is_not_taken(desk, title, new):
+    roster = desk.file("roster.csv", f"Student,ID,Section,{title} (7)\nPoints Possible,,,10\n"
+                                     "É,1001,One,\n")
+    desk.grade(desk.download(CANVAS_FILES), "--roster", roster)
+    assert (desk.out / "upload.csv").read_text("utf-8").startswith(f"Student,ID,Section,{new}\n")
+
+
+@pytest.mark.parametrize("maximum, cells", [("33.333", ["33.333", "33.33"]), ("0", ["0", "10"]),
+                                            ('"1,000.00"', ["1000", "1000"]), ("", ["10"])])
+def test_a_named_column_keeps_its_maximum(desk, maximum, cells):
+    path = desk.download(CANVAS_FILES)
+    roster = desk.file("roster.csv", "Student,ID,Section,Lab 11 (7)\n"
+                                     f"Points Possible,,,{maximum}\nA,1001,One,\n")
+    desk.grade(path, "--roster", roster, "--column", "Lab 11")
+    assert [row[-1] for row in desk.table("upload.csv")[1:]] == cells
+    assert "must name one" in desk.refusal(path, "--roster", roster, "--column", "Lab 1.1")
+
+
+def worksheet(desk, groups, comment=""):
+    rows = [f'Participant {number},Student {number},{group},,10,"{comment}"\n'
+            for number, group in groups.items()]
+    return desk.file("roster.csv", "Identifier,Full name,Group,Grade,Maximum Grade,"
+                                   "Feedback comments\n" + "".join(rows))
+
+
+@pytest.mark.parametrize("mode", ["/", "_"])
+def test_a_moodle_groups_grade_goes_to_its_members(desk, mode):
+    path = desk.download({f"{team}_assignsubmission_file{mode}sums.py": code for team, code in {
+        "Ramp;D 1.1_12": RIGHT, "Student 11_11": HALF_RIGHT, "Default group": WRONG,
+        "Disbanded_15": RIGHT}.items()})
+    comment = "- good tests\r\n=so far "
+    roster = worksheet(desk, {11: "R&D_1.1", 12: "Student 11", 13: "R&D_1.1", 14: "Default group",
+                              15: "R&D_11"}, comment)
+    rows = desk.grade(path, "--roster", roster)
+    assert [(row[0][-2:], row[3], row[5]) for row in desk.table("upload.csv")[1:]] == [
+        ("11", "10", comment), ("12", "6", comment), ("13", "10", comment), ("14", "0", comment)]
+    assert rows["15"]["status"] == "no submission" and rows["Disbanded_15"]["total"] == "10"
+    assert desk.grade(path)["12"]["student"] == "Ramp;D 1.1"
+
+
+@pytest.mark.parametrize("roster", ["Identifier,Full name,Grade\nParticipant 12,Student B,\n",
+                                    "id,name\n12,Student B\n"])
+def test_a_groups_number_is_no_participants_where_the_roster_has_no_groups(desk, roster):
+    desk.grade(desk.download({"Team B_12_assignsubmission_file/sums.py": RIGHT}),
+               "--roster", desk.file("roster.csv", roster))
+    assert desk.table("upload.csv")[1:] == []
+
+
+def test_students_in_groups_may_hand_in_alone(desk):
+    path = desk.download({"user11 Student 11_11_assignsubmission_file/sums.py": RIGHT,
+                          "Participant_12_assignsubmission_file/sums.py": HALF_RIGHT})
+    rows = desk.grade(path, "--roster", worksheet(desk, {11: "Red", 12: "Red"}))
+    assert column(rows) == {"11": "10", "12": "6"}
+
+
+def test_a_canvas_group_needs_a_group_column(desk):
+    path = desk.download({"team_101_1002_50002_sums.py": RIGHT})
+    roster = "Student,ID,Section,{}\nX,1001,One,Team_101\nY,1002,One,Team_101\nZ,101,One,Other\n"
+    rows = desk.grade(path, "--roster", desk.file("roster.csv", roster.format("Notes")))
+    assert column(rows) == {"1001": "0", "1002": "10", "101": "0"}
+    assert "add a Group column" in desk.screen
+    rows = desk.grade(path, "--roster", desk.file("roster.csv", roster.format("Group")))
+    assert column(rows) == {"1001": "10", "1002": "10", "101": "0"}
+
+
+@pytest.mark.parametrize("layout", [
+    "{name}/sums.py", "{name}_100{number}_5000{number}_sums.py",
+    "{name}_{number}_assignsubmission_file/sums.py",
+    "{number}-9 - {name} - Mar 1, 2026 120 PM/sums.py",
+    "Lab_{name}_attempt_2026-03-01-10-00-00_sums.py"])
+def test_names_in_any_script_and_normal_form(desk, layout):
+    # The first two differ only in a vowel mark.
+    names = ["छात्र", "छात्रा", "นักเรียน", "élève", "학생", "دانش\u200cآموز", "学生\u3000甲"]
+    path = desk.download({layout.format(name=normalize("NFD", name), number=number):
+                          RIGHT if number else HALF_RIGHT for number, name in enumerate(names)})
+    roster = "Name,Username\n" + "".join(f"{name},{name}\n" for name in names)
+    desk.grade(path, "--roster", desk.file("roster.csv", roster))
+    assert {row[0]: row[2] for row in desk.table("upload.csv")[1:]} == (
+        dict.fromkeys(names, "10") | {names[0]: "6"})
+    if layout == "{name}/sums.py":
+        assert [desk.report(name)["score"] for name in names[:5]] == [6, 10, 10, 10, 10]
+
+
+def test_control_characters_in_a_roster_reach_no_file(desk):
+    roster = desk.file("roster.csv", 'Name,Username\n"\x1b=Student\nA\u202e\x07",owl\x08\n'
+                                     "Student\x9bB,fox\x7f\n")
+    rows = desk.grade(desk.download({"owl/sums.py": RIGHT}), "--roster", roster)
+    assert column(rows, "student") == {"owl": "'=Student A", "fox": "StudentB"}
+    for name in ("upload.csv", "gradebook.csv", "index.html", "reports/owl.html"):
+        assert set(desk.page(name)).isdisjoint("\x1b\u202e\x07\x08\x9b\x7f")

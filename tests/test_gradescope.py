@@ -225,6 +225,16 @@ def test_a_part_that_is_not_handed_in_is_not_counted(autograder):
     assert "submission 3." in a and "submission 1." in b
 
 
+def test_an_attempt_at_b_does_not_count_for_a(autograder):
+    autograder.submit()
+    for path in autograder.work.glob("test_*.py"):
+        path.unlink()
+    autograder.submit()
+    copy_solution(autograder.work)
+    a, b = autograder.submit()["output"].split("Part b")
+    assert "submission 2." in a and "submission 3." in b
+
+
 @pytest.mark.parametrize("flagged", [True, False])
 def test_our_fault_is_no_score_and_no_submission(autograder, flagged):
     autograder.submit()

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from harness import FILES, SOLUTION, Graded, edit, zipped
+from harness import FILES, SOLUTION, Graded, edit, slm, zipped
 
 CLEAN = {name: (SOLUTION / name).read_bytes() for name in FILES}
 CLUTTER = {"__MACOSX/work/._tokenizer.py": b"\0\5\26\7", "work/._word_node.py": b"\0\5\26\7",
@@ -51,6 +51,17 @@ UPLOADS = {
     "a package": lambda: zipped(CLEAN | {"__init__.py": b""}),
     "same twice": lambda: zipped(CLEAN | {"tokenizer (1).py": CLEAN["tokenizer.py"]}),
     "older backup": lambda: zipped(CLEAN | {"old/tokenizer.py": b"pass\n"}),
+    "versions": lambda: zipped(under("v1/") | under("v2/") | under("project_old/")),
+    "named copies": lambda: zipped(CLEAN | under("monday/") | under("tuesday/")),
+    "canvas": lambda: zipped(under("छात्रा_LATE_1001_50001_")),
+    "like canvas": lambda: zipped(CLEAN | {"run_1_2_log.txt": b"", "run_3_4_log.txt": b""}),
+    "flat moodle": lambda: zipped(under("Student A_3001_assignsubmission_file_")),
+    "blackboard": lambda: zipped(under("Lab_a_attempt_2026-03-02-10-00-00_") | {
+        "Lab_a_attempt_2026-03-01-10-00-00_tokenizer.py": b"pass\n"}),
+    "brightspace": lambda: zipped({
+        f"1-9 - Student A - Mar 1, 2026 12{minute} PM/{name}": CLEAN[name]
+        for minute, name in enumerate(CLEAN)
+    } | {"1-9 - Student A - Mar 1, 2026 900 AM/tokenizer.py": b"pass\n"}),
     "odd names": lambda: zipped(CLEAN | {"a.py/b.py": b"", "a.py": b"", "x" * 300 + ".txt": b"",
                                          "test_files": b"", "\x1b[2J.txt": b""}),
 }
@@ -140,3 +151,23 @@ def test_a_broken_or_dangerous_archive_is_refused_with_the_reason(tmp_path, told
     assert (graded.score, graded.report["max_score"]) == (0, 100)
     assert told in graded.report["problem"] and told in graded.screen
     assert ".zip" in graded.report["problem"]
+
+
+@pytest.mark.parametrize("layout", [
+    "student-{}/", "download/lab1-{}/src/", "assignment_7_export/submission_{}/",
+    "student_100{0}_5000{0}_", "Student_{}_assignsubmission_file/",
+    "Student_{}_assignsubmission_file_", "{}-9 - Student - Mar 1, 2026 120 PM/",
+    "Lab_student-{}_attempt_2026-03-01-10-00-00_"])
+@pytest.mark.parametrize("students", [2, 300])
+def test_a_class_is_not_graded_as_one_submission(tmp_path, layout, students):
+    (tmp_path / "class.zip").write_bytes(zipped({
+        layout.format(number) + name: b"" for number in range(students) for name in FILES}))
+    run = slm("grade", tmp_path / "class.zip")
+    assert run.returncode == 2 and "`slm class`" in run.stderr
+
+
+def test_a_folder_of_students_zips_is_not_graded_as_one_submission(tmp_path):
+    for name in ("student-a.zip", "student-b.zip"):
+        (tmp_path / name).write_bytes(zipped(CLEAN))
+    run = slm("grade", tmp_path)
+    assert run.returncode == 2 and "student-a.zip and student-b.zip" in run.stderr

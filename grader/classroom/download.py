@@ -1,5 +1,7 @@
 """A class's folder or zip, seen as one tree of items whose contents are read only on demand."""
+import io
 import os
+import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +14,10 @@ from typing import IO
 from grader.errors import UsageError
 from grader.policy import MB, Uploads
 from grader.read.entries import (DAMAGE, Entry, UnreadableError, entries_of, file_entry,
-                                 is_clutter, past_limit, within_limits, zip_entry, zip_name)
+                                 is_clutter, past_limit, reading, within_limits, zip_entry,
+                                 zip_name)
+
+IN_MEMORY = 20 * MB  # A larger archive inside the download is copied to a temporary file.
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +86,17 @@ class InZip:
         member = self.members[-1][1]
         if member.file_size > limits.archive_mb * MB:
             raise past_limit(self.name, f"more than {limits.archive_mb:g} MB")
-        read = zip_entry(self.archive, member, self.name, self.name).read
-        if read is None:
+        if zip_entry(self.archive, member, self.name, self.name).read is None:
             raise UnreadableError(f"{self.name} is a link, not a file. Hand in the file itself.")
-        yield from entries_of(read(), self.name, limits)
+        with io.BytesIO() if member.file_size <= IN_MEMORY else tempfile.TemporaryFile() as copy:
+            copy.writelines(self._chunks())  # A full disk is not reported as a damaged archive.
+            copy.seek(0)
+            yield from entries_of(copy, self.name, limits)
+
+    def _chunks(self) -> Iterator[bytes]:
+        with reading(self.name), self.open() as stream:
+            while chunk := stream.read(MB):
+                yield chunk
 
     def open(self) -> IO[bytes]:
         return self.archive.open(self.members[-1][1])

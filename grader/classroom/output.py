@@ -1,12 +1,13 @@
 """The output folder. It holds students' data, so only its owner can read what we put there."""
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from unicodedata import normalize
 
 from grader.classroom.edition import digest_of
 from grader.classroom.student import Student
+from grader.classroom.text import is_letter
 from grader.errors import UsageError
 from grader.files import cannot_write, write_whole
 
@@ -56,10 +57,14 @@ class Output:
 
 def report_names(students: list[Student]) -> dict[Student, str]:
     """Give each student a name for their files, that is theirs alone and is safe on any disk."""
-    names = {student: re.sub(r"[^\w@.-]", "_", student.id).strip(".-")[:50] or "_"
-             for student in students}
+    names = {student: _file_name(student.id) for student in students}
     uses = Counter(name.casefold() for name in names.values())
     for place, student in enumerate(students):
         if uses[names[student].casefold()] > 1:
             names[student] += "-" + digest_of(student.id, student.name, place)[:8]
     return names
+
+
+def _file_name(text: str) -> str:
+    safe = (each if is_letter(each) or each in "@.-" else "_" for each in normalize("NFC", text))
+    return "".join(safe).strip(".-")[:50] or "_"

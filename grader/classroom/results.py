@@ -2,6 +2,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -12,7 +13,9 @@ from grader.classroom.result import Result, joined
 from grader.classroom.store import Store
 from grader.classroom.student import Attempt, Student
 from grader.classroom.worker import Fault
-from grader.read.submission import Submission, read_submission
+from grader.read.attempts import Listing, combined, listing_of, part_history
+from grader.read.submission import Submission, read_submission, submission_of
+from grader.record import plain
 from grader.rubric import Manual
 
 SHOWN_BYTES = 200_000  # Of one file, in the class page.
@@ -20,7 +23,14 @@ SHOWN_BYTES = 200_000  # Of one file, in the class page.
 
 class Contents(msgspec.Struct):
     digest: str
-    parts: list[str]  # Those that this attempt is a submission of.
+    files_digest: str  # Also covers helpers that came with no code, which `digest` leaves out.
+    listing: Listing
+    is_readable: bool
+
+
+class Plan(NamedTuple):
+    result: Result
+    submission: Submission | None  # None where the store has the report.
 
 
 class Results:
@@ -50,50 +60,56 @@ class Results:
                 yield Result(student, "", Fault.of(error), {},
                              dict.fromkeys(self.part_ids, student.newest))
                 continue
-            for result, attempt, submission in plans:
-                if self.store.get("report", result.digest):
+            for result, submission in plans:
+                if submission is None or self.store.get("report", result.digest):
                     unchanged.append(result)
                 elif result.digest in self.waiting:
                     self.waiting[result.digest][1].append(result)
                 else:
                     yield from self._saved(self.dispatcher.make_room())
-                    self._start(result, submission or attempt.read(self.course))
+                    self._start(result, submission)
         for result in unchanged:
             yield result._replace(report=self.store.get("report", result.digest))
         yield from self._saved(self.dispatcher.finish())
 
-    def _plan(self, student: Student) -> Iterator[tuple[Result, Attempt, Submission | None]]:
-        """Give the attempts to grade. A part that the newest lacks was handed in separately."""
-        last = student.newest
-        newest, submission = self._look_into(last)
-        history = {each: self._look_into(each)[0] for each in student.attempts[:-1]}
-        history[last] = newest
-        holders = {part: [each for each in history if part in history[each].parts]
-                   for part in self.part_ids}
-        counted = {part: held[-1] if held and newest.parts else last
-                   for part, held in holders.items()}
-        for attempt in dict.fromkeys(counted.values()):
-            parts = [part for part in counted if counted[part] is attempt]
-            numbers = {part: student.attempts_not_shown + len(holders[part])
-                       for part in parts if part in history[attempt].parts
-                       and len(history) + student.attempts_not_shown > 1}
-            yield (Result(student, history[attempt].digest, b"", numbers,
-                          dict.fromkeys(parts, attempt)),
-                   attempt, submission if attempt is last else None)
+    def _plan(self, student: Student) -> Iterator[Plan]:
+        """Yield what to grade. Parts, and even their files, may have been handed in separately."""
+        attempts = student.attempts or [student.newest]
+        contents = [self._look_into(attempt)[0] for attempt in attempts[:-1]]
+        newest, already_read = self._look_into(attempts[-1])
+        contents.append(newest)
+        listings, times = [each.listing for each in contents], [each.time for each in attempts]
+        last = (len(attempts) - 1,)
+        parts_by_places, numbers = defaultdict(list), {}
+        for part in self.part_ids:
+            history = part_history(part, listings, times, self.course)
+            is_held = history.submissions and newest.is_readable
+            parts_by_places[tuple(history.uploads) if is_held else last].append(part)
+            if is_held and len(attempts) + student.attempts_not_shown > 1:
+                numbers[part] = history.submissions + student.attempts_not_shown
+        for places, parts in parts_by_places.items():
+            digests = [contents[place].files_digest for place in places]
+            digest = digest_of(self.edition, digests) if places[1:] else contents[places[0]].digest
+            submission = already_read if places == last else None
+            if not submission and not self.store.get("report", digest):
+                uploads = [attempts[place].read(self.course) for place in places]
+                submission = submission_of(combined(uploads, self.course), self.course)
+            yield Plan(Result(student, digest, b"",
+                              {part: numbers[part] for part in parts if part in numbers},
+                              dict.fromkeys(parts, attempts[places[-1]])), submission)
 
     def _look_into(self, attempt: Attempt) -> tuple[Contents, Submission | None]:
         """Say what an attempt holds. It is read only if its files were touched."""
         stamp = digest_of(self.edition, attempt.stamp(self.course))
         if known := self.store.get("attempt", stamp):
             return msgspec.json.decode(known, type=Contents), None
-        submission = attempt.read(self.course)
-        # Part b comes with two of part a's files, and is no submission of part a for that.
-        lent = {name for rubric in self.course.rubrics.values() for name in rubric.uses}
-        own = {part: set(self.course.rubrics[part].files) for part in self.part_ids}
-        # As repr, because a name in an upload need not be valid text.
+        upload = attempt.read(self.course)
+        submission, listing = submission_of(upload, self.course), listing_of(upload, self.course)
+        # As repr and plain, because a name in an upload need not be valid text.
         digest = digest_of(self.edition, submission.files, repr(replace(submission, files={})))
-        contents = Contents(digest, [
-            part for part, files in own.items() if any(map(submission.has, files - lent or files))])
+        files = digest_of(digest, [(ascii(file.path), file.content) for file in upload.found])
+        listing = listing._replace(names=frozenset(map(plain, listing.names)))
+        contents = Contents(digest, files, listing, not submission.problem)
         self.store.put("attempt", stamp, msgspec.json.encode(contents))
         return contents, submission
 

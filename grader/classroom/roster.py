@@ -1,12 +1,10 @@
-"""Reads an LMS's gradebook export, and joins its rows to the students in the download."""
+"""Reads an LMS's gradebook export, or a plain list of students."""
 import re
-from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.layouts import LMS_LAYOUTS, Class
-from grader.classroom.sheets import Sheet, label_of, read_sheet
-from grader.classroom.student import Student, id_key, name_key
+from grader.classroom.sheets import Sheet, Verbatim, read_sheet
+from grader.classroom.text import id_key, label_of, name_key, one_line
 from grader.errors import UsageError
 
 # Header labels. The first id that a roster has is the one that the gradebook shows.
@@ -14,6 +12,7 @@ IDS = ("identifier", "id", "username", "orgdefinedid", "idnumber", "sid", "stude
        "sisuserid", "sisloginid", "emailaddress", "email")
 FULL_NAMES = ("student", "fullname", "name", "studentname")
 GIVEN_NAMES, FAMILY_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
+GROUPS = ("group", "groupname", "team")
 NOT_A_STUDENT = re.compile(r"pointspossible|muted|manualposting.*|")
 
 
@@ -21,7 +20,12 @@ class Person(NamedTuple):
     name: str
     ids: list[str]
     name_keys: set[str]
+    group: str
     cells: list[str]
+
+    @property
+    def is_nameless(self) -> bool:
+        return self.name == self.ids[0]
 
 
 class Roster(NamedTuple):
@@ -33,10 +37,16 @@ class Roster(NamedTuple):
 def read_roster(path: Path) -> Roster:
     sheet = read_sheet(path, _is_header, "a column for an id, a username or an email address")
     id_columns = [column for label in IDS if (column := sheet.column(label)) is not None]
-    name_columns = [sheet.column(*labels) for labels in (FULL_NAMES, GIVEN_NAMES, FAMILY_NAMES)]
+    sheet.header[:] = map(one_line, sheet.header)
+    columns = [sheet.column(*labels) for labels in (FULL_NAMES, GIVEN_NAMES, FAMILY_NAMES, GROUPS)]
+    comments = sheet.column("feedbackcomments")
     people: dict[str, Person] = {}
-    for line, cells in sheet.rows:
-        full, given, family = ("" if column is None else cells[column] for column in name_columns)
+    for line, row in sheet.rows:
+        cells = [one_line(cell) for cell in row]
+        if comments is not None and comments < len(sheet.untrimmed[line]):
+            # Moodle saves any comment that differs from the one that it has.
+            cells[comments] = Verbatim(sheet.untrimmed[line][comments])
+        full, given, family, group = ("" if column is None else cells[column] for column in columns)
         ids = [cells[column].lstrip("#'") for column in id_columns if cells[column].strip("#")]
         if all(NOT_A_STUDENT.fullmatch(label_of(text)) for text in (full, given, family, *ids)):
             continue
@@ -51,8 +61,9 @@ def read_roster(path: Path) -> Roster:
         name = full or f"{given} {family}".strip() or ids[0]
         spellings = {name_key(name), name_key(name.replace(",", "")), name_key(family + given)}
         spellings |= {name_key(text) + key for text in ids for key in spellings if key}
-        person = people.setdefault(id_key(ids[0]), Person(name, ids, spellings - {""}, cells))
-        if person.name != name:  # The same name twice is one student in two sections.
+        person = people.setdefault(id_key(ids[0]),
+                                   Person(name, ids, spellings - {""}, group, cells))
+        if name_key(person.name) != name_key(name):  # Or else it is one student in two sections.
             raise UsageError(f"{path}, line {line}: {name!r} has the id of {person.name!r}.")
     if not people:
         raise UsageError(f"{path} lists no students.")
@@ -77,43 +88,3 @@ def _lms_of(sheet: Sheet) -> str:
                                  or any("[Total Pts" in cell for cell in sheet.header)):
         return "Blackboard"
     return ""
-
-
-def join(found: Class, roster: Roster) -> dict[Student, Person]:
-    """Name the students as the roster does, and add those who handed in nothing."""
-    by_id, by_name = defaultdict(set), defaultdict(set)
-    # A download's own numbers mean nothing in the other id columns, where one may match by chance.
-    same_ids = found.layout == roster.lms != "Brightspace"
-    foreign_ids = found.layout in LMS_LAYOUTS.keys() - {"Blackboard"} and bool(roster.lms)
-    for place, person in enumerate(roster.people):
-        for text in person.ids[:1] if same_ids else [] if foreign_ids else person.ids:
-            by_id[id_key(text)].add(place)
-        for key in () if same_ids else person.name_keys:
-            by_name[key].add(place)
-    claimants = defaultdict(list)
-    for student in found.students:
-        matches = [by_id[id_key(text)] for text in (student.id, *student.aliases)]
-        places = next(filter(None, matches), by_name[name_key(student.name)])
-        for place in places:
-            claimants[place].append((student, len(places)))
-    joined, id_columns = {}, set(map(roster.sheet.column, IDS))
-    for place, person in enumerate(roster.people):
-        student = Student(person.name, person.ids[0])
-        match claimants[place]:
-            case [(claimant, 1)]:
-                student = claimant
-                person = person._replace(cells=[  # Put back zeros that a spreadsheet dropped.
-                    student.id if column in id_columns and cell and cell == student.id.lstrip("0")
-                    else cell for column, cell in enumerate(person.cells)])
-            case []:
-                found.students.append(student)
-            case _:  # Namesakes. A guess could give one student another's grade.
-                student.notes.append("may have handed in: see the rows that match no roster row")
-                found.students.append(student)
-        student.aliases += [student.name, *person.ids]
-        student.name = person.name
-        joined[student] = person
-    for student in found.students:
-        if student not in joined:
-            student.notes.append("matches no single row of the roster")
-    return joined

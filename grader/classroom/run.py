@@ -17,15 +17,16 @@ from grader.classroom.edition import course_files, digest_of, edition_of, engine
 from grader.classroom.gradebook import Misses, Row, gradebook_rows, row_of
 from grader.classroom.late import apply_late_penalty, days_late
 from grader.classroom.layouts import Class, find_class
+from grader.classroom.matching import Joined, join
 from grader.classroom.output import ADJUSTMENTS, GRADEBOOK, UPLOAD, Output
 from grader.classroom.pools import dask_pool, local_pool
 from grader.classroom.result import Result
 from grader.classroom.results import Results
-from grader.classroom.roster import join, read_roster
+from grader.classroom.roster import read_roster
 from grader.classroom.sheets import as_csv, points_text
 from grader.classroom.store import Store, open_store
 from grader.classroom.student import Directory
-from grader.classroom.upload import choose_column, is_excused, upload_rows
+from grader.classroom.upload import choose_column, is_excused, upload_file
 from grader.classroom.worker import Fault, Job
 from grader.course import Course
 from grader.errors import UsageError
@@ -74,11 +75,10 @@ class ClassRun:
         """Read and check all that the instructor gave, before anything is graded or written."""
         self.course, self.request, self.found, self.output = course, request, found, output
         self.points = sum(course.rubrics[part].points for part in request.part_ids)
-        self.notices: list[str] = []
         if request.column and not request.roster:
             raise UsageError("--column names a column of the roster, so it needs --roster.")
         self.roster = request.roster and read_roster(request.roster)
-        self.people = join(found, self.roster) if self.roster else {}
+        self.people, self.notices = join(found, self.roster) if self.roster else Joined({}, [])
         self.column = self.roster and choose_column(self.roster, request.column, request.part_ids,
                                                     self.points)
         found.students.sort(key=lambda student: (normalize("NFKD", student.name).casefold(),
@@ -178,7 +178,7 @@ class ClassRun:
         shares = [(self.people[row.student], (row.total or 0) / (self.points or 1))
                   for row in rows if row.student in self.people and row.is_final
                   and not is_excused(self.people[row.student], self.column)]
-        self.output.write(UPLOAD, as_csv(upload_rows(self.roster, self.column, shares)))
+        self.output.write(UPLOAD, upload_file(self.roster, self.column, shares))
         self.notices.append(
             f"{UPLOAD} has {len(shares)} of {len(rows)} students, out of "
             f"{points_text(self.column.points)}, in the column {self.column.header!r}."

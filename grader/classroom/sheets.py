@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from grader.classroom.text import label_of
 from grader.errors import UsageError
 
 MAX_MB = 20
@@ -14,19 +15,20 @@ MAX_TITLE_ROWS = 30
 Cell = str | float | None
 
 
+class Verbatim(str):
+    """A cell that must go back to the LMS exactly as it came."""
+
+
 class Sheet(NamedTuple):
     path: Path
     header: list[str]
     rows: list[tuple[int, list[str]]]  # With line numbers, and at least as wide as the header.
+    untrimmed: dict[int, list[str]]  # By line number.
 
     def column(self, *labels: str) -> int | None:
         """Find the first of these columns that is there."""
         found = [label_of(cell) for cell in self.header]
         return next((found.index(label) for label in labels if label in found), None)
-
-
-def label_of(cell: str) -> str:
-    return re.sub(r"[\W_]", "", normalize("NFKC", cell).casefold())
 
 
 def read_sheet(path: Path, is_header: Callable[[set[str]], bool], needs: str) -> Sheet:
@@ -36,14 +38,16 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], needs: str) ->
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator,
                             skipinitialspace=True, strict=False)
         try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+            untrimmed = {reader.line_num: row for row in reader}
         except csv.Error as error:
             raise UsageError(f"{path}, line {reader.line_num}: {error}.") from None
-        rows = [(line, row) for line, row in rows if any(row)]
+        rows = [(line, [cell.strip() for cell in row]) for line, row in untrimmed.items()
+                if any(map(str.strip, row))]
         for place, (_, header) in enumerate(rows[:MAX_TITLE_ROWS]):
             if is_header(set(map(label_of, header))):
-                return Sheet(path, header, [(line, row + [""] * (len(header) - len(row)))
-                                            for line, row in rows[place + 1:] if row != header])
+                body = [(line, row + [""] * (len(header) - len(row)))
+                        for line, row in rows[place + 1:] if row != header]
+                return Sheet(path, header, body, untrimmed)
     raise UsageError(f"{path} has no header row with {needs}.")
 
 
@@ -72,14 +76,18 @@ def number_in(cell: str) -> float | None:
     return float(text.replace(",", "."))
 
 
-def as_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
+def as_csv(rows: Iterable[Sequence[Cell]], bom: bool = True, quote_all: bool = False) -> bytes:
+    """Return the rows in UTF-8. Without a BOM, Excel misreads all that is not ASCII."""
     stream = io.StringIO()
-    csv.writer(stream).writerows(map(_inert, row) for row in rows)
+    writer = csv.writer(stream, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+    writer.writerows(map(_inert, row) for row in rows)
     text = stream.getvalue()
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")  # Excel needs a BOM.
+    return text.encode("utf-8-sig" if bom and not text.isascii() else "utf-8", "replace")
 
 
 def _inert(cell: Cell) -> str:
+    if isinstance(cell, Verbatim):
+        return cell
     if not isinstance(cell, str):
         return "" if cell is None else points_text(cell)
     return f"'{cell}" if re.match(r"\s*[-=+@].", cell, re.DOTALL) else cell

@@ -1,7 +1,5 @@
 """A student, their attempts, and the ways in which people write who they mean."""
 import hashlib
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,11 +7,11 @@ from datetime import datetime
 from itertools import chain
 
 from grader.classroom.download import Item
+from grader.classroom.text import id_key, name_key, one_line
 from grader.course import Course
 from grader.errors import UsageError
 from grader.read.entries import is_archive
-from grader.read.submission import Submission, read_entries
-from grader.record import plain
+from grader.read.gather import Upload, gather
 
 
 @dataclass(slots=True, eq=False)
@@ -22,14 +20,14 @@ class Attempt:
     time: datetime | None = None  # With no zone, it is on the course's own clock.
     marked_late: bool = False
 
-    def read(self, course: Course) -> Submission:
+    def read(self, course: Course) -> Upload:
         """Read it just as `slm grade` would."""
         limits = course.policy.uploads
         if len(self.items) == 1 and is_archive(self.items[0].name):
-            return read_entries(self.items[0].unpacked(limits), self.items[0].name, course)
+            return gather(self.items[0].unpacked(limits), self.items[0].name, limits)
         entries = chain.from_iterable(item.entries(limits) for item in self.items)
         name = self.items[0].name if len(self.items) == 1 else "The submission"
-        return read_entries(entries, name, course)
+        return gather(entries, name, limits)
 
     def stamp(self, course: Course) -> str:
         stamps = [(item.name, item.stamp(course.policy.uploads)) for item in self.items]
@@ -46,24 +44,11 @@ class Student:
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.name, self.id = plain(self.name), plain(self.id)
+        self.name, self.id = one_line(self.name), one_line(self.id)
 
     @property
     def newest(self) -> Attempt:
         return self.attempts[-1] if self.attempts else Attempt()
-
-
-def id_key(text: str) -> str:
-    """Spell an id in one way, whatever an LMS or a spreadsheet has done to it."""
-    text = unicodedata.normalize("NFKC", text).strip().casefold().lstrip("#'")
-    number = re.fullmatch(r"0*(\d+)(?:\.0+)?", text)
-    return number[1] if number else text
-
-
-def name_key(text: str) -> str:
-    """Spell "Family, Given" and "given family" in one way."""
-    family, _, given = unicodedata.normalize("NFKC", text).casefold().partition(",")
-    return re.sub(r"[\W_]", "", given + family)
 
 
 class Directory:

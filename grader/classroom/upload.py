@@ -1,69 +1,89 @@
 """Writes the file that the roster's own LMS imports."""
 import re
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import NamedTuple
+from unicodedata import normalize
 
 from grader.classroom.roster import FAMILY_NAMES, FULL_NAMES, GIVEN_NAMES, IDS, Person, Roster
-from grader.classroom.sheets import Cell, label_of, number_in, points_text
+from grader.classroom.sheets import Cell, as_csv, number_in, points_text
+from grader.classroom.text import label_of
 from grader.errors import UsageError
 
 # How each LMS heads a column of grades, and how to head a new one.
 GRADE_HEADERS = {
     "Canvas": (r".+ \(\d+\)", "{name}"),
     "Moodle": (r"(?i)grade", ""),
-    "Brightspace": (r".+ Points Grade(?: <.*?MaxPoints:(?P<points>[\d.,]+).*>)?",
-                    "{name} Points Grade"),
-    "Blackboard": (r"(?!(?:Weighted )?Total \[).+ \[Total Pts: (?P<points>[\d.,]+).*\] ?\|\d+",
-                   "{name}"),
+    "Brightspace": (r".+ Points Grade(?: <.*>)?", "{name} Points Grade"),
+    "Blackboard": (r"(?!(?:Weighted )?Total \[).+ \[Total Pts: \d.*\] ?\|\d+", "{name}"),
 }
 NEW_NAME = "Small language model"
 
 
 class Column(NamedTuple):
     header: str
-    points: float  # What the LMS has it out of.
+    points: float  # What the totals are scaled to.
     place: int | None = None  # None for one that the LMS does not have yet.
+    maximum: float | None = None  # None where the roster does not say.
 
 
 def choose_column(roster: Roster, wanted: str | None, part_ids: list[str], points: float) -> Column:
-    """Pick where the totals go. Unasked, never pick what may be another assignment's column."""
+    """Pick where the totals go: the column that was named, or else a new one."""
     pattern, new_header = GRADE_HEADERS.get(roster.lms, ("$^", "{name}"))
-    columns = [Column(header, _points_of(roster, place, found) or points, place)
-               for place, header in enumerate(roster.sheet.header)
-               if (found := re.fullmatch(pattern, header))]
-    if wanted and columns:
-        named = [column for column in columns if label_of(wanted) in (
-            label_of(column.header), label_of(_title(column)))]
+    headers = roster.sheet.header
+    graded = [place for place, header in enumerate(headers) if re.fullmatch(pattern, header)
+              or roster.lms == "Canvas" and number_in(_maximum_text(roster, place)) is not None]
+    if wanted and graded:
+        named = [place for place in graded
+                 if _spelling(wanted) in map(_spelling, (headers[place], _title(headers[place])))]
         if len(named) != 1:
             raise UsageError(f"--column {wanted!r} must name one of the roster's columns: "
-                             f"{'; '.join(column.header for column in columns)}.")
-        return named[0]
-    fitting = [column for column in columns if column.points == points
-               and (len(columns) == 1 or _is_empty(roster, column))]
-    if len(fitting) == 1:
-        return fitting[0]
-    if not new_header:
-        raise UsageError(f"{roster.sheet.path} is out of {points_text(columns[0].points)}, and "
-                         f"these parts are out of {points_text(points)}. To scale the totals, "
-                         "add --column Grade, or COLUMN=Grade with make.")
-    return Column(new_header.format(name=wanted or f"{NEW_NAME} {' '.join(part_ids)}"), points)
+                             f"{'; '.join(headers[place] for place in graded)}.")
+        return _existing(roster, named[0], points)
+    if roster.lms == "Moodle":  # A worksheet belongs to one assignment, and takes no new column.
+        column = _existing(roster, roster.sheet.column("grade") or 0, points)
+        if column.points != points:
+            raise UsageError(f"{roster.sheet.path} is out of {points_text(column.points)}, and "
+                             f"these parts are out of {points_text(points)}. To scale the totals, "
+                             "add --column Grade, or COLUMN=Grade with make.")
+        return column
+    name = wanted or _unused(f"{NEW_NAME} {' '.join(part_ids)}", headers)
+    return Column(new_header.format(name=name), points, maximum=points)
 
 
-def _title(column: Column) -> str:
-    return re.sub(r" \(\d+\)$| Points Grade.*| \[Total Pts.*", "", column.header)
+def _unused(name: str, headers: list[str]) -> str:
+    """Return a title that no column has, as an LMS matches a header with no id by its title."""
+    taken = {_spelling(_title(header)) for header in headers}
+    titles = (f"{name} v{number}" if number > 1 else name for number in count(1))
+    return next(title for title in titles if _spelling(title) not in taken)
 
 
-def _points_of(roster: Roster, place: int, header: re.Match[str]) -> float | None:
+def _title(header: str) -> str:
+    return re.sub(r" \(\d+\)$| Points Grade.*| \[Total Pts.*", "", header)
+
+
+def _spelling(title: str) -> str:
+    """Ignore case and spaces, but not punctuation: Lab 1.1 is not Lab 11."""
+    return "".join(normalize("NFKC", title).casefold().split())
+
+
+def _existing(roster: Roster, place: int, points: float) -> Column:
+    header, text = roster.sheet.header[place], _maximum_text(roster, place)
+    maximum = number_in(re.sub(r"[,.\s](?=\d{3}[,.]\d)", "", text))  # As in 1,000.00.
+    if text and maximum is None:
+        raise UsageError(f"{roster.sheet.path}: cannot read {text!r} as the points of {header!r}. "
+                         "Write them as a plain number, such as 1000.")
+    return Column(header, maximum or points, place, maximum)
+
+
+def _maximum_text(roster: Roster, place: int) -> str:
     if (maximum := roster.sheet.column("maximumgrade")) is not None:
-        return number_in(roster.people[0].cells[maximum])
+        return roster.people[0].cells[maximum]
     for _, cells in roster.sheet.rows[:3]:
         if "pointspossible" in map(label_of, cells):
-            return number_in(cells[place])
-    return number_in(header.groupdict().get("points") or "")
-
-
-def _is_empty(roster: Roster, column: Column) -> bool:
-    return all(number_in(person.cells[column.place or 0]) is None for person in roster.people)
+            return cells[place]
+    found = re.search(r"(?:MaxPoints:|\[Total Pts: )([\d.,]+)", roster.sheet.header[place])
+    return found[1] if found else ""
 
 
 def is_excused(person: Person, column: Column) -> bool:
@@ -71,16 +91,22 @@ def is_excused(person: Person, column: Column) -> bool:
     return column.place is not None and person.cells[column.place].upper() == "EX"
 
 
-def upload_rows(roster: Roster, column: Column,
-                shares: Iterable[tuple[Person, float]]) -> Iterator[list[Cell]]:
+def upload_file(roster: Roster, column: Column, shares: Iterable[tuple[Person, float]]) -> bytes:
+    # Canvas would take a BOM for part of the first header, and Blackboard asks for quotes.
+    return as_csv(_rows(roster, column, shares), bom=roster.lms != "Canvas",
+                  quote_all=roster.lms == "Blackboard")
+
+
+def _rows(roster: Roster, column: Column,
+          shares: Iterable[tuple[Person, float]]) -> Iterator[list[Cell]]:
     """Yield the header, then a row for each person who has earned a share of the points."""
     before, after = _kept_columns(roster)
     header = roster.sheet.header
     end = roster.lms == "Brightspace"
     yield [*(header[place] for place in before), column.header,
            *(header[place] for place in after), *["End-of-Line Indicator"] * end]
-    if roster.lms == "Canvas":
-        yield ["Points Possible", *[""] * (len(before) - 1), column.points]
+    if roster.lms == "Canvas" and column.maximum is not None:  # This row sets the maximum.
+        yield ["Points Possible", *[""] * (len(before) - 1), f"{column.maximum:.15g}"]
     for person, share in shares:
         yield [*(person.cells[place] for place in before), share * column.points,
                *(person.cells[place] for place in after), *["#"] * end]

@@ -47,7 +47,7 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     if watch and min_score is not None:
         raise UsageError("--min-score sets the exit code of one grading, so it cannot --watch.")
     path = course.submission(path)
-    submission = read_submission(path, course)
+    submission = read_submission(path, course, refuse_class=True)
     with Grader(course, part_ids, trust or course.owns(path)) as grader:
         def grade(work: Submission, progress: Progress | None = None) -> "Report":
             report = grader.grade(work, reveal, progress, test_strength)

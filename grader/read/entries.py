@@ -40,11 +40,15 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith(ARCHIVES)
 
 
+def without_archive_suffix(name: str) -> str:
+    return next((name[:-len(end)] for end in ARCHIVES if name.lower().endswith(end)), name)
+
+
 def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in CLUTTER
 
 
-def entries_of(source: Path | bytes, name: str, limits: Uploads) -> Iterator[Entry]:
+def entries_of(source: Path | IO[bytes], name: str, limits: Uploads) -> Iterator[Entry]:
     """Yield each file that is not clutter. Read an entry before asking for the next."""
     is_folder = isinstance(source, Path) and source.is_dir()
     entries = _walk(Path(str(source))) if is_folder else _unpack(source, name)
@@ -86,15 +90,14 @@ def _walk(top: Path) -> Iterator[Entry]:
 
 
 def file_entry(path: Path, inner: PurePosixPath) -> Entry:
-    with _reading(str(inner)):
+    with reading(str(inner)):
         status = path.lstat()
     read = partial(_read, str(inner), partial(io.FileIO, path), status.st_size)
     return Entry(inner, status.st_size, read if stat.S_ISREG(status.st_mode) else None)
 
 
-def _unpack(source: Path | bytes, name: str) -> Iterator[Entry]:
-    with _reading(name), io.BytesIO(source) if isinstance(source, bytes) \
-            else source.open("rb") as stream:
+def _unpack(source: Path | IO[bytes], name: str) -> Iterator[Entry]:
+    with reading(name), source.open("rb") if isinstance(source, Path) else source as stream:
         is_zip = stream.read(2) == b"PK"  # By content: people rename a tar to .zip.
         stream.seek(0)
         yield from _unzip(stream, name) if is_zip else _untar(stream, name)
@@ -139,12 +142,12 @@ def _inside(inner: str, archive: str) -> PurePosixPath:
 
 
 def _read(name: str, opener: Callable[[], IO[bytes] | None], size: int) -> bytes:
-    with _reading(name), opener() or io.BytesIO() as stream:
+    with reading(name), opener() or io.BytesIO() as stream:
         return stream.read(size)
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def reading(name: str) -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:

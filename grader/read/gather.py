@@ -1,11 +1,13 @@
 """Takes the source and text files from an upload, and from the archives inside it."""
 import codecs
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.policy import MB, Uploads
-from grader.read.entries import DamagedError, Entry, entries_of, is_archive, past_limit
+from grader.read.entries import (DamagedError, Entry, UnreadableError, entries_of, is_archive,
+                                 past_limit)
 
 KEPT = (".py", ".txt", ".md", ".ipynb")
 KIT_TOOLS = ("grader", "assignment", "bootstrap.py", "conftest.py")
@@ -21,10 +23,20 @@ class Found(NamedTuple):
         return self.archives, len(self.path.parts)
 
 
-def gather(entries: Iterable[Entry], name: str, limits: Uploads) -> tuple[list[Found], list[str]]:
-    """Give the files, and what is wrong with each inner archive that could not be opened."""
-    broken: list[str] = []
-    return _without_kit_tools(list(_gather(entries, 0, _Allowance(name, limits), broken))), broken
+class Upload(NamedTuple):
+    found: list[Found]
+    broken: list[str]  # What is wrong with each inner archive that could not be opened.
+    problem: str = ""  # Why reading stopped, with only some of the files found.
+    is_packed: bool = False
+
+
+def gather(entries: Iterable[Entry], name: str, limits: Uploads) -> Upload:
+    upload = Upload([], [], is_packed=is_archive(name))
+    try:
+        _gather(entries, 0, _Allowance(name, limits), upload)
+    except UnreadableError as error:
+        upload = upload._replace(problem=str(error))
+    return upload._replace(found=_without_kit_tools(upload.found))
 
 
 class _Allowance:
@@ -48,29 +60,32 @@ class _Allowance:
             raise past_limit(self.name, f"more than {self.limits.archive_mb:g} MB")
 
 
-def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance,
-            broken: list[str]) -> Iterator[Found]:
+def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance, upload: Upload) -> None:
     for entry in entries:
         name = entry.path.name
         if archives:
             allowance.pass_over(entry)
         if name.lower().endswith((".7z", ".rar")):
-            broken.append(f"{entry.path} is not a zip or a tar. Make a zip, and hand that in.")
+            upload.broken.append(f"{entry.path} is not a zip or a tar. Make a zip, and hand "
+                                 "that in.")
         if not name.lower().endswith(KEPT) and not is_archive(name):
             continue
         allowance.take(entry)
         if not is_archive(name) or entry.read is None:
-            yield Found(archives, entry.path, clean(entry.read()) if entry.read else None)
+            content = clean(entry.read()) if entry.read else None
+            upload.found.append(Found(archives, entry.path, content))
             continue
         if archives + 1 >= allowance.limits.archive_depth:
             raise past_limit(allowance.name, "archives nested more than "
                              f"{allowance.limits.archive_depth} deep")
         inner = (item._replace(path=entry.path / item.path)
-                 for item in entries_of(entry.read(), name, allowance.limits))
+                 for item in entries_of(io.BytesIO(entry.read()), name, allowance.limits))
+        before = len(upload.found)
         try:  # A stray broken archive must not cost the good files beside it.
-            yield from list(_gather(inner, archives + 1, allowance, broken))
+            _gather(inner, archives + 1, allowance, upload)
         except DamagedError as error:
-            broken.append(str(error))
+            del upload.found[before:]
+            upload.broken.append(str(error))
 
 
 def _without_kit_tools(found: list[Found]) -> list[Found]:

@@ -3,6 +3,8 @@ import re
 import sys
 from fnmatch import fnmatchcase
 
+from grader.course import Course
+
 # What browsers, file managers and Canvas put before the extension of a second copy.
 COPY_SUFFIX = re.compile(
     r"""(?: \s?\(\d+\)                                   # lab (1), lab(1)
@@ -15,6 +17,14 @@ COPY_SUFFIX = re.compile(
 DOUBLE_EXTENSION = re.compile(r"(\.(?:py|txt|md|ipynb))\.(?:txt|py)$")  # Windows hides the second.
 TOOLS = {"grader", "observers", "sitecustomize", "usercustomize", "pytest", "_pytest",
          "pytest_cov", "pluggy", "coverage", "hypothesis", "flake8", "numpy", "matplotlib"}
+
+
+def expected_names(course: Course) -> dict[str, str]:
+    """Map each name that a file may come under to its expected name, exact names first."""
+    rubrics = course.rubrics.values()
+    exact = {name: name for rubric in rubrics for name in rubric.files}
+    return exact | {alias: name for rubric in rubrics
+                    for name, aliases in rubric.aliases.items() for alias in aliases}
 
 
 def meant_as(name: str, patterns: dict[str, str]) -> str | None:

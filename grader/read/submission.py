@@ -1,7 +1,6 @@
 """Reads a submission into clean files under the names that the rubrics expect."""
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -10,9 +9,10 @@ from grader.course import Course
 from grader.errors import UsageError
 from grader.policy import Uploads
 from grader.read.entries import Entry, UnreadableError, entries_of
-from grader.read.gather import KEPT, Found, clean, gather
-from grader.read.names import is_reserved, meant_as, without_copy_suffix
+from grader.read.gather import KEPT, Found, Upload, clean, gather
+from grader.read.names import expected_names, is_reserved, meant_as, without_copy_suffix
 from grader.read.notebook import Notebook, read_notebook
+from grader.read.owners import students_in, without_lms_names
 from grader.record import plain
 
 MAX_NOTES = 20
@@ -31,43 +31,39 @@ class Submission(Struct, kw_only=True):
         return name in self.files or name in self.faults
 
 
-def read_submission(path: Path, course: Course) -> Submission:
+def read_submission(path: Path, course: Course, refuse_class: bool = False) -> Submission:
     """Read a folder, an archive or a single file. The original is never changed."""
     if not path.exists():
         raise UsageError(f"There is no folder or archive at {path}.")
+    limits, name = course.policy.uploads, path.resolve().name
     if path.is_file() and path.name.lower().endswith(KEPT):
         entry = Entry(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
-        return read_entries([entry], path.name, course)
-    name = path.resolve().name
-    return read_entries(entries_of(path, name, course.policy.uploads), name, course)
+        upload = gather([entry], path.name, limits)
+    else:
+        upload = gather(entries_of(path, name, limits), name, limits)
+    if refuse_class and (students := students_in(upload, course)):
+        raise UsageError(plain(
+            f"{path} holds the work of several students, such as {students[0]} and {students[1]}. "
+            "`slm class` grades a class. To grade one submission, name its own folder or archive."))
+    return submission_of(without_lms_names(upload, course), course)
 
 
-def read_entries(entries: Iterable[Entry], name: str, course: Course) -> Submission:
-    """Read one student's files, wherever they come from. Archives among them are opened."""
+def submission_of(upload: Upload, course: Course) -> Submission:
+    """Sort out one student's files, wherever they come from."""
+    if upload.problem:
+        return Submission(problem=plain(upload.problem))
     submission = Submission()
-    try:
-        found, broken = gather(entries, name, course.policy.uploads)
-    except UnreadableError as error:
-        return Submission(problem=plain(str(error)))
-    _place_others(submission, *_place_expected(submission, found, course))
-    if broken and not submission.files.keys() & _patterns(course).values():
-        return Submission(problem=plain(broken[0]))
-    submission.notes = [plain(note, 400) for note in (broken + submission.notes)[:MAX_NOTES]]
+    _place_others(submission, *_place_expected(submission, upload.found, course))
+    if upload.broken and not submission.files.keys() & expected_names(course).values():
+        return Submission(problem=plain(upload.broken[0]))
+    submission.notes = [plain(note, 400) for note in (upload.broken + submission.notes)[:MAX_NOTES]]
     return submission
-
-
-def _patterns(course: Course) -> dict[str, str]:
-    """Map each name that a file may come under to its expected name, exact names first."""
-    rubrics = course.rubrics.values()
-    exact = {name: name for rubric in rubrics for name in rubric.files}
-    return exact | {alias: name for rubric in rubrics
-                    for name, aliases in rubric.aliases.items() for alias in aliases}
 
 
 def _place_expected(submission: Submission, found: list[Found],
                     course: Course) -> tuple[list[Found], set[PurePosixPath]]:
     """Take the files that a rubric names. Give the rest, and the folders that were used."""
-    patterns = _patterns(course)
+    patterns = expected_names(course)
     candidates: dict[str | None, list[Found]] = defaultdict(list)
     for file in sorted(found, key=lambda file: (file.distance, len(file.path.name), file.path)):
         candidates[meant_as(file.path.name, patterns)].append(file)

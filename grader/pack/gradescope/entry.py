@@ -9,6 +9,7 @@ from grader.course import HOME, PACKAGE, load_course
 from grader.files import write_whole
 from grader.grading import Grader
 from grader.pack.gradescope.history import History
+from grader.read.attempts import submitted_parts
 from grader.read.submission import read_submission
 from grader.report.gradescope import as_fault, as_results
 from grader.score.points import settle
@@ -29,10 +30,14 @@ def grade() -> None:
         path.chmod(path.stat().st_mode & stat.S_IRWXU)
     course = load_course(HOME, PACKAGE / "official")
     part_ids = course.choose()
+    submission = read_submission(SUBMISSION, course)
     with Grader(course, part_ids, private=private) as grader:
-        report = grader.grade(read_submission(SUBMISSION, course))
-    settle(report, course.policy, {part_id: history.number(part_id) for part_id in part_ids})
-    write_whole(RESULTS, as_results(report, course.rubrics, history.after(report),
+        report = grader.grade(submission)
+    submitted = submitted_parts({*submission.files, *submission.faults}, course)
+    numbers = {part_id: history.count(part_id) + (part_id in submitted) for part_id in part_ids}
+    settle(report, course.policy, {part: number for part, number in numbers.items() if number})
+    absent = [part_id for part_id in part_ids if part_id not in submitted]
+    write_whole(RESULTS, as_results(report, course.rubrics, history.after(absent),
                                     time.monotonic() - started))
 
 

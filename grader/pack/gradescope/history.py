@@ -1,4 +1,5 @@
 """Counts a student's submissions, part by part, from Gradescope's metadata."""
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -7,7 +8,6 @@ import msgspec
 from msgspec import Struct
 
 from grader.errors import GraderError
-from grader.record import Report
 
 
 class Uncounted(Struct, kw_only=True):
@@ -18,7 +18,7 @@ class Uncounted(Struct, kw_only=True):
 
     format: Literal[1]
     faults: set[int] = set()
-    absent: dict[str, set[int]] = {}  # By the part that was not handed in.
+    absent: dict[str, set[int]] = {}  # By the part that they were no submission of.
 
 
 class Previous(Struct):
@@ -49,14 +49,15 @@ class History:
         self._record.faults |= {place for place, previous in enumerate(earlier)
                                 if previous.autograder_error}
 
-    def number(self, part_id: str) -> int:
+    def count(self, part_id: str) -> int:
+        """Return how many earlier submissions count for a part."""
         uncounted = self._record.faults | self._record.absent.get(part_id, set())
-        return 1 + len(set(range(self._place)) - uncounted)
+        return len(set(range(self._place)) - uncounted)
 
-    def after(self, report: Report) -> dict[str, Uncounted]:
-        """Give what the next run must know, as extra_data."""
-        absent = {part.id: self._record.absent.get(part.id, set()) | {self._place}
-                  for part in report.parts if not part.handed_in}
+    def after(self, absent_parts: Iterable[str]) -> dict[str, Uncounted]:
+        """Return what the next run must know, as extra_data."""
+        absent = {part_id: self._record.absent.get(part_id, set()) | {self._place}
+                  for part_id in absent_parts}
         return self._with(absent=self._record.absent | absent)
 
     def after_fault(self) -> dict[str, Uncounted]:

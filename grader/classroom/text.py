@@ -1,0 +1,34 @@
+"""Names in any script: how they are shown, and how they are compared."""
+import re
+from unicodedata import category, normalize
+
+# Control characters, and those that turn the direction of the text after them.
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def one_line(text: str) -> str:
+    """Return text without control characters. The joiners and spaces of any script stay."""
+    text = CONTROLS.sub(lambda found: " " if found[0].isspace() else "", text)
+    return text.encode(errors="backslashreplace").decode().strip()
+
+
+def is_letter(character: str) -> bool:
+    """Count digits and combining marks too. The vowels of Hindi and Thai are such marks."""
+    return category(character)[0] in "LMN"
+
+
+def label_of(text: str) -> str:
+    return "".join(filter(is_letter, normalize("NFKC", text).casefold()))
+
+
+def id_key(text: str) -> str:
+    """Spell an id in one way, whatever an LMS or a spreadsheet has done to it."""
+    text = normalize("NFKC", text).strip().casefold().lstrip("#'")
+    number = re.fullmatch(r"0*(\d+)(?:\.0+)?", text)
+    return number[1] if number else text
+
+
+def name_key(text: str) -> str:
+    """Spell "Family, Given" and "given family" in one way."""
+    family, _, given = normalize("NFKC", text).partition(",")
+    return label_of(given + family)
