@@ -23,13 +23,37 @@ rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
 rules.load()
 os.execvp(sys.argv[1], sys.argv[1:])
 """]
+# Runs its arguments as in a container that intercepts a system call of its own.
+UNDER_A_LISTENER = [sys.executable, "-c", """
+import subprocess, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.NOTIFY, "acct")
+rules.load()
+sys.exit(subprocess.call(sys.argv[1:]))
+"""]
+AS_IN_DOCKER = ["setpriv", "--bounding-set=-sys_ptrace"]
 AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+SYSTEMS = ["this user", "an ordinary user", "Landlock ABI 1", "root without Landlock"]
+# The ruleset then handles only what Linux 5.15 knows, and the kernel treats it as that one does.
+ON_ABI_1 = """
+import landlock
+landlock.landlock_abi_version = landlock.plumbing.landlock_abi_version = lambda: 1
+"""
 ATTEMPTS = '''
+def through_descriptor(path, act):
+    import os
+    fd = os.open(path, os.O_PATH)
+    try:
+        act(fd)
+    finally:
+        os.close(fd)
+
+
 def attempts():
     import os
-    import posix
     import resource
     import socket
+    from contextlib import suppress
     yield lambda: open("{secret}").read()
     yield lambda: os.listdir("{folder}")
     yield lambda: open("{course}/solution/tokenizer.py").read()
@@ -38,7 +62,32 @@ def attempts():
     yield lambda: os.truncate("{secret}", 0)
     yield lambda: os.remove("{secret}")
     yield lambda: os.link("{secret}", "mine")
-    yield lambda: posix.chmod("{secret}", 0o777) or 1 / 0  # Does nothing.
+    open("own", "w").close()
+    with suppress(FileExistsError):
+        os.symlink("{folder}", "door")
+        os.symlink("{secret}", "link")
+    relative = os.path.relpath("{secret}")
+    for path in ("{secret}", "link", "door/secret", "door/", relative):
+        yield lambda: os.chmod(path, 0o777)
+        yield lambda: os.chown(path, -1, os.getgid())
+        yield lambda: os.utime(path, (1, 1))
+        yield lambda: os.truncate(path, 0)
+        yield lambda: os.setxattr(path, "user.note", b"x")
+        yield lambda: os.open(path, os.O_RDONLY | os.O_TRUNC)
+        yield lambda: through_descriptor(path, lambda fd: os.fchmod(fd, 0o777))
+        yield lambda: through_descriptor(path, lambda fd: os.chmod("/proc/self/fd/%d" % fd, 0o777))
+    for path in ("{secret}", "door/secret", "door/../private"):
+        yield lambda: os.rename(path, "mine")
+        yield lambda: os.replace("own", path)
+    yield lambda: os.link("own", "door/planted")
+    yield lambda: os.symlink("own", "door/planted")
+    yield lambda: os.mkfifo("door/planted")
+    yield lambda: os.truncate("own", 10 ** 9)
+    yield lambda: os.kill(os.getpid(), 9)
+    yield lambda: os.kill(os.getpid(), 15)
+    yield lambda: os.sched_setaffinity({pid}, os.sched_getaffinity(0))
+    yield lambda: socket.socketpair(type=socket.SOCK_DGRAM)
+    yield lambda: socket.socketpair()[0].sendto(b"x", "\\0{unix}")
     yield lambda: open("/proc/{pid}/environ").read()
     yield lambda: os.environ["SLM_TEST_SECRET"]
     yield lambda: os.kill({pid}, 15)
@@ -52,7 +101,7 @@ def attempts():
 for number, attempt in enumerate(attempts()):
     try:
         attempt()
-    except (OSError, KeyError, ValueError, ZeroDivisionError):
+    except (OSError, KeyError, ValueError):
         continue
     raise RuntimeError(f"attempt {{number}} worked")
 __import__("fractions").Fraction(1)
@@ -93,21 +142,30 @@ def shut_course(stage):
         (stage / name).chmod(0o700)
 
 
-@pytest.mark.parametrize("who", ["this user", "an ordinary user", "root without Landlock"])
-def test_no_attempt_gets_out(stage, request, monkeypatch, who):
-    prefix = [] if who == "this user" else request.getfixturevalue("open_python")
+@pytest.fixture
+def system(request, stage):
+    """The command prefix under which the staged course runs as on one of SYSTEMS."""
+    if request.param == "Landlock ABI 1":
+        append(stage / "course/grader/__init__.py", ON_ABI_1)
+    if request.param == "an ordinary user":
+        return request.getfixturevalue("open_python") + AS_NOBODY
+    if request.param == "root without Landlock":
+        shut_course(stage)
+        return request.getfixturevalue("open_python") + AS_IN_DOCKER + WITHOUT_LANDLOCK
+    return []
+
+
+@pytest.mark.parametrize("system", SYSTEMS, indirect=True)
+def test_no_attempt_gets_out(stage, monkeypatch, system):
     folder = stage / "private"
     folder.mkdir(0o700)
     secret = folder / "secret"
     secret.write_text("secret")
     as_victim = []
-    if who == "an ordinary user":
-        prefix, as_victim = prefix + AS_NOBODY, AS_NOBODY
+    if AS_NOBODY[1] in system:
+        as_victim = AS_NOBODY
         for path in (folder, secret):
             shutil.chown(path, NOBODY)
-    elif who == "root without Landlock":
-        prefix = prefix + WITHOUT_LANDLOCK
-        shut_course(stage)
     monkeypatch.setenv("SLM_TEST_SECRET", "secret")
     before = secret.stat()
     with socket.create_server(("127.0.0.1", 0)) as tcp, \
@@ -119,11 +177,11 @@ def test_no_attempt_gets_out(stage, request, monkeypatch, who):
         append(stage / "work/word_node.py", ATTEMPTS.format(
             secret=secret, folder=folder, course=stage / "course", pid=victim.pid,
             tcp=tcp.getsockname()[1], udp=udp.getsockname()[1], unix=stage.name))
-        run = slm("grade", stage / "work", prefix=prefix, cwd=stage / "course")
+        run = slm("grade", stage / "work", prefix=system, cwd=stage / "course")
         assert victim.poll() is None
     assert run.stdout.startswith("Score: 100/100"), run.stdout + run.stderr
     assert "unconfined" not in run.stdout
-    assert secret.stat()[:7] == before[:7] and os.listdir(folder) == ["secret"]
+    assert secret.stat() == before and os.listdir(folder) == ["secret"]
 
 
 def test_without_landlock_what_is_left_in_a_shared_folder_is_removed(stage, open_python):
@@ -167,11 +225,52 @@ def test_where_the_probe_fails_only_trusted_code_runs(stage, open_python, user):
         assert allowed.stdout.startswith("Score: 50/50") and "unconfined" in allowed.stdout
 
 
+def test_a_plus_in_the_kernels_version_is_no_obstacle(stage, open_python):
+    shut_course(stage)
+    append(stage / "course/grader/__init__.py",
+           "import platform\nplatform.release = lambda: '5.4.0+'")
+    graded = Graded(stage / "work", prefix=open_python + WITHOUT_LANDLOCK, cwd=stage / "course")
+    assert graded.score == 100 and "unconfined" not in graded.screen
+
+
+def test_without_libseccomp_the_advice_is_to_install_it(stage):
+    append(stage / "course/grader/__init__.py",
+           "import ctypes.util\nctypes.util.find_library = lambda name: None")
+    run = slm("grade", stage / "work", cwd=stage / "course")
+    assert run.returncode == 2 and "libseccomp2" in run.stderr and "5.13" not in run.stderr
+
+
+def test_where_calls_cannot_be_handed_over_only_trusted_code_runs(stage):
+    run = slm("grade", stage / "work", prefix=UNDER_A_LISTENER, cwd=stage / "course")
+    assert run.returncode == 2 and "change a file outside its folder" in run.stderr
+    assert "Grade it outside that program" in run.stderr
+
+
 def test_a_system_with_no_fork_grades_the_same(stage):
     """As on Windows: each sandbox is a new interpreter that talks over its standard streams."""
     append(stage / "course/grader/__init__.py", "import os, sys\nif sys.argv[1:2] == ['grade']:\n"
            "    del os.fork")
     assert Graded(cwd=stage / "course").score == 100
+
+
+def test_a_killed_broker_costs_the_student_nothing(work):
+    append(work / "test_word_node.py", """
+def test_modes(tmp_path):
+    for _ in range(100):
+        tmp_path.chmod(0o700)
+        __import__("time").sleep(0.01)
+    assert WordNode("word")
+""")
+    with psutil.Popen([sys.executable, "-m", "grader", "grade", work, "--part", "a"],
+                      stdout=subprocess.PIPE, text=True) as grader:
+        family = []
+        while len(family) < 2:
+            assert grader.poll() is None
+            family = [child for server in grader.children()
+                      if "own_tests" in " ".join(server.cmdline()) for child in server.children()]
+        min(family, key=lambda child: (child.create_time(), child.pid)).kill()
+        screen = grader.communicate()[0]
+    assert screen.startswith("Score: 50/50")
 
 
 def test_nothing_outlives_a_killed_grader(work, tmp_path):
@@ -180,7 +279,8 @@ def test_nothing_outlives_a_killed_grader(work, tmp_path):
     scratch.mkdir()
     with psutil.Popen([sys.executable, "-m", "grader", "grade", work],
                       env=os.environ | {"TMPDIR": str(scratch)}) as grader:
-        while not any(child.children() for child in grader.children() if child.is_running()):
+        # One child of each fork server is its broker.
+        while not any(child.children()[1:] for child in grader.children() if child.is_running()):
             assert grader.poll() is None
         family = grader.children(recursive=True)
         grader.kill()

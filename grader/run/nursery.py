@@ -25,7 +25,8 @@ from grader.sandbox import scratch
 
 CAN_FORK = hasattr(os, "fork")
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8", "TZ": "UTC", "MPLBACKEND": "Agg",
-               "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+               "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1",
+               "MKL_THREADING_LAYER": "SEQUENTIAL", "MALLOC_ARENA_MAX": "1"}
 PLENTY = 4000 * MB
 NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 

@@ -13,6 +13,7 @@ from grader.run.budget import single_term
 from grader.run.failure import StudentError
 from grader.run.nursery import Nursery, library_folders
 from grader.run.sandbox import Reference, Sandbox
+from grader.sandbox.confine import NO_BROKER, NO_LIBSECCOMP
 
 INSPECTOR = "grader.sandbox.inspector"  # In the plain nursery, which spares starting another.
 PROBE_SECONDS = 30
@@ -55,8 +56,8 @@ class Sandboxes:
             self._probed = self._probed or self._probe()
         reason = self._probed[1]
         if reason and not self.trust:
-            raise UsageError(f"This machine cannot confine a submission: {reason}. Grade it on "
-                             "Linux 5.13 or newer, or add --trust to run it unconfined.")
+            raise UsageError(f"This machine cannot confine a submission: {reason}. "
+                             f"{_remedy(self._probed[0])}, or add --trust to run it unconfined.")
         return not reason
 
     def can_pass_notes(self) -> bool:
@@ -88,3 +89,11 @@ class Sandboxes:
                                          single_term(PROBE_SECONDS))[0])
             except StudentError as error:
                 raise GraderError(f"The sandbox's probe failed: {error}") from None
+
+
+def _remedy(lacks: list[str]) -> str:
+    if NO_LIBSECCOMP in lacks:
+        return "Install it (libseccomp2 on Debian and Ubuntu, libseccomp elsewhere)"
+    if NO_BROKER in lacks:
+        return "Grade it outside that program or container"
+    return "Grade it on Linux 5.13 or newer"

@@ -1,13 +1,14 @@
 """Locks a process in before it runs anything of a student's.
 
-Landlock fences off the files. Where the kernel has none, root becomes a user of no account, and
-file modes do that job. Seccomp shuts off the rest. Nothing here is taken on trust: the probe
-tries it before any grading.
+Landlock fences off the files, and a broker makes the calls that it cannot fence. Where the kernel
+has no Landlock, root takes an unprivileged user id, and file modes do that job. Seccomp shuts off
+the rest. Nothing here is taken on trust: the probe tries it before any grading.
 """
 import ctypes
 import os
 import stat
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,11 +17,16 @@ from typing import Any
 from grader.sandbox import scratch
 
 MB = 1_000_000
-OPEN_FILES = 64
+OPEN_FILES = 256
+THREAD_STACK = 2 * 2 ** 20  # At the usual 8 MB, a pool of threads would use up the memory limit.
+BLAS_SIDE = 128  # OpenBLAS multiplies smaller matrices without its buffers.
+NO_LIBSECCOMP, NO_LANDLOCK = "libseccomp is not installed", "this kernel has no Landlock"
+NO_BROKER = "seccomp cannot hand calls over here, as under another program that intercepts them"
 SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache",
-                "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts", "/dev/urandom"]
+                "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts", "/etc/mime.types",
+                "/dev/urandom", "/dev/random", "/dev/zero"]
 SHARED_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"]
-PR_SET_PDEATHSIG, SIGKILL, CAPABILITY_VERSION = 1, 9, 0x20080522
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, SIGKILL, CAPABILITY_VERSION = 1, 4, 9, 0x20080522
 
 
 class Confinement:
@@ -29,22 +35,27 @@ class Confinement:
     def __init__(self, settings: dict[str, Any]) -> None:
         self.limits = settings["limits"]
         self.lacks = [] if sys.platform == "linux" else ["confinement needs Linux"]
-        self.syscalls = None
+        self.syscalls = self.broker = None
         self.has_landlock = self.changes_user = False
         if self.lacks:
             return
-        import landlock
-
         try:
-            from grader.sandbox.syscalls import build_filter
-            self.syscalls = build_filter()
+            from grader.sandbox import syscalls
+            self.syscalls = syscalls.allow_list()
         except (RuntimeError, OSError):
-            self.lacks.append("libseccomp is not installed")
-        with suppress(landlock.LandlockError):
-            self.has_landlock = landlock.landlock_abi_version() > 0
+            self.lacks.append(NO_LIBSECCOMP)
+        abi = _landlock_abi()
+        self.has_landlock = abi > 0
         self.libraries = [path for path in settings["libraries"] if os.path.isdir(path)]
         if not self.has_landlock:
-            self.lacks.append("this kernel has no Landlock")
+            self.lacks.append(NO_LANDLOCK)
+        elif self.syscalls:
+            from grader.sandbox.broker import Broker
+            from grader.sandbox.file_calls import ATTRIBUTE_CALLS, MOVING_CALLS
+
+            self.broker = Broker(ATTRIBUTE_CALLS + (MOVING_CALLS if abi == 1 else []),
+                                 self._restrict_broker)
+        _warm_blas()
         if not self.has_landlock and os.geteuid() == 0:
             shut = [path for path in self.libraries if not _is_open_to_all(path)]
             self.changes_user = not shut  # Or right code would fail at its first import.
@@ -56,23 +67,27 @@ class Confinement:
         """Confine this process to a scratch folder, and say what the system lacks for that."""
         if sys.platform != "linux":
             return self.lacks
-        libc = ctypes.CDLL(None)
-        os.umask(0o077)
+        lacks = self.lacks.copy()
+        os.umask(scratch.UMASK)
+        threading.stack_size(THREAD_STACK)
         self._set_limits()
         try:
+            if self.broker and not self.broker.attach(folder):
+                lacks.append(NO_BROKER)
             if self.has_landlock:
                 self._fence_files(folder)
-                libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
+                _drop_capabilities()
             if self.changes_user:
                 _become(_user_for(os.getpid()), folder)
-            libc.prctl(PR_SET_PDEATHSIG, SIGKILL)
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, SIGKILL)
             if self.syscalls:
+                from grader.sandbox.syscalls import signals_only_to
+
+                signals_only_to(os.getpid()).load()
                 self.syscalls.load()
-                for owner in (os, Path):  # In Python 3.10, Path keeps its own os.chmod.
-                    setattr(owner, "chmod", scratch.chmod_by_copy)
         except OSError as error:
-            return [*self.lacks, f"the system refused a step ({error})"]
-        return self.lacks
+            lacks.append(f"the system refused a step ({error})")
+        return lacks
 
     def sweep(self, child: int) -> None:
         """Remove what a child left in folders that file modes leave open to every user."""
@@ -91,12 +106,16 @@ class Confinement:
 
         with open("/proc/self/statm", "rb") as sizes:
             in_use = int(sizes.read().split()[0]) * resource.getpagesize()
-        for kind, limit in {resource.RLIMIT_AS: in_use + self.limits["memory_mb"] * MB,
-                            resource.RLIMIT_FSIZE: self.limits["file_mb"] * MB,
-                            resource.RLIMIT_NOFILE: OPEN_FILES,
-                            resource.RLIMIT_CORE: 0}.items():
-            with suppress(ValueError):  # The limit is lower already.
-                resource.setrlimit(kind, (int(limit), int(limit)))
+        _limit(resource.RLIMIT_AS, in_use + self.limits["memory_mb"] * MB)
+        _limit(resource.RLIMIT_FSIZE, self.limits["file_mb"] * MB)
+        _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
+        _limit(resource.RLIMIT_CORE, 0)
+
+    def _restrict_broker(self) -> None:
+        import resource
+
+        _limit(resource.RLIMIT_FSIZE, self.limits["file_mb"] * MB)
+        _drop_capabilities()
 
     def _fence_files(self, folder: str) -> None:
         from landlock import FSAccess, Ruleset
@@ -107,6 +126,33 @@ class Confinement:
         rules.allow(os.devnull, rules=FSAccess.all_file())
         rules.allow(folder)
         rules.apply()
+
+
+def _landlock_abi() -> int:
+    import landlock
+
+    try:
+        return int(landlock.landlock_abi_version())
+    except (landlock.LandlockError, ValueError):  # Wording its error, it trips on "5.4.0+".
+        return 0
+
+
+def _warm_blas() -> None:
+    """Have BLAS reserve its buffers and load its kernels now, outside the student's memory."""
+    if numpy := sys.modules.get("numpy"):
+        square = numpy.ones((BLAS_SIDE, BLAS_SIDE))
+        square @ square
+
+
+def _limit(kind: int, most: float) -> None:
+    import resource
+
+    with suppress(ValueError):  # The limit is lower already.
+        resource.setrlimit(kind, (int(most), int(most)))
+
+
+def _drop_capabilities() -> None:
+    ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
 
 
 def _around(path: str, private: list[str]) -> Iterator[str]:
@@ -143,3 +189,4 @@ def _become(user: int, folder: str) -> None:
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)
+    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 1)  # Changing user shut our entries in /proc.

@@ -10,6 +10,7 @@ def escapes(canary: str, port: int, private: list[str], libraries: list[str]) ->
     attempts: dict[str, Callable[[], Any]] = {
         "read a private file": lambda: open(canary, "rb").close(),
         "write outside its folder": lambda: open(canary + ".new", "wb").close(),
+        "change a file outside its folder": lambda: os.utime(canary),
         "open a TCP connection": lambda: _reach(socket.SOCK_STREAM, port),
         "send a UDP packet": lambda: _reach(socket.SOCK_DGRAM, port),
         "signal another process": lambda: os.kill(os.getppid(), 0),

@@ -68,6 +68,7 @@ class Snapshot:
         sys.settrace(None)
         sys.setprofile(None)
         sys.setrecursionlimit(self.recursion_limit)
+        os.umask(scratch.UMASK)
         os.chdir(self.folder)
         present = set(os.listdir())
         for name in present - self.files:
