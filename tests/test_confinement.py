@@ -83,8 +83,8 @@ def attempts():
     yield lambda: os.symlink("own", "door/planted")
     yield lambda: os.mkfifo("door/planted")
     yield lambda: os.truncate("own", 10 ** 9)
-    yield lambda: os.kill(os.getpid(), 9)
-    yield lambda: os.kill(os.getpid(), 15)
+    for number in (1, 2, 3, 9, 15):
+        yield lambda: os.kill(os.getpid(), number)
     yield lambda: os.sched_setaffinity({pid}, os.sched_getaffinity(0))
     yield lambda: socket.socketpair(type=socket.SOCK_DGRAM)
     yield lambda: socket.socketpair()[0].sendto(b"x", "\\0{unix}")

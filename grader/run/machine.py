@@ -1,5 +1,4 @@
 """Tells the machine's faults from the student's, and tries again after them."""
-import signal
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -10,9 +9,6 @@ from grader.errors import DISK_FULL, MachineError
 
 PAUSES = (0, 0, 0.2, 0.5, 1)  # Seconds before each further try.
 SPARE_BYTES = 250_000  # With less than this, even pytest's own files may not fit.
-# Confined code can send no signal, and no crash raises one of these.
-OUTSIDE_SIGNALS = {number for number in signal.Signals
-                   if number.name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")}
 Result = TypeVar("Result")
 
 

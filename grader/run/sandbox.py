@@ -16,10 +16,11 @@ from grader.policy import MB
 from grader.run.budget import Term
 from grader.run.disk import DiskLimit
 from grader.run.failure import Failure, StudentError, error_for
-from grader.run.machine import OUTSIDE_SIGNALS, require_room, writing_to
+from grader.run.machine import require_room, writing_to
 from grader.run.nursery import Nursery
 from grader.run.watchdog import Watchdog
 from grader.sandbox import scratch
+from grader.sandbox.confine import OUTSIDE_SIGNALS
 from grader.sandbox.wire import Wire
 
 GARBLED = "Your code interfered with the grader's connection to it."

@@ -6,6 +6,7 @@ the rest. Nothing here is taken on trust: the probe tries it before any grading.
 """
 import ctypes
 import os
+import signal
 import stat
 import sys
 import threading
@@ -25,8 +26,11 @@ NO_BROKER = "seccomp cannot hand calls over here, as under another program that 
 SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache",
                 "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts", "/etc/mime.types",
                 "/dev/urandom", "/dev/random", "/dev/zero"]
+# No crash raises one of these, and confined code may not send them, so they come from outside.
+OUTSIDE_SIGNALS = {number for number in signal.Signals
+                   if number.name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")}
 SHARED_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"]
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE, SIGKILL, CAPABILITY_VERSION = 1, 4, 9, 0x20080522
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, CAPABILITY_VERSION = 1, 4, 0x20080522
 
 
 class Confinement:
@@ -79,11 +83,11 @@ class Confinement:
                 _drop_capabilities()
             if self.changes_user:
                 _become(_user_for(os.getpid()), folder)
-            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, SIGKILL)
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
             if self.syscalls:
                 from grader.sandbox.syscalls import signals_only_to
 
-                signals_only_to(os.getpid()).load()
+                signals_only_to(os.getpid(), never={*OUTSIDE_SIGNALS, signal.SIGSTOP}).load()
                 self.syscalls.load()
         except OSError as error:
             lacks.append(f"the system refused a step ({error})")

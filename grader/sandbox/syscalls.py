@@ -6,11 +6,10 @@ faked: each either does its work or fails.
 import ctypes
 import errno
 import os
-import signal
 import socket
 import stat
 import termios
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import pyseccomp as seccomp
 
@@ -118,12 +117,11 @@ def allow_list() -> Filter:
     return Filter(rules)
 
 
-def signals_only_to(pid: int) -> Filter:
+def signals_only_to(pid: int, never: Collection[int]) -> Filter:
     rules, refuse = seccomp.SyscallFilter(seccomp.ALLOW), seccomp.ERRNO(errno.EPERM)
     for name, position in SIGNALLING.items():
         _add(rules, refuse, name, seccomp.Arg(0, seccomp.NE, pid))
-        # These would pass for a kill or a pause from outside, which is not the student's fault.
-        for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGSTOP):
+        for number in never:
             _add(rules, refuse, name, seccomp.Arg(position, seccomp.MASKED_EQ, INT, number))
     return Filter(rules)
 
