@@ -114,6 +114,8 @@ def serve(incoming: int, outgoing: int, confinement: Confinement) -> NoReturn:
         for stream in (0, 1):
             os.dup2(null, stream)
         server = Server(incoming, outgoing)
+        if not server.incoming.peek():
+            raise BrokenPipeError
         server.start(confinement)
         os.dup2(null, 2)  # Only now, so that a fault of ours above is seen.
         server.answer_requests()
