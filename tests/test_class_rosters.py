@@ -117,9 +117,9 @@ def test_a_bad_roster_is_named(desk, content, message):
 
 
 def test_zeros_that_a_spreadsheet_dropped_from_an_id_are_put_back(desk):
-    path = desk.download({"007/sums.py": RIGHT, "008/sums.py": RIGHT})
-    desk.grade(path, "--roster", desk.file("roster.csv", "Username\n7\n008\n"))
-    assert sorted(desk.table("upload.csv")[1:]) == [["007", "10"], ["008", "10"]]
+    path = desk.download({"007/sums.py": RIGHT, "008/sums.py": RIGHT, "9/sums.py": RIGHT})
+    desk.grade(path, "--roster", desk.file("roster.csv", "Username\n7\n008\n9.0\n"))
+    assert sorted(desk.table("upload.csv")[1:]) == [["007", "10"], ["008", "10"], ["9", "10"]]
 
 
 @pytest.mark.parametrize("title, new", [("Midterm", "Small language model x"),
@@ -208,7 +208,7 @@ def test_names_in_any_script_and_normal_form(desk, layout):
 
 
 def test_control_characters_in_a_roster_reach_no_file(desk):
-    roster = desk.file("roster.csv", 'Name,Username\n"\x1b=Student\nA\u202e\x07",owl\x08\n'
+    roster = desk.file("roster.csv", 'Name,Username\n"\x1b=Student\nA\u202e\x07",owl\x08\x1b[0m\n'
                                      "Student\x9bB,fox\x7f\n")
     rows = desk.grade(desk.download({"owl/sums.py": RIGHT}), "--roster", roster)
     assert column(rows, "student") == {"owl": "'=Student A", "fox": "StudentB"}

@@ -87,7 +87,7 @@ def join(found: Class, roster: Roster) -> Joined:
                 student.notes.append(f"with the group {person.group}")
             case [(student, Match(is_certain=True))]:
                 claimants.add(student)
-                person = _with_zeros(person, student.id, roster)
+                person = _with_true_id(person, student.id, roster)
                 if found.layout == "Canvas" and not _could_be(student, person):
                     other_names.append(student.name)
             case [_, *_]:  # Namesakes. A guess could give one student another's grade.
@@ -110,8 +110,9 @@ def join(found: Class, roster: Roster) -> Joined:
     return Joined(joined, notices)
 
 
-def _with_zeros(person: Person, full_id: str, roster: Roster) -> Person:
-    """Put back the zeros that a spreadsheet dropped from an id."""
+def _with_true_id(person: Person, full_id: str, roster: Roster) -> Person:
+    """Undo what a spreadsheet did to an id, such as writing 007 as 7 or 7.0."""
+    as_number = (full_id.lstrip("0"), f"{full_id.lstrip('0')}.0")
     return person._replace(cells=[
-        full_id if cell and cell == full_id.lstrip("0") and label_of(header) in IDS else cell
+        full_id if cell and cell in as_number and label_of(header) in IDS else cell
         for header, cell in zip(roster.sheet.header, person.cells)])

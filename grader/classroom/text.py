@@ -2,8 +2,8 @@
 import re
 from unicodedata import category, normalize
 
-# Control characters, and those that turn the direction of the text after them.
-CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# A terminal's colour codes, control characters, and those that turn the direction of text.
+CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def one_line(text: str) -> str:

@@ -78,7 +78,7 @@ def _existing(roster: Roster, place: int, points: float) -> Column:
 
 def _maximum_text(roster: Roster, place: int) -> str:
     if (maximum := roster.sheet.column("maximumgrade")) is not None:
-        return roster.people[0].cells[maximum]
+        return next(filter(None, (person.cells[maximum] for person in roster.people)), "")
     for _, cells in roster.sheet.rows[:3]:
         if "pointspossible" in map(label_of, cells):
             return cells[place]
