@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+DEV_READY := .venv/dev-ready
 
 hash := \#
 # A path stays one word for the shell, whatever it holds. A leading ~/ still means home.
@@ -28,7 +29,7 @@ format: $(READY)
 demo: $(READY)
 	@$(BIN)/python solution/demo.py test_files/story.txt
 
-test: $(READY)
+test: $(DEV_READY)
 	$(BIN)/flake8
 	$(BIN)/mypy bootstrap.py grader
 	$(BIN)/mypy solution --exclude /test_
@@ -47,5 +48,10 @@ bench-models: $(READY)
 	@.venv/models/bin/python tests/benchmarks/trigram_story_speed.py
 	@.venv/models/bin/python tests/benchmarks/neural_speed.py
 
-$(READY): pyproject.toml constraints.txt
+$(READY): pyproject.toml constraints.txt $(wildcard assignment/course.toml assignment/*/rubric.toml)
 	@$(PYTHON) bootstrap.py
+
+$(DEV_READY): pyproject.toml constraints.txt | $(READY)
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--constraint constraints.txt --editable '.[cluster,dev]'
+	@touch $@

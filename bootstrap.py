@@ -5,6 +5,7 @@
 make calls this, and it stands in for make where there is none. It avoids syntax that an old
 Python cannot parse, so that such a Python gets as far as the message below.
 """
+import glob
 import os
 import signal
 import subprocess
@@ -15,6 +16,7 @@ VENV = os.path.join(ROOT, ".venv")
 PYTHON = os.path.join(VENV, "Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = os.path.join(VENV, "ready")
 SOURCES = [os.path.join(ROOT, name) for name in ("pyproject.toml", "constraints.txt")]
+SETTINGS = glob.glob(os.path.join(glob.escape(ROOT), "assignment", "**", "*.toml"), recursive=True)
 
 
 def stop(message):
@@ -23,10 +25,17 @@ def stop(message):
     sys.exit(2)
 
 
-def is_ready():
-    # type: () -> bool
-    newest = max(os.path.getmtime(source) for source in SOURCES)
-    return os.path.exists(STAMP) and os.path.getmtime(STAMP) >= newest
+def is_ready(sources):
+    # type: (list[str]) -> bool
+    return os.path.exists(STAMP) and all(
+        os.path.getmtime(STAMP) >= os.path.getmtime(source) for source in sources)
+
+
+def install(arguments):
+    # type: (list[str]) -> None
+    pip = [PYTHON, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if subprocess.call(pip + ["--constraint", "constraints.txt"] + arguments, cwd=ROOT):
+        stop("Could not install the course's tools. Check your connection, and try again.")
 
 
 def build():
@@ -38,16 +47,24 @@ def build():
     sys.stderr.write("Setting up .venv (once, about half a minute)...\n")
     if subprocess.call([sys.executable, "-m", "venv", VENV]):
         stop("Could not create .venv. On Debian or Ubuntu: sudo apt install python3-venv")
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    if subprocess.call(pip + ["--constraint", "constraints.txt", "--editable", "."], cwd=ROOT):
-        stop("Could not install the course's tools. Check your connection, and try again.")
+    install(["--editable", "."])
     subprocess.call([PYTHON, "-m", "compileall", "-q", "grader"], cwd=ROOT)
+
+
+def add_libraries():
+    # type: () -> None
+    """Install those that the course lists and .venv lacks. With none, this needs no network."""
+    listed = subprocess.run([PYTHON, "-I", "-m", "grader.libraries"], stdout=subprocess.PIPE)
+    if listed.stdout:
+        install(listed.stdout.decode().splitlines())
     open(STAMP, "w").close()
 
 
 if __name__ == "__main__":
-    if not is_ready():
+    if not is_ready(SOURCES):
         build()
+    if not is_ready(SOURCES + SETTINGS):
+        add_libraries()
     if sys.argv[1:]:
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches slm too, which acts on it.
         sys.exit(subprocess.call([PYTHON, "-m", "grader"] + sys.argv[1:]))

@@ -1,14 +1,15 @@
 """The course: which copy is meant, its policy and its rubrics."""
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from grader.errors import GraderError, UsageError
+from grader.migrate import migrate_rubric
 from grader.policy import Policy
 from grader.record import plain
 from grader.rubric import Rubric, Table
@@ -33,6 +34,10 @@ class Course(Struct, frozen=True):
             raise UsageError(f"There is no part {min(unknown)!r}. "
                              f"The parts are {', '.join(self.rubrics)}.")
         return [part_id for part_id in self.rubrics if part_id in wanted]
+
+    def libraries(self, part_id: str) -> list[str]:
+        """Return what a student's code may import in this part, beyond the standard library."""
+        return sorted({*self.policy.libraries, *self.rubrics[part_id].libraries})
 
     def submission(self, path: Path | None) -> Path:
         """Give the path asked for, or else the course's default."""
@@ -98,16 +103,17 @@ def _has_our_hidden_checks(root: Path) -> bool:
 
 def load_course(root: Path, official: Path) -> Course:
     policy = read_toml(root / "assignment/course.toml", Policy)
-    rubrics = {path.parent.name: read_toml(path, Rubric)
+    rubrics = {path.parent.name: read_toml(path, Rubric, lambda table: migrate_rubric(table, root))
                for path in sorted(root.glob("assignment/*/rubric.toml"))}
     if missing := set(policy.parts) - rubrics.keys():
         raise GraderError(f"Part {min(missing)} is on in course.toml, but has no rubric.toml.")
     return Course(root, official, policy, rubrics)
 
 
-def read_toml(path: Path, schema: type[Schema]) -> Schema:
+def read_toml(path: Path, schema: type[Schema],
+              migrate: Callable[[dict[str, Any]], dict[str, Any]] = dict) -> Schema:
     try:
-        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=schema)
+        return msgspec.convert(migrate(msgspec.toml.decode(path.read_text("utf-8-sig"))), schema)
     except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
         example = " Write a time as 2027-03-01T23:59:00-05:00." * ("datetime" in str(error))
         raise GraderError(f"{path}: {error}.{example}") from None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from grader.course import Course
 from grader.errors import MachineError
+from grader.libraries import check_installed
 from grader.read.submission import Submission
 from grader.record import Check, Report
 from grader.run.control import check_test_runner
@@ -34,6 +35,7 @@ class Grader:
                  private: Iterable[Path] = ()) -> None:
         self.course, self.part_ids = course, part_ids
         self.rubrics = {part_id: course.rubrics[part_id] for part_id in part_ids}
+        check_installed(course, part_ids)
         self._cleanup = ExitStack()
         self._stages = ThreadPoolExecutor()
         self._cleanup.callback(self._stages.shutdown)
@@ -59,7 +61,8 @@ class Grader:
                  if any(map(submission.has, rubric.files))}
         tests = {part_id: self._stages.submit(self._run_own_tests, part_id, files[part_id])
                  for part_id in files if self.rubrics[part_id].tests}
-        source = self._stages.submit(self._read_source, list(files), submission)
+        reader = SourceReader(self._inspector, self.course, submission)
+        source = self._stages.submit(lambda: {part_id: reader.gates(part_id) for part_id in files})
         judge = self._official()
         if self.sandboxes.can_pass_notes():  # Or a test could show what a hidden check asked.
             wait(tests.values())
@@ -84,6 +87,7 @@ class Grader:
             if own_tests and (idle := uncounted_tests(own_tests)):
                 report.notes.append("Not counted, as they run none of your code: "
                                     + ", ".join(idle[:5]) + (", ..." if idle[5:] else "."))
+        report.notes += reader.notes
         return settle(notebooks.point_to_cells(report), self.course.policy)
 
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
@@ -108,13 +112,10 @@ class Grader:
             self._judge = Judge(self.course, self.part_ids, self.sandboxes)
         return self._judge
 
-    def _read_source(self, part_ids: list[str], submission: Submission) -> dict[str, Outcomes]:
-        reader = SourceReader(self._inspector, self.course, submission)
-        return {part_id: reader.gates(self.rubrics[part_id]) for part_id in part_ids}
-
     def _run_own_tests(self, part_id: str, files: Mapping[str, bytes]) -> OwnTests:
         rubric = self.rubrics[part_id]
-        tests = OwnTests(files, rubric.tests, rubric.covered, self.course.policy.limits)
+        tests = OwnTests(files, rubric.tests, rubric.covered, self.course.policy.limits,
+                         libraries=self.course.libraries(part_id))
         if tests.run(self.sandboxes).is_in_doubt:
             check_test_runner(tests, self.sandboxes)
         return tests

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from grader.rubric import Points, Table
+from grader.rubric import ImportName, Points, Table
 
 MB = 1_000_000
 Positive = Annotated[float, Meta(gt=0)]
@@ -61,6 +61,8 @@ class Uploads(Table, kw_only=True, frozen=True):
 class Policy(Table, kw_only=True, frozen=True):
     parts: list[str]
     default_submission: str
+    libraries: list[ImportName] = []
+    packages: list[str] = []
     submissions: Submissions
     late: Late = Late()
     style: Style

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Points = Annotated[float, Meta(ge=0)]
+ImportName = Annotated[str, Meta(pattern=r"^\w+$")]
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 GATES = {"compile": "Files and syntax", "interface": "Classes and methods", "style": "Style"}
 
@@ -64,7 +65,8 @@ class Rubric(Table, kw_only=True, frozen=True):
     hidden_visibility: Visibility = "visible"  # When Gradescope shows how hidden checks went.
     withheld: list[Withheld] = []  # Written by `slm kit`, in place of the hidden files.
     style_ignore: list[str] = []
-    extras: list[str] = []  # Of pyproject.toml.
+    libraries: list[ImportName] = []  # What students may import, beyond the standard library.
+    packages: list[str] = []  # What pip installs for the part, if not just its libraries.
     preload: list[str] = []  # Slow imports, done once and not on the student's time.
     criteria: dict[str, Official | SelfTests | Coverage | TestStrength | Manual]
 

@@ -1,6 +1,7 @@
 """slm class: grades everyone in a folder or an LMS download."""
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -33,9 +34,14 @@ def run(path: Path, out: Path, part: tuple[str, ...], roster: Path | None, colum
         adjust: Path | None, jobs: int | None, scheduler: str | None, trust: bool) -> None:
     """Grade everyone in an LMS download or a folder."""
     from grader.course import find_course
+    from grader.libraries import check_installed
 
     course = find_course(path)
     part_ids = course.choose(part)
+    check_installed(course, part_ids)
+    if scheduler and not find_spec("distributed"):
+        raise click.UsageError(f"--scheduler needs Dask. Run: {sys.executable} -m pip install "
+                               "distributed")
 
     from grader.classroom.run import Request, grade_class
 

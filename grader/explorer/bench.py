@@ -38,8 +38,8 @@ class Bench:
     """One part's sandbox. It holds a model for each size of context that has been asked for."""
 
     def __init__(self, sandboxes: Sandboxes, model: type[adapters.Model],
-                 preload: Sequence[str]) -> None:
-        self._sandboxes, self._model = sandboxes, model
+                 preload: Sequence[str], libraries: Sequence[str]) -> None:
+        self._sandboxes, self._model, self._libraries = sandboxes, model, libraries
         self.preload = [adapters.__name__, *preload]
         self.lock = threading.Lock()  # For callers: a sandbox answers one call at a time.
         self._files: Mapping[str, bytes] = {}
@@ -62,7 +62,8 @@ class Bench:
         if size in self._faults:
             raise self._faults[size].with_traceback(None)
         if not (self._sandbox and self._sandbox.is_open):
-            self._sandbox = self._sandboxes.open(files, self.preload, OBSERVERS)
+            self._sandbox = self._sandboxes.open(files, self.preload, OBSERVERS,
+                                                 libraries=self._libraries)
             self._trained.clear()
             self.growth.clear()
         try:

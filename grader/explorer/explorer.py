@@ -14,6 +14,7 @@ from grader.explorer.adapters import MODELS, SAVED_NETWORK
 from grader.explorer.bench import Bench, CodeError, Shape
 from grader.explorer.shapes import Question, Sentence, Size, Suggestions, View
 from grader.explorer.shelf import Shelf
+from grader.libraries import check_installed
 from grader.policy import MB
 from grader.read.submission import Submission, read_submission
 from grader.rubric import Rubric
@@ -38,9 +39,11 @@ class Explorer:
             raise UsageError("--model needs the part that has the network. Add it with --part.")
         self._rubrics = {file: course.rubrics[part_id] for file, part_id in self._parts.items()}
         self._saved = {SAVED_NETWORK: _read_network(network)} if network else {}
+        check_installed(course, list(self._parts.values()))
         self._sandboxes = Sandboxes(_with_room_for_books(course), trust)
         self._inspector = Inspector(self._sandboxes)
-        self._benches = {file: Bench(self._sandboxes, MODELS[file], rubric.preload)
+        self._benches = {file: Bench(self._sandboxes, MODELS[file], rubric.preload,
+                                     course.libraries(self._parts[file]))
                          for file, rubric in self._rubrics.items()}
         self._submission = Submission()  # As last read. Below, with notebooks made into modules.
         self._notebooks = Notebooks(self._submission, [], self._inspector)

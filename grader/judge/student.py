@@ -65,6 +65,7 @@ class Student:
         self.stubs: set[str] = set()  # As the public checks reported them.
         self.shows_inputs = True
         self._sandboxes, self._preload = sandboxes, course.rubrics[part_id].preload
+        self._libraries = course.libraries(part_id)
         self._observers = course.official / part_id / "observers.py"
         self._sandbox: Sandbox | None = None
         interface = str(course.rubrics[part_id].interface)
@@ -98,7 +99,8 @@ class Student:
         if not (self._sandbox and self._sandbox.is_open):
             observers = self._observers if self._observers.is_file() else None
             self._sandbox = self._sandboxes.open(self.files, self._preload, observers,
-                                                 lambda id_, name: Proxy(id_, class_name=name))
+                                                 lambda id_, name: Proxy(id_, class_name=name),
+                                                 self._libraries)
         name = str(function._path[-1])
         if function._path[:2] == ("self", "observers") and name not in self._sandbox.observers:
             raise GraderError(f"{self._observers} has no function {name}.")

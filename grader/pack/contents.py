@@ -5,11 +5,13 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course import PACKAGE, Course
+from grader.course import HOME, PACKAGE, Course
+from grader.libraries import packages_for
+from grader.migrate import package_name
 from grader.pack.zips import Files, read
 from grader.read.entries import is_clutter
 
-SET_UP = ("bootstrap.py", "constraints.txt", "pyproject.toml")
+SET_UP = ("bootstrap.py", "constraints.txt")
 
 
 def course_files(course: Course, part_ids: Sequence[str], default_submission: str) -> Files:
@@ -17,7 +19,8 @@ def course_files(course: Course, part_ids: Sequence[str], default_submission: st
 
     The hidden checks are in it. The solution, the starter and the catalogue of mistakes are not.
     """
-    files = {name: read(course.root / name) for name in SET_UP}
+    files = {name: read(HOME / name) for name in SET_UP}
+    files["pyproject.toml"] = pyproject(course, part_ids)
     files["README.md"] = b""  # pyproject.toml cannot be installed without one.
     files["assignment/books.toml"] = read(course.root / "assignment/books.toml")
     files["assignment/course.toml"] = _policy(course, part_ids, default_submission)
@@ -28,6 +31,20 @@ def course_files(course: Course, part_ids: Sequence[str], default_submission: st
         files |= files_in(course.root / "assignment" / part_id, f"assignment/{part_id}")
         files |= files_in(checks, f"grader/official/{part_id}", but=[checks / "mistakes.toml"])
     return files
+
+
+def pyproject(course: Course, part_ids: Sequence[str], for_students: bool = False) -> bytes:
+    """Return what installs the grader and these parts' libraries, without our tools' settings."""
+    tables = msgspec.toml.decode(read(HOME / "pyproject.toml"))
+    project, wanted = tables["project"], packages_for(course, part_ids)
+    del project["optional-dependencies"]
+    left_out = set(map(package_name, tables["tool"]["slm"]["staff-only"] if for_students else []))
+    left_out -= set(map(package_name, wanted))
+    project["dependencies"] = wanted + [requirement for requirement in project["dependencies"]
+                                        if package_name(requirement) not in left_out]
+    return msgspec.toml.encode({
+        "build-system": tables["build-system"], "project": project,
+        "tool": {"hatch": {"build": {"targets": {"wheel": {"packages": ["grader"]}}}}}})
 
 
 def files_in(top: Path, prefix: str, but: Collection[Path] = ()) -> Files:

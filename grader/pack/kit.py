@@ -8,7 +8,7 @@ import msgspec
 
 from grader.course import Course
 from grader.judge.suite import Suite
-from grader.pack.contents import course_files, files_in
+from grader.pack.contents import course_files, files_in, pyproject
 from grader.pack.zips import Files, read
 from grader.read.names import meant_as
 from grader.rubric import Withheld
@@ -23,13 +23,12 @@ STAFF_ONLY = [
     "grader/commands/kit.py", "grader/pack/kit.py", "grader/pack/template/*",
     "grader/pack/contents.py",
 ]
-STAFF_EXTRAS = ["class", "cluster", "dev"]
 
 
 def kit_files(course: Course, part_ids: Sequence[str]) -> Files:
     files = {name: content for name, content in course_files(course, part_ids, WORK).items()
              if not any(fnmatch(name, pattern) for pattern in STAFF_ONLY)}
-    files["pyproject.toml"] = _pyproject(files["pyproject.toml"])
+    files["pyproject.toml"] = pyproject(course, part_ids, for_students=True)
     return files | _rubrics(course, part_ids) | _starter(course, part_ids) \
         | _templates(course, part_ids)
 
@@ -60,16 +59,6 @@ def _owners(name: str, course: Course) -> set[str]:
         name, dict.fromkeys(sum(rubric.aliases.values(), rubric.needed), part_id))}
     return by_rubric or {path.parent.name for path in course.root.glob("assignment/*/handout.md")
                          if name.encode() in read(path)}
-
-
-def _pyproject(ours: bytes) -> bytes:
-    """Keep what installs the grader, and drop the settings of our own tools."""
-    tables = msgspec.toml.decode(ours)
-    for extra in STAFF_EXTRAS:
-        tables["project"]["optional-dependencies"].pop(extra, None)
-    return msgspec.toml.encode({
-        "build-system": tables["build-system"], "project": tables["project"],
-        "tool": {"hatch": {"build": {"targets": {"wheel": {"packages": ["grader"]}}}}}})
 
 
 class KitTemplate(Template):

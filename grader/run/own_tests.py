@@ -1,6 +1,6 @@
 """Has the student's own tests run in a sandbox, and keeps track of what became of each."""
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -12,6 +12,7 @@ from grader.run.budget import OUT_OF_TIME, Budget
 from grader.run.failure import Failure, StudentError
 from grader.run.sandbox import Reference, Sandbox
 from grader.run.sandboxes import Sandboxes
+from grader.sandbox.imports import TEST_LIBRARIES
 
 RUNNER = "grader.sandbox.own_tests"
 HYPOTHESIS = "grader.sandbox.warm_hypothesis"
@@ -66,7 +67,9 @@ class OwnTests:
     """One run of the tests. A test that kills the process is left out, and the rest run again."""
 
     def __init__(self, files: Mapping[str, bytes], test_files: list[str],
-                 covered: list[str], limits: Limits, leave_out: Iterable[str] = ()) -> None:
+                 covered: list[str], limits: Limits, leave_out: Iterable[str] = (),
+                 libraries: Sequence[str] = ()) -> None:
+        self.libraries = libraries
         self.files, self.covered, self._limits = files, covered, limits
         self.test_files = [name for name in test_files if name in files]
         self.uses_hypothesis = any(b"hypothesis" in files[name] for name in self.test_files)
@@ -94,7 +97,8 @@ class OwnTests:
         beside = {f"../{name}": text for name, text in self.files.items()
                   if name.startswith("test_files/")}
         while self.budget.seconds_left > 1 and set(self.test_files) - set(self._left_out):
-            with sandboxes.open({**self.files, **beside}, preload) as sandbox:
+            with sandboxes.open({**self.files, **beside}, preload,
+                                libraries=[*self.libraries, *TEST_LIBRARIES]) as sandbox:
                 failure = self._attempt(sandbox)
             if not (self._has_begun or failure.stopped):  # No student's code has run yet.
                 raise GraderError(f"pytest did not start in the sandbox. {failure.summary()}")

@@ -43,7 +43,8 @@ class Answer(NamedTuple):
 
 class Sandbox:
     def __init__(self, nursery: Nursery, files: Mapping[str, bytes], observers: Path | None = None,
-                 wrap: Callable[[int, str], Reference] | None = None) -> None:
+                 wrap: Callable[[int, str], Reference] | None = None,
+                 libraries: Sequence[str] = ()) -> None:
         """`wrap` makes the stand-in for an object, from its number and its class's name."""
         with writing_to(nursery.disk):
             self.folder = tempfile.mkdtemp(dir=nursery.base)
@@ -56,7 +57,7 @@ class Sandbox:
         self._wire = Wire(lambda reference: reference._path, self._resolve)
         self._number = 0
         self._child = nursery.spawn()
-        self._send([self.folder, observers and str(observers)])
+        self._send([self.folder, observers and str(observers), list(libraries)])
         if not (greeting := self._child.answers.readline()):
             _refuse_outside_kill(self._end())
             require_room(nursery.disk)

@@ -3,7 +3,7 @@ import os
 import socket
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from grader import leftovers
@@ -41,10 +41,11 @@ class Sandboxes:
 
     def open(self, files: Mapping[str, bytes], preload: Iterable[str] = (),
              observers: Path | None = None,
-             wrap: Callable[[int, str], Reference] | None = None) -> Sandbox:
+             wrap: Callable[[int, str], Reference] | None = None,
+             libraries: Sequence[str] = ()) -> Sandbox:
         """Start a sandbox on a copy of the files. None of them has been run yet."""
         is_confined = self.is_confined()
-        sandbox = Sandbox(self.warm(preload), files, observers, wrap)
+        sandbox = Sandbox(self.warm(preload), files, observers, wrap, libraries)
         if is_confined and self._probed and sandbox.lacks != self._probed[0]:
             sandbox.close()
             raise GraderError(f"Confinement failed: {'; '.join(sandbox.lacks)}.")

@@ -6,13 +6,14 @@ from typing import Any
 from grader.course import Course
 from grader.errors import GraderError
 from grader.read.submission import Submission
-from grader.record import Check, verdict
+from grader.record import Check, plain, verdict
 from grader.rubric import Rubric
 from grader.run.budget import Budget, Term, single_term
 from grader.run.failure import StudentError, quote_line
 from grader.run.sandbox import Reference, Sandbox
 from grader.run.sandboxes import INSPECTOR, Sandboxes
 from grader.run.style_hints import style_hint
+from grader.sandbox.imports import TEST_LIBRARIES, what_is_allowed
 
 MAX_FAULTS_SHOWN = 8
 SYNTAX_HINT = "Python cannot read this file. Look at the line shown, and at the one before it."
@@ -61,10 +62,14 @@ class SourceReader:
         self._inspector, self._policy, self._submission = inspector, course.policy, submission
         self._files = {name: content for name, content in submission.files.items()
                        if name.endswith(".py")}
+        self._course = course
+        self._libraries: dict[str, list[str]] = {}  # By file: those that it imports.
+        self.notes: list[str] = []
         self._answers: dict[tuple[Any, ...], Any] = {}
 
-    def gates(self, rubric: Rubric) -> dict[str, list[Check]]:
+    def gates(self, part_id: str) -> dict[str, list[Check]]:
         """Check the part's files and the helper modules that they import."""
+        rubric = self._course.rubrics[part_id]
         self._budget = Budget(self._policy.limits.test_seconds, self._policy.limits.part_seconds)
         names = [name for name in rubric.needed
                  if name not in rubric.optional or self._submission.has(name)]
@@ -75,7 +80,23 @@ class SourceReader:
             compiled.append(check)
             if name in self._files and check.hint != SYNTAX_HINT:
                 styled.append(self._style(name, rubric))
+        self._note_unlisted_libraries(part_id, names)
         return {"compile": compiled, "style": styled}
+
+    def _note_unlisted_libraries(self, part_id: str, names: list[str]) -> None:
+        """Name them even where only a hidden check, or a notebook's function, meets the import."""
+        rubric, listed = self._course.rubrics[part_id], self._course.libraries(part_id)
+        expected = {name.removesuffix(".py") for name in rubric.needed}  # Missing: a gate says so.
+        for name in names:
+            may_be_test = name in rubric.tests or rubric.tests and name not in rubric.needed
+            allowed = listed + TEST_LIBRARIES if may_be_test else listed
+            if unlisted := [library for library in self._libraries.get(name, [])
+                            if library.lstrip("_") not in allowed and library not in expected]:
+                notebook = self._submission.notebooks.get(name)
+                shown = notebook.name if notebook else name
+                self.notes.append(plain(
+                    f"{shown} imports {', '.join(unlisted)}, which fails in the grader. In part "
+                    f"{part_id} it may import only {what_is_allowed(allowed)}.", 400))
 
     def _compile(self, name: str) -> tuple[Check, list[str]]:
         if fault := self._submission.faults.get(name):
@@ -85,7 +106,8 @@ class SourceReader:
                            file=name), []
         if name not in self._files:
             return verdict(name), []
-        error, line, imports = self._ask("examine", name) or (TOO_TANGLED, 0, [])
+        error, line, imports, libraries = self._ask("examine", name) or (TOO_TANGLED, 0, [], [])
+        self._libraries[name] = libraries
         problem = f"{error}\n{quote_line(self._files, name, line)}".strip()
         return verdict(name, problem, SYNTAX_HINT, file=name, line=line or None), imports
 

@@ -80,7 +80,8 @@ def _rehearse(run: OwnTests, sandboxes: Sandboxes, limits: Limits) -> tuple[set[
         return set(), limits.test_seconds
     files = {name: source + b"\npass\n" * (name in run.covered)
              for name, source in run.files.items()}
-    rehearsal = OwnTests(files, run.test_files, [], limits, run.results.keys() - _passing(run))
+    rehearsal = OwnTests(files, run.test_files, [], limits, run.results.keys() - _passing(run),
+                         run.libraries)
     return _passing(rehearsal.run(sandboxes)), SLOWDOWN * rehearsal.budget.spent + SPARE_SECONDS
 
 

@@ -7,6 +7,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
 from flake8.checker import FileChecker
 from flake8.options.parse_args import parse_args
@@ -15,6 +16,7 @@ from flake8.style_guide import Decision, DecisionEngine
 from grader.sandbox import scratch
 from grader.sandbox.bugs import find_bugs
 from grader.sandbox.definitions import extract
+from grader.sandbox.imports import is_standard
 from grader.sandbox.syntax import statements_in
 
 __all__ = ["examine", "extract", "find_bugs", "receive", "style_faults"]
@@ -33,8 +35,8 @@ def receive(files: dict[str, bytes]) -> None:
         scratch.write_file(name, content)
 
 
-def examine(file: str) -> tuple[str, int, list[str]]:
-    """Give a file's syntax error and its line, or else the submission's files that it imports."""
+def examine(file: str) -> tuple[str, int, list[str], list[str]]:
+    """Return a file's syntax error and its line, or else the files and libraries it imports."""
     with open(file, "rb") as stream:
         content = stream.read()
     try:
@@ -45,11 +47,12 @@ def examine(file: str) -> tuple[str, int, list[str]]:
             compile(tree, file, "exec")  # Only this finds a return outside a function.
     except UnicodeDecodeError as error:
         return ("This file is not UTF-8 text. In your editor, save it again as UTF-8.",
-                content.count(b"\n", 0, error.start) + 1, [])
+                content.count(b"\n", 0, error.start) + 1, [], [])
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return (f"{type(error).__name__}: {getattr(error, 'msg', error)}",
-                getattr(error, "lineno", 0) or 0, [])
-    return "", 0, sorted({path for path in _possible_imports(tree, file) if os.path.isfile(path)})
+                getattr(error, "lineno", 0) or 0, [], [])
+    helpers = {path for path in _possible_imports(tree, file) if os.path.isfile(path)}
+    return "", 0, sorted(helpers), _libraries(tree)
 
 
 def _possible_imports(tree: ast.Module, file: str) -> Iterator[str]:
@@ -63,6 +66,20 @@ def _possible_imports(tree: ast.Module, file: str) -> Iterator[str]:
                 for end in range(1, len(names) + 1):
                     yield "/".join(names[:end]) + ".py"
                     yield "/".join(names[:end]) + "/__init__.py"
+
+
+def _libraries(tree: ast.Module) -> list[str]:
+    """Return what is imported that is neither the standard library's nor the submission's."""
+    names = []
+    for node in statements_in(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    own = {part.lower().removesuffix(".py")
+           for path in Path().rglob("*.py") for part in path.parts}
+    return sorted(top for top in {name.partition(".")[0] for name in names}
+                  if not is_standard(top) and top.lower() not in own)
 
 
 def style_faults(file: str, max_line_length: int) -> list[tuple[int, int, str, str]]:

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from grader.sandbox import failure, fresh, interface, probe, program, scratch
 from grader.sandbox.confine import Confinement
 from grader.sandbox.console import Console
+from grader.sandbox.imports import ImportRule
 from grader.sandbox.snapshot import Snapshot
 from grader.sandbox.wire import Wire
 
@@ -35,7 +36,7 @@ class Server:
         self.is_calling = False
 
     def start(self, confinement: Confinement) -> None:
-        top, observers = self.wire.loads(self.incoming.readline())
+        top, observers, libraries = self.wire.loads(self.incoming.readline())
         folder = os.path.join(top, scratch.WORK)
         self.observers = observers and _load_observers(observers)
         self.folder = tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = folder
@@ -46,6 +47,7 @@ class Server:
         if hasattr(signal, "SIGUSR1"):
             signal.signal(signal.SIGUSR1, self._interrupt)
         fresh.seed()
+        ImportRule(folder, libraries).enforce()
         self.snapshot = Snapshot(folder)
         self._send("value", [os.getpid(), lacks, confinement.changes_user, dir(self.observers)])
 

@@ -6,6 +6,7 @@ from grader.classroom.pools import local_pool
 from grader.cores import count_cores
 from grader.course import Course
 from grader.judge.suite import Suite
+from grader.libraries import check_installed
 from grader.read.submission import read_submission
 from grader.verify import documents, trials
 from grader.verify.mistakes import read_mistakes
@@ -18,6 +19,7 @@ class Claim(NamedTuple):
 
 def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list[Claim]]]:
     """Give each part's claims as soon as they are settled."""
+    check_installed(course, part_ids)
     suite = Suite(course, part_ids)  # It refuses a check that lacks a title, a hint or a weight.
     catalogues = {part_id: read_mistakes(course, part_id) for part_id in part_ids}
     reference = read_submission(course.root / "solution", course)
