@@ -4,31 +4,44 @@ from pathlib import Path
 import click
 
 from grader.commands import options
-from grader.errors import UsageError
+from grader.errors import GraderError, UsageError
 
-# Only layout: white space, blank lines and imports sharing a line. Nothing that changes meaning.
-LAYOUT_RULES = "E101,E111,E114,E115,E116,E117,E2,E3,E401,W2,W3"
+FAULTS_SHOWN = 20
+
+
+class ToolError(click.ClickException):
+    exit_code = 3
 
 
 @click.command()
 @options.submission
 def run(path: Path | None) -> None:
-    """Mend the layout of a submission's Python files, in place."""
-    import subprocess
-    import sys
-
+    """Mend the style faults of a submission's Python files, in place."""
     from grader.course import find_course
+    from grader.formatting.files import mend_files
+    from grader.read.entries import UnreadableError
+    from grader.record import plain
 
     course = find_course(path)
     path = course.submission(path).resolve()
-    if not (path.is_dir() or path.is_file() and path.suffix == ".py"):
-        raise UsageError(f"There is no folder or Python file at {path}.")
-    ruff = [sys.executable, "-I", "-m", "ruff"]
-    settings = ["--isolated", "--no-cache", "--no-respect-gitignore",
-                "--config", f"line-length={course.policy.style.max_line_length}",
-                "--config", "include=['*.py']", str(path)]
-    subprocess.run([*ruff, "check", "--fix-only", "--quiet", "--preview", "--unsafe-fixes",
-                    f"--select={LAYOUT_RULES}", *settings])
-    if subprocess.run([*ruff, "format", "--quiet", *settings]).returncode:
-        raise UsageError("Mend the syntax error above first, then format again.")
-    print(f"The layout of {path.name} is in order. Grade it again to see what else is left.")
+    if not (path.is_dir() or path.is_file() and path.suffix.lower() == ".py"):
+        raise UsageError(f"There is no folder or Python file at {path}. A notebook needs no "
+                         "formatting, and an archive must be unpacked first.")
+    try:
+        outcomes = mend_files(path, course)
+    except GraderError as error:
+        raise ToolError(f"No file was changed, and your code is not at fault. {error}") from None
+    except (UnreadableError, OSError) as error:
+        raise UsageError(plain(str(error))) from None
+
+    changed = [str(outcome.path) for outcome in outcomes if outcome.changed]
+    print(plain(f"Mended {', '.join(changed)}." if changed else "No file was changed."))
+    if left := [line for outcome in outcomes if outcome.is_python for line in outcome.left]:
+        print("Left for you to mend by hand:")
+        for line in left[:FAULTS_SHOWN]:
+            print(f"  {plain(line)}")
+        if left[FAULTS_SHOWN:]:
+            print(f"  ...and {len(left) - FAULTS_SHOWN} more.")
+    if errors := [line for outcome in outcomes if not outcome.is_python for line in outcome.left]:
+        raise UsageError(plain("\n".join(
+            ["Python cannot read these files. Mend them, then format again.", *errors])))

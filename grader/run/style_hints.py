@@ -1,16 +1,18 @@
 """What to do about flake8's findings, in a beginner's words."""
 from collections.abc import Iterable
 
-BY_HAND = "Mend this by hand: `make format` mends only layout."
+BY_HAND = "Mend this by hand: `make format` leaves it alone."
 HINTS = {  # By how the code begins. The first that fits is taken.
     ("F821",): "An undefined name is misspelt, is not imported, or lacks `self.` or its class's "
                "name before it.",
-    ("F401", "F841"): "Use each import and variable, or remove it.",
+    ("F401",): "Use each import, or remove it. `make format` removes those that it safely can.",
+    ("F841",): "Use each variable, or remove it.",
     ("F811",): "Two things have one name, so the later replaces the earlier. Rename one.",
     ("N805",): "A method's first parameter is `self`, unless `@staticmethod` stands above it.",
     ("N",): "Name functions and variables like `next_word`, and classes like `WordNode`.",
     ("E722",): "Name the error that you expect, as in `except OSError:`.",
-    ("E501",): "Run `make format`. Break a long comment or string by hand.",
+    ("E501",): "Run `make format`. Break a long string by hand.",
+    ("E713", "E714", "F541", "W605"): "Run `make format`, which mends this.",
     ("E1", "E2", "E3", "E401", "E701", "E702", "E703", "W1", "W2", "W3"):
         "Run `make format`, which mends the layout.",
 }

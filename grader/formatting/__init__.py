@@ -1,0 +1,1 @@
+"""Mends style faults in a student's files, and never changes what the code does."""

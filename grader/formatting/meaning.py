@@ -1,0 +1,46 @@
+"""Tells whether two texts are the same program."""
+import ast
+import warnings
+from typing import Any
+
+UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+OPPOSITES: dict[type, type] = {ast.In: ast.NotIn, ast.Is: ast.IsNot}
+
+
+def parse(content: bytes) -> ast.Module:
+    content.decode()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        tree = ast.parse(content)
+        compile(tree, "", "exec")  # Only this finds a return outside a function.
+    return tree
+
+
+def meaning(text: str) -> str | None:
+    """Return what is equal for texts that do the same, or None if this one is not Python."""
+    try:
+        return ast.dump(_OneSpelling().visit(parse(text.encode())))
+    except UNREADABLE:
+        return None
+
+
+class _OneSpelling(ast.NodeTransformer):
+    def visit(self, node: ast.AST) -> Any:
+        match self.generic_visit(node):
+            case ast.Import(names):
+                return [ast.Import([alias]) for alias in names]
+            case ast.Expr(ast.Constant(str(docstring))):  # Prose may be wrapped, but no example.
+                return ast.Expr(ast.Constant(" ".join(
+                    repr(line.strip()) if ">>>" in docstring else word
+                    for line in docstring.strip().splitlines() for word in line.split())))
+            case ast.Constant(value):  # Without its prefix, u.
+                return ast.Constant(value)
+            case ast.JoinedStr([] | [ast.Constant()] as parts):
+                return parts[0] if parts else ast.Constant("")
+            case ast.UnaryOp(ast.Not(), ast.Compare(left, [ast.In() | ast.Is() as sign], right)):
+                return ast.Compare(left, [OPPOSITES[type(sign)]()], right)
+            case ast.ExceptHandler(kind, name, body) if not any(
+                    isinstance(each, ast.Name) and each.id in (name, "locals", "eval")
+                    for each in ast.walk(node)):
+                return ast.ExceptHandler(kind, None, body)
+        return node
