@@ -32,6 +32,8 @@ class Control:
             return
         files = files_for(self._course.rubrics[part_id], self._course,
                           read_submission(reference, self._course), shipped_texts(self._course))
+        if files.keys().isdisjoint(self._course.rubrics[part_id].files):
+            return  # solution/ holds only other parts.
         with closing(Student(self._sandboxes, self._course, part_id, files)) as student:
             student.begin(factor=check.details.slow)
             context = copy_context()
