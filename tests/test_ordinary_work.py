@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SOLUTION, Graded, append, edit, slm
+from harness import Graded, append, edit, slm
 from test_confinement import SYSTEMS, open_python, stage, system  # noqa: F401
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
@@ -98,13 +98,15 @@ def test_what_one_check_locks_does_not_reach_the_next(work):
     assert Graded(work, "--part", "a").score == 50
 
 
-def test_the_buffers_of_blas_are_not_the_students_memory(tmp_path):
+def test_what_numpy_reserves_is_not_the_students_memory(stage):  # noqa: F811
     pytest.importorskip("numpy")
-    work = shutil.copytree(SOLUTION, tmp_path / "work")
-    append(work / "dense_layer.py", """
-if not hasattr(np, "hoard"):
-    np.hoard = np.empty(170_000_000, np.uint8)
-    np.ones((300, 300)) @ np.ones((300, 300))
-    np.hoard = None
+    edit(stage / "course/assignment/a/rubric.toml", "\nchecks = [\n    \"public_tokenizer",
+         "\nlibraries = ['numpy']\nchecks = [\n    \"public_tokenizer")
+    append(stage / "work/test_word_node.py", """
+def test_memory():
+    import numpy as np
+    hoard = np.empty(180_000_000, np.uint8)
+    assert (np.ones((300, 300)) @ np.ones((300, 300))).all()
+    assert WordNode("word") and hoard.size
 """)
-    assert Graded(work, "--part", "f").score == 60
+    assert Graded(stage / "work", "--part", "a", cwd=stage / "course").score == 50

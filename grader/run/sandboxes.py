@@ -14,6 +14,7 @@ from grader.run.failure import StudentError
 from grader.run.nursery import Nursery, library_folders
 from grader.run.sandbox import Reference, Sandbox
 from grader.sandbox.confine import NO_BROKER, NO_LIBSECCOMP
+from grader.sandbox.imports import TEST_LIBRARIES
 
 INSPECTOR = "grader.sandbox.inspector"  # In the plain nursery, which spares starting another.
 PROBE_SECONDS = 30
@@ -39,12 +40,15 @@ class Sandboxes:
                 self._nurseries[key] = Nursery(key, self.course, self.private)
             return self._nurseries[key]
 
-    def open(self, files: Mapping[str, bytes], preload: Iterable[str] = (),
+    def open(self, files: Mapping[str, bytes], preload: Sequence[str] = (),
              observers: Path | None = None,
              wrap: Callable[[int, str], Reference] | None = None,
              libraries: Sequence[str] = ()) -> Sandbox:
         """Start a sandbox on a copy of the files. None of them has been run yet."""
         is_confined = self.is_confined()
+        # Loaded beforehand, a library takes none of the student's memory. NumPy can take it all.
+        loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
+        preload = [*preload, *(name for name in libraries if name not in loaded)]
         sandbox = Sandbox(self.warm(preload), files, observers, wrap, libraries)
         if is_confined and self._probed and sandbox.lacks != self._probed[0]:
             sandbox.close()
