@@ -91,7 +91,8 @@ def test_the_reference_with_its_layout_spoilt_earns_everything_again(tmp_path):
     ("class A:\n    ...\n\n\nif A: B = 1\n", "class A:\n    ...\n\n\nif A:\n    B = 1\n"),
     ("\ufeffA=1\r\nB = 2\r\n", "\ufeffA = 1\r\nB = 2\r\n"),
     ('A="""a  \n\tb"""\n', 'A = """a  \n\tb"""\n'),
-    (f"A='{LONG}'\nB=1\n", f"A = '{LONG}'\nB = 1\n"),
+    (f"A='{LONG}'\nB=1\n", f"A = (\n    '{LONG[:90]}'\n    '{LONG[90:]}'\n)\nB = 1\n"),
+    (f"A='{'w' * 100}'\nB=1\n", f"A = '{'w' * 100}'\nB = 1\n"),
     ("A=1\nB = A == None\n", "A = 1\nB = A == None\n"),
 ])
 def test_what_is_safe_is_mended_and_no_more(tmp_path, before, after):

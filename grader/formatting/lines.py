@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 COMMENT = re.compile(r"(\s*#+ ?)(.*)")
 TRAILING_COMMENT = re.compile(r"(\s*)(\S.*?)\s\s+(# .*)")
+STRING = re.compile(r"""([fF]?)(["'])((?:\\.|(?!\2)[^\\])*)\2""")
 
 
 class Fault(NamedTuple):
@@ -35,6 +36,25 @@ def shorten(line: str, width: int) -> str:
         indent, code, remark = parts.groups()
         return f"{shorten(indent + remark, width)}\n{indent}{code}"
     return line
+
+
+def split_string(line: str, width: int) -> str:
+    """Write a line's longest string in pieces, one below another, which Python joins again."""
+    string = max(STRING.finditer(line), key=lambda found: len(found[0]), default=None)
+    if not string:
+        return line
+    prefix, quote, body = string.groups()
+    head, tail = line[:string.start()], line[string.end():]
+    indent = line.removesuffix(line.lstrip())
+    pieces = [prefix + quote + piece + quote for piece in textwrap.wrap(
+        body, max(20, width - len(indent) - 8), expand_tabs=False, replace_whitespace=False,
+        drop_whitespace=False, break_long_words=False, break_on_hyphens=False)]
+    if len(pieces) < 2:
+        return line
+    if head == indent and tail in ("", ","):  # It already stands alone between brackets.
+        return "\n".join(indent + piece for piece in pieces) + tail
+    return "\n".join([f"{head}(", *(f"{indent}    {piece}" for piece in pieces),
+                      f"{indent}){tail}"])
 
 
 def wrap(line: str, width: int) -> str:

@@ -6,10 +6,11 @@ more of any kind. So a file without faults is never touched, and no tool has to 
 import tempfile
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from grader.formatting import ruff
-from grader.formatting.lines import Fault, close_gaps, shorten, wrap
+from grader.formatting.lines import Fault, close_gaps, shorten, split_string, wrap
 from grader.formatting.meaning import meaning
 from grader.formatting.unused import Surroundings, remove_unused_imports
 from grader.sandbox.inspector import style_faults
@@ -41,8 +42,8 @@ class Mender:
                 if meaning(shorter):
                     self._offer(self._tidied(shorter), same_as=shorter)
             self._edit_lines(("W291", "W293"), str.rstrip)
-            self._edit_lines(("E501",), lambda line: shorten(line, self._width))
-            self._edit_lines(("E501",), lambda line: wrap(line, self._width))
+            for edit in (shorten, split_string, wrap):
+                self._edit_lines(("E501",), partial(edit, width=self._width))
             for line in self._lines_with(LAYOUT):  # Where laying out the whole file was refused.
                 if self._may_try() and line in self._lines_with(LAYOUT):
                     self._offer(self._tidied(ruff.lay_out(self.text, self._width, line)))

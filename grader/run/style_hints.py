@@ -11,7 +11,7 @@ HINTS = {  # By how the code begins. The first that fits is taken.
     ("N805",): "A method's first parameter is `self`, unless `@staticmethod` stands above it.",
     ("N",): "Name functions and variables like `next_word`, and classes like `WordNode`.",
     ("E722",): "Name the error that you expect, as in `except OSError:`.",
-    ("E501",): "Run `make format`. Break a long string by hand.",
+    ("E501",): "Run `make format`. Break by hand any line that it leaves too long.",
     ("E713", "E714", "F541", "W605"): "Run `make format`, which mends this.",
     ("E1", "E2", "E3", "E401", "E701", "E702", "E703", "W1", "W2", "W3"):
         "Run `make format`, which mends the layout.",
