@@ -57,7 +57,10 @@ class Broker:
                 return False
             # The listener stays open here too, so that if the broker is killed a call waits, and
             # does not fail. The sandbox cannot answer on it, as seccomp denies those ioctls.
-            socket.send_fds(self._line, [os.fsencode(folder)], [listener, memory.fileno()])
+            try:
+                socket.send_fds(self._line, [os.fsencode(folder)], [listener, memory.fileno()])
+            except ConnectionError:  # The broker was killed. Share its end, and be started again.
+                os.kill(os.getpid(), signal.SIGKILL)
         return True
 
     def _end_with_broker(self, *_: object) -> None:
