@@ -6,18 +6,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.course import Course
+from grader.course.libraries import check_installed
 from grader.errors import MachineError
-from grader.libraries import check_installed
+from grader.judge.notebooks import Notebooks
+from grader.judge.source import SourceReader
+from grader.own_tests.checks import uncounted_tests
+from grader.own_tests.control import check_test_runner
+from grader.own_tests.run import RUNNER, OwnTests
+from grader.own_tests.strength import measure_strength
+from grader.read.part_files import files_for, shipped_texts
 from grader.read.submission import Submission
 from grader.record import Check, Report
-from grader.run.control import check_test_runner
-from grader.run.machine import with_retries
-from grader.run.notebooks import Notebooks
-from grader.run.own_tests import RUNNER, OwnTests
-from grader.run.sandboxes import Sandboxes
-from grader.run.source import Inspector, SourceReader, files_for, shipped_texts
-from grader.run.strength import measure_strength
-from grader.score.own_tests import uncounted_tests
+from grader.sandbox.host.inspector import Inspector
+from grader.sandbox.host.machine import with_retries
+from grader.sandbox.host.sandboxes import Sandboxes
 from grader.score.part import absent_part, graded_part
 from grader.score.points import settle
 

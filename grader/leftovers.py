@@ -4,7 +4,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from grader.sandbox import scratch
+from grader.sandbox.guest import scratch
 
 MEMORY_DISK = "/dev/shm"
 # It begins the name of each scratch folder, and so is in the command line of each process that we

@@ -161,7 +161,7 @@ def cluster(desk):
     distributed = pytest.importorskip("distributed")
     home = copy_course(desk.folder / "elsewhere")
     for copy in (home, desk.course):
-        edit(copy / "grader/classroom/dispatch.py", "WORKER_SECONDS = 60", "WORKER_SECONDS = 2")
+        edit(copy / "grader/batch/dispatch.py", "WORKER_SECONDS = 60", "WORKER_SECONDS = 2")
     with ExitStack() as stack:
         local = stack.enter_context(distributed.LocalCluster(
             n_workers=0, processes=True, host="127.0.0.1", dashboard_address="127.0.0.1:0"))

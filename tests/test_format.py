@@ -13,7 +13,7 @@ import pytest
 from grader.course import find_course
 from grader.files import write_tree
 from grader.read.submission import read_submission
-from grader.verify.mistakes import read_mistakes
+from grader.course.verify.mistakes import read_mistakes
 from harness import ROOT, SOLUTION, Graded, append, edit, slm
 
 LONG = "word " * 24

@@ -10,7 +10,7 @@ from importlib.metadata import packages_distributions
 import msgspec
 import pytest
 
-from grader.migrate import package_name
+from grader.course.migrate import package_name
 from harness import ROOT, Graded, append, copy_course, edit, slm
 
 # Installed and not loaded, loaded in every sandbox, and not installed.

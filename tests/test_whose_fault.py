@@ -169,13 +169,13 @@ def test_code_cannot_blame_the_disk(work):
 
 
 @pytest.mark.parametrize("module, breakage", [
-    ("own_tests", "import coverage\ndel coverage.Coverage._analyze"),
-    ("own_tests", "import _pytest.fixtures\ndel _pytest.fixtures.FixtureDef.finish"),
+    ("runner", "import coverage\ndel coverage.Coverage._analyze"),
+    ("runner", "import _pytest.fixtures\ndel _pytest.fixtures.FixtureDef.finish"),
     ("inspector", "del FileChecker.run_ast_checks")])
 def test_a_library_that_has_changed_gives_no_score(work, course, module, breakage):
-    path = next(course.glob(f"grader/**/sandbox/**/{module}.py"))
-    edit(path, "\n\ndef run(" if module == "own_tests" else "\n\ndef receive(",
-         f"\n{breakage}\n\ndef " + ("run(" if module == "own_tests" else "receive("))
+    path = next(course.glob(f"grader/*/guest/{module}.py"))
+    edit(path, "\n\ndef run(" if module == "runner" else "\n\ndef receive(",
+         f"\n{breakage}\n\ndef " + ("run(" if module == "runner" else "receive("))
     append(work / "test_tokenizer.py", """
 def test_with_a_fixture(tmp_path):
     assert Tokenizer.get_tokens_from_line("") == []

@@ -8,8 +8,8 @@ import click
               help="Show the names and titles, and download nothing.")
 def run(names: tuple[str, ...], list_only: bool) -> None:
     """Download the course's books, and print their paths."""
-    from grader.books import Library
     from grader.course import find_course
+    from grader.explorer.books import Library
 
     library = Library(find_course())
     if list_only:

@@ -10,7 +10,7 @@ import click
 from grader.commands import options
 
 if TYPE_CHECKING:
-    from grader.classroom.run import Summary
+    from grader.batch.run import Summary
 
 STRAYS_SHOWN = 10
 Item = TypeVar("Item")
@@ -34,7 +34,7 @@ def run(path: Path, out: Path, part: tuple[str, ...], roster: Path | None, colum
         adjust: Path | None, jobs: int | None, scheduler: str | None, trust: bool) -> None:
     """Grade everyone in an LMS download or a folder."""
     from grader.course import find_course
-    from grader.libraries import check_installed
+    from grader.course.libraries import check_installed
 
     course = find_course(path)
     part_ids = course.choose(part)
@@ -43,7 +43,7 @@ def run(path: Path, out: Path, part: tuple[str, ...], roster: Path | None, colum
         raise click.UsageError(f"--scheduler needs Dask. Run: {sys.executable} -m pip install "
                                "distributed")
 
-    from grader.classroom.run import Request, grade_class
+    from grader.batch.run import Request, grade_class
 
     request = Request(path, out, part_ids, roster, column, adjust, jobs, scheduler, trust)
     try:

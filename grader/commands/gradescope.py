@@ -12,9 +12,9 @@ from grader.commands import options
 def run(out: Path, part: tuple[str, ...]) -> None:
     """Pack an autograder to upload to Gradescope."""
     from grader.course import find_course
+    from grader.course.rubric import Manual
+    from grader.course.verify.reference import check_reference
     from grader.pack.gradescope.bundle import write_bundle
-    from grader.rubric import Manual
-    from grader.verify.reference import check_reference
 
     course = find_course()
     part_ids = course.choose(part)

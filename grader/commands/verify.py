@@ -13,7 +13,7 @@ from grader.errors import UsageError
 def run(part: tuple[str, ...]) -> None:
     """Prove that the course is sound. Covers every part, on or off, and exits with 1 if not."""
     from grader.course import find_course
-    from grader.verify.claims import examine
+    from grader.course.verify.claims import examine
 
     course = find_course()
     if not (course.root / "solution").is_dir():

@@ -7,16 +7,16 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from grader.course.settings import MB
 from grader.errors import UsageError
 from grader.explorer import adapters
 from grader.explorer.shapes import Size
 from grader.explorer.shelf import Text
-from grader.policy import MB
 from grader.record import plain
-from grader.run.budget import single_term
-from grader.run.failure import StudentError
-from grader.run.sandbox import Reference, Sandbox
-from grader.run.sandboxes import Sandboxes
+from grader.sandbox.host.budget import single_term
+from grader.sandbox.host.failure import StudentError
+from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandboxes import Sandboxes
 
 OBSERVERS = Path(__file__).with_name("observers.py")
 CALLS_PER_MB = 4  # For each MB of text, a call gets the time of this many more calls.

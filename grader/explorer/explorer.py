@@ -9,18 +9,19 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.course import Course
+from grader.course.libraries import check_installed
+from grader.course.rubric import Rubric
+from grader.course.settings import MB
 from grader.errors import UsageError
 from grader.explorer.adapters import MODELS, SAVED_NETWORK
 from grader.explorer.bench import Bench, CodeError, Shape
 from grader.explorer.shapes import Question, Sentence, Size, Suggestions, View
 from grader.explorer.shelf import Shelf
-from grader.libraries import check_installed
-from grader.policy import MB
+from grader.judge.notebooks import Notebooks
+from grader.read.part_files import files_for, shipped_texts
 from grader.read.submission import Submission, read_submission
-from grader.rubric import Rubric
-from grader.run.notebooks import Notebooks
-from grader.run.sandboxes import Sandboxes
-from grader.run.source import Inspector, files_for, shipped_texts
+from grader.sandbox.host.inspector import Inspector
+from grader.sandbox.host.sandboxes import Sandboxes
 
 MEMORY_MB = 2000  # A shelf of books needs more than a check does.
 MAX_NETWORK_MB = 50

@@ -9,13 +9,13 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from grader.books import Library
+from grader.course.settings import MB
 from grader.errors import GraderError, UsageError
 from grader.explorer.bench import CodeError
+from grader.explorer.books import Library
 from grader.explorer.explorer import Explorer
 from grader.explorer.shapes import Question
 from grader.explorer.shelf import MAX_MB, TOO_LARGE
-from grader.policy import MB
 from grader.record import plain
 
 HOST = "127.0.0.1"

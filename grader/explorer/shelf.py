@@ -5,8 +5,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.settings import MB
 from grader.errors import UsageError
-from grader.policy import MB
 
 MAX_MB = 8
 MAX_TEXTS = 30

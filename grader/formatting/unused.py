@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.formatting.lines import Fault
-from grader.sandbox.imports import is_standard
+from grader.sandbox.guest.imports import is_standard
 
 Import = ast.Import | ast.ImportFrom
 IMPORTED_FOR_EFFECT = {"__future__", "antigravity", "readline", "rlcompleter", "this"}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 from grader.judge.properties import for_all
 from grader.judge.randomness import assert_drawn_in_proportion
 from grader.judge.student import CURRENT, NotRunError, Proxy
-from grader.run.failure import StudentError
+from grader.sandbox.host.failure import StudentError
 
 __all__ = ["Run", "StudentError", "assert_drawn_in_proportion", "check", "for_all", "handed_in",
            "observe", "printed", "run_program", "student", "text_file", "value_of"]

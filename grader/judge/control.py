@@ -9,10 +9,10 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.judge.student import CURRENT, NotRunError, Student
 from grader.judge.suite import OfficialCheck, Suite
+from grader.read.part_files import files_for, shipped_texts
 from grader.read.submission import read_submission
-from grader.run.failure import StudentError
-from grader.run.sandboxes import Sandboxes
-from grader.run.source import files_for, shipped_texts
+from grader.sandbox.host.failure import StudentError
+from grader.sandbox.host.sandboxes import Sandboxes
 
 
 class Control:

@@ -5,12 +5,12 @@ from traceback import walk_tb
 from typing import Any
 
 from grader.judge.student import Call, Proxy, Student
-from grader.run.failure import StudentError
+from grader.sandbox.host.failure import StudentError
 
 MAX_CALLS = 8
 MAX_ITEMS = 20
 NO_RETURN = "A function gives None when it ends without a return. Printing is not returning."
-NOT_THE_CHECK = ("grader.judge", "grader.run", "_pytest", "pluggy")
+NOT_THE_CHECK = ("grader.judge", "grader.sandbox", "_pytest", "pluggy")
 
 
 class MismatchError(AssertionError):

@@ -1,10 +1,10 @@
 """The gates that need the student's code to run: each module loads, and has its interface."""
 import msgspec
 
+from grader.course.rubric import Rubric
 from grader.judge.student import Proxy, Student
 from grader.record import Check, verdict
-from grader.rubric import Rubric
-from grader.run.failure import StudentError, quote_line
+from grader.sandbox.host.failure import StudentError, quote_line
 
 LOAD_HINT = ("This happened while the file was being imported. Put code that tries things out "
              'under `if __name__ == "__main__":`.')

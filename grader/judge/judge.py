@@ -10,7 +10,7 @@ from grader.judge.official import run_checks
 from grader.judge.student import Student
 from grader.judge.suite import Suite
 from grader.record import Check
-from grader.run.sandboxes import Sandboxes
+from grader.sandbox.host.sandboxes import Sandboxes
 
 
 class Judge:

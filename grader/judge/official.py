@@ -11,8 +11,8 @@ from grader.judge.explain import explain
 from grader.judge.student import CURRENT, NotRunError, Student
 from grader.judge.suite import OfficialCheck, Suite
 from grader.record import Check, plain
-from grader.run.budget import OUT_OF_TIME
-from grader.run.failure import StudentError
+from grader.sandbox.host.budget import OUT_OF_TIME
+from grader.sandbox.host.failure import StudentError
 
 # What a check raises when the student's code returns None, say, in place of a list.
 WRONG_KIND_OF_VALUE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError,

@@ -12,7 +12,7 @@ from typing import Any
 from grader.errors import UsageError
 from grader.files import write_whole
 from grader.judge.student import CURRENT
-from grader.run.failure import StudentError
+from grader.sandbox.host.failure import StudentError
 
 SEED = 1
 Recipe = Callable[[Any], Any]

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.run.budget import Budget
-from grader.run.failure import Failure, StudentError
-from grader.run.sandbox import Reference, Sandbox
-from grader.run.sandboxes import Sandboxes
+from grader.sandbox.host.budget import Budget
+from grader.sandbox.host.failure import Failure, StudentError
+from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandboxes import Sandboxes
 
 CURRENT: ContextVar["Student"] = ContextVar("student")
 

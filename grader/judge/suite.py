@@ -9,7 +9,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.judge.checks import Details
 from grader.judge.explain import MismatchError
-from grader.sandbox.pytest_session import open_session
+from grader.sandbox.guest.pytest_session import open_session
 
 UNUSED_PLUGINS = ["capture", "legacypath", "logging", "skipping", "subtests", "tmpdir", "unittest",
                   "warnings"]

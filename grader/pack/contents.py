@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from grader.course import HOME, PACKAGE, Course
-from grader.libraries import packages_for
-from grader.migrate import package_name
+from grader.course.libraries import packages_for
+from grader.course.migrate import package_name
 from grader.pack.zips import Files, read
 from grader.read.entries import is_clutter
 

@@ -5,8 +5,8 @@ from pathlib import Path, PurePosixPath
 
 from grader.course import Course
 from grader.pack.zips import Files, read
+from grader.read.part_files import files_for, shipped_texts
 from grader.read.submission import Submission
-from grader.run.source import files_for, shipped_texts
 
 TEXT_NAME = rb"""['"/\\]([^'"/\\\n]+?)(?:\.txt)?(?=['"])"""  # The end of a quoted path.
 

@@ -7,19 +7,20 @@ from string import Template
 import msgspec
 
 from grader.course import Course
+from grader.course.rubric import Withheld
 from grader.judge.suite import Suite
 from grader.pack.contents import course_files, files_in, pyproject
 from grader.pack.zips import Files, read
 from grader.read.names import meant_as
-from grader.rubric import Withheld
 
 TEMPLATES = Path(__file__).with_name("template")
 WORK = "starter"
 STAFF_ONLY = [
     "grader/official/*/hidden*", "grader/official/*/*/hidden*",
-    "grader/commands/grade_class.py", "grader/classroom/*",
+    "grader/commands/grade_class.py", "grader/batch/*", "grader/lms/*", "grader/gradebook/*",
+    "grader/review/*",
     "grader/*gradescope*",
-    "grader/commands/verify.py", "grader/verify*",
+    "grader/commands/verify.py", "grader/course/verify/*",
     "grader/commands/kit.py", "grader/pack/kit.py", "grader/pack/template/*",
     "grader/pack/contents.py",
 ]

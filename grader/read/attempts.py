@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from grader.course import Course
+from grader.course.rubric import Rubric
 from grader.read.gather import Found, Upload
 from grader.read.names import expected_names, meant_as
-from grader.rubric import Rubric
 
 SITTING_GAP = timedelta(hours=1)
 

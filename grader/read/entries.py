@@ -12,7 +12,7 @@ from lzma import LZMAError
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, NamedTuple
 
-from grader.policy import MB, Uploads
+from grader.course.settings import MB, Uploads
 
 ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules", "htmlcov"}

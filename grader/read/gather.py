@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.policy import MB, Uploads
+from grader.course.settings import MB, Uploads
 from grader.read.entries import (DamagedError, Entry, UnreadableError, entries_of, is_archive,
                                  past_limit)
 

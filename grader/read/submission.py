@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 
 from grader.course import Course
+from grader.course.settings import Uploads
 from grader.errors import UsageError
-from grader.policy import Uploads
 from grader.read.entries import Entry, UnreadableError, entries_of
 from grader.read.gather import KEPT, Found, Upload, clean, gather
 from grader.read.names import expected_names, is_reserved, meant_as, without_copy_suffix

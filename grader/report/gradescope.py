@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
+from grader.course.rubric import Official, Rubric
 from grader.record import Check, Criterion, Part, Report
 from grader.report.text import account, standing
-from grader.rubric import Official, Rubric
 from grader.score.points import tidy
 
 # Left to itself, Gradescope renders the top-level output as HTML.

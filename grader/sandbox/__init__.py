@@ -1,1 +1,1 @@
-"""Code that runs inside the sandbox. It holds no check, expected value or solution."""
+"""Confined processes: host/ starts and questions them, and guest/ runs inside."""

@@ -1,14 +1,14 @@
 """Brings the stages' outcomes together as one part of the report."""
 from collections.abc import Mapping
 
+from grader.course.rubric import Coverage, Manual, Official, Rubric, SelfTests, TestStrength
 from grader.errors import GraderError
+from grader.own_tests.checks import coverage_checks, self_test_checks
+from grader.own_tests.run import OwnTests
+from grader.own_tests.strength_checks import strength_checks
 from grader.read.submission import Submission
 from grader.record import Check, Part, Strength, verdict
-from grader.rubric import Coverage, Manual, Official, Rubric, SelfTests, TestStrength
-from grader.run.own_tests import OwnTests
-from grader.score.own_tests import coverage_checks, self_test_checks
 from grader.score.points import score_part
-from grader.score.strength import strength_checks
 
 
 def graded_part(part_id: str, rubric: Rubric, submission: Submission,

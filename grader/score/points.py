@@ -1,10 +1,10 @@
 """Turns the outcomes of checks into points."""
 from collections.abc import Mapping
 
+from grader.course.rubric import GATES, Coverage, Manual, Rubric, Rule
+from grader.course.settings import Policy
 from grader.errors import GraderError
-from grader.policy import Policy
 from grader.record import Check, Criterion, Part, Report
-from grader.rubric import GATES, Coverage, Manual, Rubric, Rule
 
 
 def score_part(part_id: str, rubric: Rubric, outcomes: Mapping[str, list[Check]],

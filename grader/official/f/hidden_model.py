@@ -9,8 +9,8 @@ from grader.judge.checks import assert_drawn_in_proportion, check, observe, text
 from . import hidden_oracle as oracle
 from .public_generator import steady_generator
 from .public_saving import assert_survives_saving, save_a_model
-from .tools import (ModelManager, NeuralNetwork, TextCorpus, TextGenerator, assert_close,
-                    randomize, steady_network)
+from .tools import (ModelManager, NeuralNetwork, TextCorpus, TextGenerator, assert_close, randomize,
+                    steady_network)
 
 VOCABULARY = ["<unk>", "heron", ".", "été", "o'clock", '"', ","]
 WORDS_PER_TEXT = 50

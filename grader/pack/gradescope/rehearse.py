@@ -6,8 +6,8 @@ from grader.course import HOME, PACKAGE, load_course
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader
 from grader.judge.properties import make_examples
+from grader.own_tests.run import HYPOTHESIS
 from grader.read.submission import Submission
-from grader.run.own_tests import HYPOTHESIS
 
 
 def rehearse() -> None:

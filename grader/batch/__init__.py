@@ -1,0 +1,1 @@
+"""Grades many submissions at once, on local workers or a Dask cluster."""

@@ -1,1 +1,0 @@
-"""From an LMS download to a gradebook. run.py tells the story, and each other file has one step."""

@@ -1,0 +1,1 @@
+"""The results folder: stored results, marks and penalties."""

@@ -1,0 +1,70 @@
+"""Lets a notebook be graded as a module, and points the report back to the notebook's cells."""
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from grader.course.rubric import Rubric
+from grader.judge.source import TOO_TANGLED
+from grader.read.submission import Submission
+from grader.record import Check, Report
+from grader.sandbox.host.inspector import Inspector
+
+UNDEFINED = ("A notebook is graded without your own data files and extra libraries. A function "
+             "must get its data through its parameters.")
+
+
+class Notebooks:
+    """`submission` is the one given, with each notebook cut down to its definitions."""
+
+    def __init__(self, submission: Submission, rubrics: Iterable[Rubric],
+                 inspector: Inspector) -> None:
+        self.submission = replace(submission, files=dict(submission.files),
+                                  faults=dict(submission.faults))
+        self._origins: dict[str, list[tuple[int, int]]] = {}  # Each line's cell, and line there.
+        for rubric in rubrics:
+            for name in rubric.interface.keys() & submission.notebooks.keys():
+                wanted = [re.split(r"[.(]", call)[0] for call in rubric.interface[name]]
+                self._extract(name, wanted, inspector)
+
+    def point_to_cells(self, report: Report) -> Report:
+        for check in (check for part in report.parts for criterion in part.criteria
+                      for check in criterion.checks):
+            for name in self._origins:
+                self._point(check, name)
+        return report
+
+    def in_cells(self, message: str) -> str:
+        """Turn each module's line that a message names into its notebook's cell and line."""
+        for name in self._origins:
+            message = re.sub(rf"{re.escape(name)}:(\d+)(?::\d+)?",
+                             lambda found: self._place(name, int(found[1])), message)
+        return message
+
+    def _extract(self, name: str, wanted: list[str], inspector: Inspector) -> None:
+        lines = inspector.ask({}, "extract", [self.submission.notebooks[name].cells, wanted])
+        if lines is None:
+            lines, self.submission.faults[name] = [], TOO_TANGLED
+        module = "".join(f"{text}\n" for text, _, _ in lines)
+        self.submission.files[name] = module.encode(errors="replace")
+        self._origins[name] = [(cell, line) for _, cell, line in lines]
+
+    def _point(self, check: Check, name: str) -> None:
+        notebook = self.submission.notebooks[name].name
+        message = self.in_cells(check.message)
+        if check.file == name:
+            # A stub's message stays as it is, so that the report can tell it once.
+            if check.status == "failed" and check.line and notebook not in message:
+                message += f"\n{'look at:':<10}{self._place(name, check.line)}"
+            if "NameError" in message:
+                check.hint = UNDEFINED
+            check.file, check.line = notebook, None
+        check.message = message
+        if check.name == name:
+            check.name = notebook
+
+    def _place(self, name: str, line: int) -> str:
+        notebook, origins = self.submission.notebooks[name].name, self._origins[name]
+        if not 0 < line <= len(origins):
+            return notebook
+        return "{}, cell {}, line {}".format(notebook, *origins[line - 1])

@@ -1,0 +1,100 @@
+"""What the source shows without being run: that each file is there, its syntax and its style."""
+from typing import Any
+
+from grader.course import Course
+from grader.course.rubric import Rubric
+from grader.judge.style_hints import style_hint
+from grader.read.submission import Submission
+from grader.record import Check, plain, verdict
+from grader.sandbox.guest.imports import TEST_LIBRARIES, what_is_allowed
+from grader.sandbox.host.budget import Budget
+from grader.sandbox.host.failure import quote_line
+from grader.sandbox.host.inspector import Inspector
+
+MAX_FAULTS_SHOWN = 8
+SYNTAX_HINT = "Python cannot read this file. Look at the line shown, and at the one before it."
+TANGLED_HINT = "Split it into smaller functions, and keep data in .txt files."
+NOTEBOOK_HINT = "Restart the notebook and run it from the top, then mend the cell shown."
+TOO_TANGLED = "This file is too large or too deeply nested to be checked."
+
+
+class SourceReader:
+    """Reads each file once, however many parts it belongs to."""
+
+    def __init__(self, inspector: Inspector, course: Course, submission: Submission) -> None:
+        self._inspector, self._policy, self._submission = inspector, course.policy, submission
+        self._files = {name: content for name, content in submission.files.items()
+                       if name.endswith(".py")}
+        self._course = course
+        self._libraries: dict[str, list[str]] = {}  # By file: those that it imports.
+        self.notes: list[str] = []
+        self._answers: dict[tuple[Any, ...], Any] = {}
+
+    def gates(self, part_id: str) -> dict[str, list[Check]]:
+        """Check the part's files and the helper modules that they import."""
+        rubric = self._course.rubrics[part_id]
+        self._budget = Budget(self._policy.limits.test_seconds, self._policy.limits.part_seconds)
+        names = [name for name in rubric.needed
+                 if name not in rubric.optional or self._submission.has(name)]
+        compiled, styled = [], []
+        for name in names:
+            check, imports = self._compile(name)
+            names += [helper for helper in imports if helper not in names]
+            compiled.append(check)
+            if name in self._files and check.hint != SYNTAX_HINT:
+                styled.append(self._style(name, rubric))
+        self._note_unlisted_libraries(part_id, names)
+        return {"compile": compiled, "style": styled}
+
+    def _note_unlisted_libraries(self, part_id: str, names: list[str]) -> None:
+        """Name them even where only a hidden check, or a notebook's function, meets the import."""
+        rubric, listed = self._course.rubrics[part_id], self._course.libraries(part_id)
+        expected = {name.removesuffix(".py") for name in rubric.needed}  # Missing: a gate says so.
+        for name in names:
+            may_be_test = name in rubric.tests or rubric.tests and name not in rubric.needed
+            allowed = listed + TEST_LIBRARIES if may_be_test else listed
+            if unlisted := [library for library in self._libraries.get(name, [])
+                            if library.lstrip("_") not in allowed and library not in expected]:
+                notebook = self._submission.notebooks.get(name)
+                shown = notebook.name if notebook else name
+                self.notes.append(plain(
+                    f"{shown} imports {', '.join(unlisted)}, which fails in the grader. In part "
+                    f"{part_id} it may import only {what_is_allowed(allowed)}.", 400))
+
+    def _compile(self, name: str) -> tuple[Check, list[str]]:
+        if fault := self._submission.faults.get(name):
+            return verdict(name, fault, "Hand in one ordinary file of this name.", file=name), []
+        if name not in self._submission.files:
+            return verdict(name, f"{name} is missing.", "Hand it in, under exactly this name.",
+                           file=name), []
+        if name not in self._files:
+            return verdict(name), []
+        error, line, imports, libraries = self._ask("examine", name) or (TOO_TANGLED, 0, [], [])
+        self._libraries[name] = libraries
+        problem = f"{error}\n{quote_line(self._files, name, line)}".strip()
+        return verdict(name, problem, SYNTAX_HINT, file=name, line=line or None), imports
+
+    def _style(self, name: str, rubric: Rubric) -> Check:
+        style = self._policy.style
+        ignored = tuple(rubric.style_ignore + (style.ignore_in_tests * name.startswith("test_")))
+        found = self._ask("style_faults", name, style.max_line_length)
+        if found is None:
+            return verdict(name, TOO_TANGLED, TANGLED_HINT, file=name)
+        faults = [fault for fault in found if not fault[2].startswith(ignored)]
+        hint = style_hint(code for _, _, code, _ in faults[:MAX_FAULTS_SHOWN])
+        if name in self._submission.notebooks:
+            hint, errors = NOTEBOOK_HINT, tuple(style.only_in_notebooks)
+            faults = [fault for fault in faults if fault[2].startswith(errors)]
+        lines = [f"{name}:{line}:{column}: {code} {text}"
+                 for line, column, code, text in faults[:MAX_FAULTS_SHOWN]]
+        if len(faults) > MAX_FAULTS_SHOWN:
+            lines.append(f"...and {len(faults) - MAX_FAULTS_SHOWN} more.")
+        return verdict(name, "\n".join(lines), hint, file=name,
+                       line=faults[0][0] if faults else None)
+
+    def _ask(self, function: str, *args: Any) -> Any:
+        question = (function, *args)
+        if question not in self._answers:
+            term = self._budget.term(function, self._budget.next_deadline())
+            self._answers[question] = self._inspector.ask(self._files, function, args, term)
+        return self._answers[question]

@@ -1,0 +1,1 @@
+"""What an LMS hands out and takes back: downloads, rosters and uploads."""

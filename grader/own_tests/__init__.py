@@ -1,0 +1,1 @@
+"""The student's own tests: their results, their coverage and their strength."""

@@ -1,0 +1,29 @@
+"""Notices when a student's code has replaced a piece of the machinery that measures its tests.
+
+This stops the easy ways only: code in the same process can always cover its tracks.
+"""
+import sys
+from types import FunctionType
+from typing import Any
+
+MACHINERY = ("pytest", "_pytest.nodes", "_pytest.python", "_pytest.reports", "_pytest.runner",
+             "_pytest.unittest", "pluggy", "pytest_cov.engine", "coverage", "coverage.parser",
+             "coverage.python", "coverage.results", "coverage.control", "coverage.sqldata",
+             "grader.own_tests.guest.runner", "grader.own_tests.guest.plugins",
+             "grader.sandbox.guest.wire")
+CODE = (FunctionType, property, classmethod, staticmethod, type)
+
+
+class Seal:
+    def __init__(self) -> None:
+        modules = [sys.modules[name] for name in MACHINERY]
+        classes = {kind for module in modules for kind in vars(module).values()
+                   if isinstance(kind, type) and kind.__module__ in MACHINERY}
+        self._sealed = [(owner, _code_in(owner)) for owner in (*modules, *classes)]
+
+    def is_broken(self) -> bool:
+        return any(_code_in(owner) != code for owner, code in self._sealed)
+
+
+def _code_in(owner: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(owner).items() if isinstance(value, CODE)}

@@ -1,0 +1,174 @@
+"""Has the student's own tests run in a sandbox, and keeps track of what became of each."""
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from grader.course.settings import Limits
+from grader.errors import GraderError
+from grader.sandbox.guest.imports import TEST_LIBRARIES
+from grader.sandbox.host.budget import OUT_OF_TIME, Budget
+from grader.sandbox.host.failure import Failure, StudentError
+from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandboxes import Sandboxes
+
+RUNNER = "grader.own_tests.guest.runner"
+HYPOTHESIS = "grader.own_tests.guest.warm_hypothesis"
+TAMPERED = "Your code changed pytest, coverage or the grader, so no result can be believed."
+BROKE_THE_RUN = ("Your tests left Python or their folder in a state in which coverage cannot be "
+                 "measured. Undo what they patch or remove.")
+TOO_MANY = "Not run: at most {:,} tests may be handed in."
+ENDED_THE_RUN = "This test ended the whole run. Remove pytest.exit() or KeyboardInterrupt."
+
+
+class Event(Struct, tag_field="event", tag=str.lower):
+    """What the runner announces. It runs beside the student's code, so its shape is checked."""
+
+
+class Stubs(Event):
+    stubs: list[tuple[str, int, str]]
+
+
+class Begun(Event):
+    name: str  # Of a test, or of a test file that is being imported.
+
+
+class Loaded(Event):
+    pass
+
+
+class Found(Event):
+    names: list[str]
+
+
+class Tampered(Event):
+    pass
+
+
+class Ended(Event):
+    name: str
+    outcome: str = "failed"  # Or passed, or skipped.
+    ran_code: bool = False
+    stub: str = ""
+    drew: bool = False  # Whether it used random numbers.
+    failure: Failure | None = None
+
+
+class FileCoverage(Struct):
+    lines: tuple[int, int]  # Covered, and in all.
+    branches: tuple[int, int]
+    missing_lines: list[int]
+    missing_branches: list[tuple[int, int]]  # From line to line. Below 0 is a function's end.
+
+
+class OwnTests:
+    """One run of the tests. A test that kills the process is left out, and the rest run again."""
+
+    def __init__(self, files: Mapping[str, bytes], test_files: list[str],
+                 covered: list[str], limits: Limits, leave_out: Iterable[str] = (),
+                 libraries: Sequence[str] = ()) -> None:
+        self.libraries = libraries
+        self.files, self.covered, self._limits = files, covered, limits
+        self.test_files = [name for name in test_files if name in files]
+        self.uses_hypothesis = any(b"hypothesis" in files[name] for name in self.test_files)
+        self.results: dict[str, Ended] = {}  # By test, or by a file that could not be imported.
+        self.coverage: dict[str, FileCoverage] = {}
+        self.stubs: list[tuple[str, int, str]] | None = None
+        self.budget = Budget(limits.test_seconds, limits.part_seconds)
+        self._left_out = list(leave_out)
+        self.last_failure = Failure()  # Of the runner, outside any test.
+        self.problem = ""  # Why there is no coverage, where the student is the cause.
+        self._current, self._has_begun = "", False
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Say whether something went wrong for which no line of the student's can be named."""
+        failures = (result.failure for result in self.results.values() if result.failure)
+        return bool(self.results) and (
+            any(not (failure.file or failure.stopped) for failure in failures)
+            or any(name not in self.coverage or not self.coverage[name].lines[0]
+                   for name in self.covered if name in self.files))
+
+    def run(self, sandboxes: Sandboxes) -> "OwnTests":
+        preload = [RUNNER, HYPOTHESIS] if self.uses_hypothesis else [RUNNER]
+        # In the kit, test_files/ lies beside the work, and a test may go there from __file__.
+        beside = {f"../{name}": text for name, text in self.files.items()
+                  if name.startswith("test_files/")}
+        while self.budget.seconds_left > 1 and set(self.test_files) - set(self._left_out):
+            with sandboxes.open({**self.files, **beside}, preload,
+                                libraries=[*self.libraries, *TEST_LIBRARIES]) as sandbox:
+                failure = self._attempt(sandbox)
+            if not (self._has_begun or failure.stopped):  # No student's code has run yet.
+                raise GraderError(f"pytest did not start in the sandbox. {failure.summary()}")
+            if not self._current:
+                self.problem = failure.stopped or (BROKE_THE_RUN if failure.kinds else "")
+                self.last_failure = failure
+                break
+            self.results[self._current] = Ended(self._current, ran_code=True, failure=failure)
+            self._left_out.append(self._current)
+        return self
+
+    def tests_written_in(self, file: str) -> int:
+        """Count the tests of a file that could not be imported."""
+        return len(re.findall(rb"^\s*def test", self.files.get(file, b""), re.MULTILINE))
+
+    def _attempt(self, sandbox: Sandbox) -> Failure:
+        """Run the tests. Give the failure to blame on the current one, if one did not end."""
+        self._current = ""
+        args = [[name for name in self.test_files if name not in self._left_out],
+                [name for name in self.covered if name in self.files],
+                self._left_out, Reference("self", "announce")]
+        try:
+            answer = sandbox.call(Reference(RUNNER, "run"), args,
+                                  self.budget.term("", self.budget.next_deadline()),
+                                  on_event=lambda event: self._note(event, sandbox))
+            self.coverage = msgspec.convert(answer.value, dict[str, FileCoverage])
+        except StudentError as error:
+            if error.failure.stopped:
+                self.budget.note_overrun(self._current.partition("::")[0])
+            return error.failure
+        except msgspec.ValidationError:
+            pass
+        return Failure(stopped=ENDED_THE_RUN if self._current else "")
+
+    def _note(self, announced: Any, sandbox: Sandbox) -> None:
+        event = msgspec.convert(announced, Stubs | Begun | Loaded | Found | Tampered | Ended)
+        if max(len(self.results), len(getattr(event, "names", ()))) > self._limits.tests:
+            too_many = Failure(stopped=TOO_MANY.format(self._limits.tests))
+            self.results = {name: Ended(name, failure=too_many) for name in self.test_files}
+            self._current = ""
+            raise StudentError(too_many)
+        if self.budget.seconds_left < 0:
+            raise StudentError(Failure(stopped=OUT_OF_TIME))
+        self._current = event.name if isinstance(event, Begun) else ""
+        self._has_begun |= isinstance(event, Begun)
+        if isinstance(event, Stubs) and self.stubs is None:  # Before any student's code has run.
+            self.stubs = event.stubs
+        elif isinstance(event, Found):
+            for name in event.names:
+                self.results.setdefault(name, Ended(name, ran_code=True,
+                                                    failure=Failure(stopped=OUT_OF_TIME)))
+        elif isinstance(event, Tampered):
+            self.results = {name: Ended(name, ran_code=True, failure=Failure(stopped=TAMPERED))
+                            for name in self.results}
+        elif isinstance(event, Ended):
+            if event.failure:
+                sandbox.rule_out_full_disk(event.failure)
+            self._note_end(event, sandbox.watchdog.term.breach if sandbox.watchdog.term else "")
+            if event.failure and "MemoryError" in event.failure.kinds:  # It may still be held.
+                self._current = event.name
+                raise StudentError(event.failure)
+        sandbox.watchdog.term = self.budget.term(self._current.partition("::")[0],
+                                                 self.budget.next_deadline())
+
+    def _note_end(self, result: Ended, breach: str) -> None:
+        if result.failure or breach:
+            result.failure = result.failure or Failure()
+            result.failure.stopped = breach
+        self.results[result.name] = result
+        if breach:
+            result.outcome, result.ran_code = "failed", True
+            self.budget.note_overrun(result.name.partition("::")[0])
+            self._left_out.append(result.name)

@@ -1,0 +1,134 @@
+"""Plants one small bug at a time in a student's code, and sees whether their tests notice."""
+import random
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import msgspec
+
+from grader.cores import count_cores
+from grader.course.settings import Limits
+from grader.own_tests.run import Ended, OwnTests
+from grader.record import Bug, Strength, plain
+from grader.sandbox.host.failure import Failure
+from grader.sandbox.host.inspector import Inspector
+from grader.sandbox.host.sandbox import Sandbox
+from grader.sandbox.host.sandboxes import Sandboxes
+
+MAX_BUGS = 40  # Per file. Of more, the same sample is taken every time.
+MAX_AT_ONCE = 4
+# With a bug, a test has hung once it takes this much longer than all the tests took without.
+SLOWDOWN, SPARE_SECONDS = 2, 0.5
+
+
+class Plan(NamedTuple):
+    file: str
+    start: int
+    end: int
+    text: str
+
+    def planted_in(self, source: bytes) -> bytes:
+        return source[:self.start] + self.text.encode() + source[self.end:]
+
+    def describe(self, source: bytes) -> Bug:
+        line = source.count(b"\n", 0, self.start)
+        last = line + source.count(b"\n", self.start, self.end)
+        was = b" ".join(map(bytes.strip, source.split(b"\n")[line:last + 1]))
+        now = self.planted_in(source).split(b"\n")[line].strip()
+        return Bug(line + 1, *(plain(text.decode(errors="replace"), 200) for text in (was, now)))
+
+
+def measure_strength(run: OwnTests, sandboxes: Sandboxes, inspector: Inspector) -> list[Strength]:
+    """Given a run of the tests on the code as it is, try the bugs of each file that it covers."""
+    limits = sandboxes.course.policy.limits
+    spent: list[float] = []
+    witnesses, seconds = _rehearse(run, sandboxes, limits)
+    limits = msgspec.structs.replace(limits, test_seconds=min(limits.test_seconds, seconds))
+    results = {file: Strength(file=file) for file in run.covered}
+    plans = [plan for result in results.values() for plan in _plan(result, run, inspector)]
+    random.Random(0).shuffle(plans)  # If time runs out, those that were tried are a fair sample.
+
+    def is_noticed(plan: Plan) -> bool | None:
+        if sum(spent) > limits.part_seconds:
+            return None
+        files = {**run.files, plan.file: plan.planted_in(run.files[plan.file])}
+        trial = Trial(files, run, witnesses, limits)
+        fails = bool(witnesses) and trial.fails(sandboxes)
+        spent.append(trial.budget.spent)
+        return fails
+
+    pool = ThreadPoolExecutor(min(MAX_AT_ONCE, count_cores()))
+    try:
+        verdicts = dict(zip(plans, pool.map(is_noticed, plans)))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # So that Ctrl-C need not wait.
+    for plan, noticed in sorted(verdicts.items()):
+        result = results[plan.file]
+        result.untried += noticed is None
+        result.noticed += noticed is True
+        if noticed is False:
+            result.unnoticed.append(plan.describe(run.files[plan.file]))
+    return list(results.values())
+
+
+def _rehearse(run: OwnTests, sandboxes: Sandboxes, limits: Limits) -> tuple[set[str], float]:
+    """Give the tests that can notice a bug, and the time that each may take.
+
+    A test that fails already, or that fails at any change to the source, proves nothing.
+    """
+    if not _passing(run):
+        return set(), limits.test_seconds
+    files = {name: source + b"\npass\n" * (name in run.covered)
+             for name, source in run.files.items()}
+    rehearsal = OwnTests(files, run.test_files, [], limits, run.results.keys() - _passing(run),
+                         run.libraries)
+    return _passing(rehearsal.run(sandboxes)), SLOWDOWN * rehearsal.budget.spent + SPARE_SECONDS
+
+
+def _passing(run: OwnTests) -> set[str]:
+    return {name for name, result in run.results.items()
+            if result.outcome == "passed" and not result.stub}
+
+
+def _plan(result: Strength, run: OwnTests, inspector: Inspector) -> list[Plan]:
+    file = result.file
+    if file not in run.files:
+        result.problem = f"{file} is missing."
+        return []
+    found = inspector.ask({file: run.files[file]}, "find_bugs", [file])
+    if found is None:
+        result.problem = f"Python cannot read {file}."
+        return []
+    result.problem = "" if found else f"{file} has no code to plant a bug in yet."
+    return [Plan(file, *bug) for bug in random.Random(0).sample(found, min(len(found), MAX_BUGS))]
+
+
+class NoticedError(Exception):
+    """Ends a trial: one failure is enough."""
+
+
+class Trial(OwnTests):
+    """A run of the witnesses alone, on code with a bug in it."""
+
+    def __init__(self, files: Mapping[str, bytes], run: OwnTests, witnesses: Collection[str],
+                 limits: Limits) -> None:
+        super().__init__(files, run.test_files, [], limits, run.results.keys() - witnesses)
+        self._witnesses = witnesses
+
+    def fails(self, sandboxes: Sandboxes) -> bool:
+        try:
+            self.run(sandboxes)
+        except NoticedError:
+            return True
+        return not _passing(self).issuperset(self._witnesses)
+
+    def _note_end(self, result: Ended, breach: str) -> None:
+        super()._note_end(result, breach)
+        if result.name in self._witnesses and result.outcome != "passed":
+            raise NoticedError
+
+    def _attempt(self, sandbox: Sandbox) -> Failure:
+        failure = super()._attempt(sandbox)
+        if self._current in self._witnesses:  # The process died during this test.
+            raise NoticedError
+        return failure

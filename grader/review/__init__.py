@@ -1,0 +1,1 @@
+"""The staff's page of the class, and each student's page."""

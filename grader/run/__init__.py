@@ -1,1 +1,0 @@
-"""The trusted side of the sandbox: it starts, watches and questions confined processes."""

@@ -1,0 +1,104 @@
+"""A process to which the kernel hands some of each sandbox's calls: see seccomp_unotify(2).
+
+It runs none of a student's code, and has no privilege that a sandbox lacks, other than being
+outside Landlock. One serves all the sandboxes of a fork server, and ends with them.
+"""
+import ctypes
+import errno
+import fcntl
+import os
+import select
+import signal
+import socket
+import struct
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import NamedTuple
+
+from grader.sandbox.guest import syscalls
+from grader.sandbox.guest.file_calls import PATH_MAX, FileCall
+
+# From linux/seccomp.h. A request holds its id, the thread, the call's number and six arguments.
+REQUEST, RESPONSE = struct.Struct("=QI4xi12x6Q"), struct.Struct("=QqiI")
+RECEIVE, SEND = 0xC0502100, 0xC0182101
+
+
+class Client(NamedTuple):
+    memory: int
+    folder: bytes
+
+
+class Broker:
+    def __init__(self, calls: Collection[str], restrict: Callable[[], None]) -> None:
+        """Start the process, which first calls `restrict` to take on a sandbox's limits."""
+        self._names = {syscalls.number_of(name): name for name in calls}
+        self._filter = syscalls.handing_over(calls)
+        self._line, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                self._line.close()
+                os.closerange(0, 2)  # Held open, they would hide the fork server's death.
+                restrict()
+                self._serve(far_end)
+            finally:
+                os._exit(0)
+        far_end.close()
+        signal.signal(signal.SIGCHLD, self._end_with_broker)
+        self._end_with_broker()
+
+    def attach(self, folder: str) -> bool:
+        """Hand the calls of this process, a sandbox, to the broker. Return whether that worked."""
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        with self._line, open("/proc/self/mem", "rb", buffering=0) as memory:
+            try:
+                listener = self._filter.load(with_listener=True)
+            except OSError:  # A process can have only one listener, and a container may be it.
+                return False
+            # The listener stays open here too, so that if the broker is killed a call waits, and
+            # does not fail. The sandbox cannot answer on it, as seccomp denies those ioctls.
+            try:
+                socket.send_fds(self._line, [os.fsencode(folder)], [listener, memory.fileno()])
+            except ConnectionError:  # The broker was killed. Share its end, and be started again.
+                os.kill(os.getpid(), signal.SIGKILL)
+        return True
+
+    def _end_with_broker(self, *_: object) -> None:
+        """End the fork server and so its sandboxes, which the grader then starts again."""
+        if os.waitpid(self._pid, os.WNOHANG)[0]:
+            os._exit(1)
+
+    def _serve(self, line: socket.socket) -> None:
+        libc = ctypes.CDLL(None, use_errno=True)
+        clients: dict[int, Client] = {}
+        poller = select.poll()
+        poller.register(line, select.POLLIN)
+        is_accepting = True
+        while is_accepting or clients:
+            for fd, event in poller.poll():
+                if fd not in clients:
+                    folder, fds, _, _ = socket.recv_fds(line, PATH_MAX, 2)
+                    if is_accepting := bool(folder):
+                        listener, memory = fds
+                        clients[listener] = Client(memory, folder)
+                        poller.register(listener, select.POLLIN)
+                    else:
+                        poller.unregister(line)
+                elif event & select.POLLIN:
+                    with suppress(FileNotFoundError):  # The caller was interrupted or killed.
+                        self._answer(libc, fd, clients[fd])
+                elif event & select.POLLHUP:
+                    poller.unregister(fd)
+                    os.close(clients.pop(fd).memory)
+                    os.close(fd)
+
+    def _answer(self, libc: ctypes.CDLL, listener: int, client: Client) -> None:
+        request = fcntl.ioctl(listener, RECEIVE, bytes(REQUEST.size))
+        request_id, thread, number, *args = REQUEST.unpack(request)
+        code = 0
+        try:
+            with FileCall(libc, thread, client.memory, client.folder) as call:
+                getattr(call, self._names[number])(*args)
+        except OSError as error:
+            code = error.errno or errno.EIO
+        fcntl.ioctl(listener, SEND, RESPONSE.pack(request_id, 0, -code, 0))

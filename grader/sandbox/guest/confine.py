@@ -1,0 +1,196 @@
+"""Locks a process in before it runs anything of a student's.
+
+Landlock fences off the files, and a broker makes the calls that it cannot fence. Where the kernel
+has no Landlock, root takes an unprivileged user id, and file modes do that job. Seccomp shuts off
+the rest. Nothing here is taken on trust: the probe tries it before any grading.
+"""
+import ctypes
+import os
+import signal
+import stat
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from grader.sandbox.guest import scratch
+
+MB = 1_000_000
+OPEN_FILES = 256
+THREAD_STACK = 2 * 2 ** 20  # At the usual 8 MB, a pool of threads would use up the memory limit.
+BLAS_SIDE = 128  # OpenBLAS multiplies smaller matrices without its buffers.
+NO_LIBSECCOMP, NO_LANDLOCK = "libseccomp is not installed", "this kernel has no Landlock"
+NO_BROKER = "seccomp cannot hand calls over here, as under another program that intercepts them"
+SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache",
+                "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts", "/etc/mime.types",
+                "/dev/urandom", "/dev/random", "/dev/zero"]
+# No crash raises one of these, and confined code may not send them, so they come from outside.
+OUTSIDE_SIGNALS = {number for number in signal.Signals
+                   if number.name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")}
+SHARED_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"]
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, CAPABILITY_VERSION = 1, 4, 0x20080522
+
+
+class Confinement:
+    """Prepared once, in the nursery, and entered by each child."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.limits = settings["limits"]
+        self.lacks = [] if sys.platform == "linux" else ["confinement needs Linux"]
+        self.syscalls = self.broker = None
+        self.has_landlock = self.changes_user = False
+        if self.lacks:
+            return
+        try:
+            from grader.sandbox.guest import syscalls
+            self.syscalls = syscalls.allow_list()
+        except (RuntimeError, OSError):
+            self.lacks.append(NO_LIBSECCOMP)
+        abi = _landlock_abi()
+        self.has_landlock = abi > 0
+        self.libraries = [path for path in settings["libraries"] if os.path.isdir(path)]
+        if not self.has_landlock:
+            self.lacks.append(NO_LANDLOCK)
+        elif self.syscalls:
+            from grader.sandbox.guest.broker import Broker
+            from grader.sandbox.guest.file_calls import ATTRIBUTE_CALLS, MOVING_CALLS
+
+            self.broker = Broker(ATTRIBUTE_CALLS + (MOVING_CALLS if abi == 1 else []),
+                                 self._restrict_broker)
+        _warm_blas()
+        if not self.has_landlock and os.geteuid() == 0:
+            shut = [path for path in self.libraries if not _is_open_to_all(path)]
+            self.changes_user = not shut  # Or right code would fail at its first import.
+            self.lacks += [f"other users cannot read {path}" for path in shut[:1]]
+        roots = {os.path.realpath(path) for path in settings["readable"] + SYSTEM_FILES}
+        self.readable = [path for root in roots for path in _around(root, settings["private"])]
+
+    def enter(self, folder: str) -> list[str]:
+        """Confine this process to a scratch folder, and say what the system lacks for that."""
+        if sys.platform != "linux":
+            return self.lacks
+        lacks = self.lacks.copy()
+        os.umask(scratch.UMASK)
+        threading.stack_size(THREAD_STACK)
+        self._set_limits()
+        try:
+            if self.broker and not self.broker.attach(folder):
+                lacks.append(NO_BROKER)
+            if self.has_landlock:
+                self._fence_files(folder)
+                _drop_capabilities()
+            if self.changes_user:
+                _become(_user_for(os.getpid()), folder)
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+            if self.syscalls:
+                from grader.sandbox.guest.syscalls import signals_only_to
+
+                signals_only_to(os.getpid(), never={*OUTSIDE_SIGNALS, signal.SIGSTOP}).load()
+                self.syscalls.load()
+        except OSError as error:
+            lacks.append(f"the system refused a step ({error})")
+        return lacks
+
+    def sweep(self, child: int) -> None:
+        """Remove what a child left in folders that file modes leave open to every user."""
+        if not self.changes_user:
+            return
+        user = _user_for(child)
+        for folder in SHARED_FOLDERS:
+            with suppress(FileNotFoundError):
+                for entry in list(os.scandir(folder)):
+                    with suppress(FileNotFoundError):
+                        if entry.stat(follow_symlinks=False).st_uid == user:
+                            scratch.remove(entry.path)
+
+    def _set_limits(self) -> None:
+        import resource
+
+        with open("/proc/self/statm", "rb") as sizes:
+            in_use = int(sizes.read().split()[0]) * resource.getpagesize()
+        _limit(resource.RLIMIT_AS, in_use + self.limits["memory_mb"] * MB)
+        _limit(resource.RLIMIT_FSIZE, self.limits["file_mb"] * MB)
+        _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
+        _limit(resource.RLIMIT_CORE, 0)
+
+    def _restrict_broker(self) -> None:
+        import resource
+
+        _limit(resource.RLIMIT_FSIZE, self.limits["file_mb"] * MB)
+        _drop_capabilities()
+
+    def _fence_files(self, folder: str) -> None:
+        from landlock import FSAccess, Ruleset
+
+        rules = Ruleset()
+        rules.allow(*self.readable, rules=FSAccess.READ_FILE)
+        rules.allow(*self.libraries, rules=FSAccess.READ_DIR)  # Imports list their folders.
+        rules.allow(os.devnull, rules=FSAccess.all_file())
+        rules.allow(folder)
+        rules.apply()
+
+
+def _landlock_abi() -> int:
+    import landlock
+
+    try:
+        return int(landlock.landlock_abi_version())
+    except (landlock.LandlockError, ValueError):  # Wording its error, it trips on "5.4.0+".
+        return 0
+
+
+def _warm_blas() -> None:
+    """Have BLAS reserve its buffers and load its kernels now, outside the student's memory."""
+    if numpy := sys.modules.get("numpy"):
+        square = numpy.ones((BLAS_SIDE, BLAS_SIDE))
+        square @ square
+
+
+def _limit(kind: int, most: float) -> None:
+    import resource
+
+    with suppress(ValueError):  # The limit is lower already.
+        resource.setrlimit(kind, (int(most), int(most)))
+
+
+def _drop_capabilities() -> None:
+    ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
+
+
+def _around(path: str, private: list[str]) -> Iterator[str]:
+    """Cover a path without what is private inside it, as Landlock can only allow."""
+    if path in private or os.path.islink(path) or not os.path.exists(path):
+        return
+    if any(secret.startswith(path.rstrip("/") + "/") for secret in private):
+        for name in os.listdir(path):
+            yield from _around(os.path.join(path, name), private)
+    else:
+        yield path
+
+
+def _is_open_to_all(folder: str) -> bool:
+    path = Path(folder).resolve()
+    return all(each.stat().st_mode & stat.S_IXOTH for each in (path, *path.parents))
+
+
+def _user_for(pid: int) -> int:
+    """Give each sandbox a user id of its own: one that containers map, and no account has."""
+    import pwd
+
+    user = 30_000 + pid % 30_000
+    with suppress(KeyError):
+        while pwd.getpwuid(user):
+            user += 1
+    return user
+
+
+def _become(user: int, folder: str) -> None:
+    for parent, _, files in os.walk(folder):
+        for name in [".", *files]:
+            os.chown(os.path.join(parent, name), user, user)
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 1)  # Changing user shut our entries in /proc.

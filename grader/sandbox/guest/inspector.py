@@ -1,0 +1,92 @@
+"""Reads a student's source without running it: syntax, helper modules and style.
+
+This is done in a sandbox because a parser, too, can be made to hang or crash.
+"""
+import ast
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from flake8.checker import FileChecker
+from flake8.options.parse_args import parse_args
+from flake8.style_guide import Decision, DecisionEngine
+
+from grader.sandbox.guest import scratch
+from grader.sandbox.guest.bugs import find_bugs
+from grader.sandbox.guest.definitions import extract
+from grader.sandbox.guest.imports import is_standard
+from grader.sandbox.guest.syntax import statements_in
+
+__all__ = ["examine", "extract", "find_bugs", "receive", "style_faults"]
+
+# Parsed once, before the fork: finding flake8's plugins takes longer than checking a file.
+PLUGINS, OPTIONS = parse_args(["--isolated", "--disable-noqa"])
+SELECTION = DecisionEngine(OPTIONS)
+OUR_CODES = re.compile(r"[EFWN]\d+")  # Not those of other plugins that happen to be installed.
+
+
+def receive(files: dict[str, bytes]) -> None:
+    """Put one submission's files in the place of the last one's."""
+    for name in os.listdir():
+        scratch.remove(name)
+    for name, content in files.items():
+        scratch.write_file(name, content)
+
+
+def examine(file: str) -> tuple[str, int, list[str], list[str]]:
+    """Return a file's syntax error and its line, or else the files and libraries it imports."""
+    with open(file, "rb") as stream:
+        content = stream.read()
+    try:
+        content.decode()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            tree = ast.parse(content, file)
+            compile(tree, file, "exec")  # Only this finds a return outside a function.
+    except UnicodeDecodeError as error:
+        return ("This file is not UTF-8 text. In your editor, save it again as UTF-8.",
+                content.count(b"\n", 0, error.start) + 1, [], [])
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return (f"{type(error).__name__}: {getattr(error, 'msg', error)}",
+                getattr(error, "lineno", 0) or 0, [], [])
+    helpers = {path for path in _possible_imports(tree, file) if os.path.isfile(path)}
+    return "", 0, sorted(helpers), _libraries(tree)
+
+
+def _possible_imports(tree: ast.Module, file: str) -> Iterator[str]:
+    for node in statements_in(tree):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            level = getattr(node, "level", 0)
+            package = file.split("/")[:-level] if level else []
+            for alias in node.names:
+                dotted = ".".join([*package, getattr(node, "module", None) or "", alias.name])
+                names = [name for name in dotted.split(".") if name]
+                for end in range(1, len(names) + 1):
+                    yield "/".join(names[:end]) + ".py"
+                    yield "/".join(names[:end]) + "/__init__.py"
+
+
+def _libraries(tree: ast.Module) -> list[str]:
+    """Return what is imported that is neither the standard library's nor the submission's."""
+    names = []
+    for node in statements_in(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    own = {part.lower().removesuffix(".py")
+           for path in Path().rglob("*.py") for part in path.parts}
+    return sorted(top for top in {name.partition(".")[0] for name in names}
+                  if not is_standard(top) and top.lower() not in own)
+
+
+def style_faults(file: str, max_line_length: int) -> list[tuple[int, int, str, str]]:
+    """Give the line, column, code and text of everything that flake8 finds."""
+    OPTIONS.max_line_length = max_line_length
+    _, results, _ = FileChecker(filename=file, plugins=PLUGINS.checkers,
+                                options=OPTIONS).run_checks()
+    return sorted((line, column + 1, code, text) for code, line, column, text, _ in results
+                  if OUR_CODES.fullmatch(code)
+                  and SELECTION.decision_for(code) is Decision.Selected)

@@ -1,0 +1,93 @@
+"""A warm process that holds nothing secret, and forks a sandbox whenever it is asked to.
+
+Run as a program, with its settings as JSON. Where there is no fork, it is itself the sandbox.
+"""
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+import tempfile
+from contextlib import suppress
+from typing import Any
+
+from grader.sandbox.guest import scratch, server
+from grader.sandbox.guest.confine import Confinement
+
+# Imported before the fork, so that no student's first call pays for them.
+COMMON = ["collections", "dataclasses", "itertools", "pathlib", "string", "unicodedata"]
+
+
+def main(settings: dict[str, Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # It is a kill, not an error in a student's code.
+    sys.path[:] = settings["libraries"]
+    gc.set_threshold(50_000)  # A sandbox is short-lived, and collecting is a tenth of its time.
+    sys.argv[:] = ["python"]
+    for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
+        os.environ.pop(name, None)
+    modules = [importlib.import_module(name) for name in COMMON + settings["preload"]]
+    confinement = Confinement(settings)
+    if not settings["fork"]:
+        server.serve(os.dup(0), os.dup(1), confinement)
+    gc.freeze()  # Or each child's collector would touch, and so copy, every page.
+    try:
+        _fork_on_request(socket.socket(fileno=0), confinement, modules)
+    finally:
+        scratch.remove(settings["base"])
+
+
+def _fork_on_request(control: socket.socket, confinement: Confinement, modules: list[Any]) -> None:
+    """Answer two descriptors with a new child's id, and an id with that child's exit code."""
+    children, births = set(), 0
+    with suppress(ConnectionError):
+        while True:
+            request, pipes, _, _ = socket.recv_fds(control, 64, 2)
+            if not request:
+                break
+            if pipes:
+                births += 1
+                if births == 2:  # Only worth it where there is more than one submission.
+                    _rehearse(modules)
+                answer = _fork(pipes, confinement)
+                children.add(answer)
+            else:
+                children.remove(int(request))
+                answer = _end(int(request), confinement)
+            control.sendall(b"%d" % answer)
+    for child in children:  # The grader is gone, and nothing may outlive it.
+        _end(child, confinement)
+
+
+def _rehearse(modules: list[Any]) -> None:
+    """Let each preloaded module that can do so fill its caches, on input of its own."""
+    for module in modules:
+        if rehearse := vars(module).get("rehearse"):
+            home = os.getcwd()
+            with tempfile.TemporaryDirectory(dir=home) as folder:
+                os.chdir(folder)
+                rehearse()
+                os.chdir(home)
+    gc.freeze()
+
+
+def _fork(pipes: list[int], confinement: Confinement) -> int:
+    child = os.fork()
+    if child == 0:
+        server.serve(pipes[0], pipes[1], confinement)
+    for pipe in pipes:
+        os.close(pipe)
+    return child
+
+
+def _end(child: int, confinement: Confinement) -> int:
+    os.kill(child, 9)
+    status = os.waitpid(child, 0)[1]
+    confinement.sweep(child)
+    return os.waitstatus_to_exitcode(status)
+
+
+if __name__ == "__main__":
+    main(json.loads(sys.argv[1]))
+    os._exit(0)

@@ -1,0 +1,1 @@
+"""The trusted side: starts, limits and questions confined processes."""

@@ -1,0 +1,94 @@
+"""How a student's code failed, put in words that name the cause."""
+import errno
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from grader.sandbox.host.watchdog import DISK_FULL, MEMORY_FULL, TOO_SLOW
+
+FORBIDDEN = ("Your code tried something that the grader does not allow, such as starting a "
+             "program or using the network.")
+CAUSES = {
+    "Interrupted": TOO_SLOW,
+    "MemoryError": MEMORY_FULL,
+    "RecursionError": "Your code went into endless recursion (RecursionError). "
+                      "Look for a missing base case.",
+    "KeyboardError": "Your code waited for the keyboard. Remove input(), and any debugger "
+                     "such as breakpoint().",
+    "BdbQuit": "Your code started a debugger. Remove pdb.set_trace().",
+    "SystemExit": "Your code tried to end the program. Remove exit() or sys.exit(), and keep "
+                  'unittest.main() under `if __name__ == "__main__":`.',
+}
+CAUSES_BY_ERRNO = {errno.EPERM: FORBIDDEN, errno.EFBIG: DISK_FULL, errno.ENOMEM: MEMORY_FULL}
+NOT_WRITTEN = "is not written yet."
+
+
+class Failure(Struct, kw_only=True):
+    """All fields but `stopped` come from the sandbox, so they are the student's text."""
+
+    kinds: list[str] = []  # The exception's class, then its bases.
+    text: str = ""
+    errno: int = 0
+    file: str = ""
+    line: int = 0
+    function: str = ""
+    printed: str = ""
+    stopped: str = ""  # Our own account, where the process overran, died or was killed.
+
+    @property
+    def is_stub(self) -> bool:
+        return "NotImplementedError" in self.kinds and not self.stopped
+
+    @property
+    def is_exhaustion(self) -> bool:
+        """Say whether it passed a limit. flake8 tells of one only inside an error of its own."""
+        return bool(self.stopped or re.search("RecursionError|MemoryError",
+                                              f"{self.kinds} {self.text}"))
+
+    @property
+    def known_cause(self) -> str:
+        """Give the cause in our words alone, which is safe to show even for a hidden check."""
+        by_kind = (CAUSES[kind] for kind in self.kinds if kind in CAUSES)
+        return self.stopped or next(by_kind, "") or CAUSES_BY_ERRNO.get(self.errno, "")
+
+    def summary(self) -> str:
+        if self.is_stub:
+            names_itself = re.fullmatch(rf"(\w+\.)?{re.escape(self.function)}", self.text)
+            return f"{self.text if names_itself else self.function} {NOT_WRITTEN}"
+        if self.known_cause and self.known_cause != FORBIDDEN:
+            return self.known_cause
+        raised = ": ".join(filter(None, [*self.kinds[:1], self.text]))
+        return f"{self.known_cause}\n{raised}".strip()
+
+    def explain(self, files: Mapping[str, bytes]) -> str:
+        """Give the summary and the student's own line."""
+        return f"{self.summary()}\n{quote_line(files, self.file, self.line)}".strip()
+
+
+def quote_line(files: Mapping[str, bytes], file: str, line: int) -> str:
+    """Quote from our own copy of the file, which the student's code cannot have changed."""
+    lines = files.get(file, b"").splitlines()
+    if not 0 < line <= len(lines):
+        return ""
+    return f"{file}:{line}: {lines[line - 1].decode(errors='replace').strip()[:200]}"
+
+
+class StudentError(Exception):
+    """A call into the sandbox gave no result."""
+
+    def __init__(self, failure: Failure) -> None:
+        Exception.__init__(self, failure.summary())
+        self.failure = failure
+
+
+# So that a check can say pytest.raises(ValueError), as if the code were local.
+_ERRORS = {kind.__name__: type(kind.__name__, (StudentError, kind), {})
+           for kind in (ValueError, TypeError, KeyError, IndexError, FileNotFoundError, OSError)}
+
+
+def error_for(failure: Failure) -> StudentError:
+    kinds = [] if failure.stopped else failure.kinds
+    error: StudentError = next((_ERRORS[kind] for kind in kinds if kind in _ERRORS),
+                               StudentError)(failure)
+    return error

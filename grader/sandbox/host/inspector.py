@@ -1,0 +1,43 @@
+"""Has a student's source read, but never run, in a sandbox."""
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from grader.errors import GraderError
+from grader.sandbox.host.budget import Term, single_term
+from grader.sandbox.host.failure import StudentError
+from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandboxes import INSPECTOR, Sandboxes
+
+
+class Inspector:
+    """A sandbox that only reads code. As none runs in it, it serves submission after submission."""
+
+    def __init__(self, sandboxes: Sandboxes) -> None:
+        self._sandboxes = sandboxes
+        self._sandbox: Sandbox | None = None
+        self._files: Mapping[str, bytes] = {}
+        self._turn = threading.Lock()  # A grading that was dropped may still be asking.
+
+    def ask(self, files: Mapping[str, bytes], function: str, args: Sequence[Any],
+            term: Term | None = None) -> Any:
+        """Return the answer of one of the inspector's functions, or None if it was too much."""
+        term = term or single_term(self._sandboxes.course.policy.limits.test_seconds)
+        with self._turn:
+            if not (self._sandbox and self._sandbox.is_open):
+                self._sandbox, self._files = self._sandboxes.open({}), {}
+            try:
+                if files is not self._files:
+                    self._sandbox.call(Reference(INSPECTOR, "receive"), [files], term)
+                    self._files = files
+                return self._sandbox.call(Reference(INSPECTOR, function), args, term).value
+            except StudentError as error:
+                self._sandbox.close()
+                if error.failure.is_exhaustion:
+                    return None
+                raise GraderError(f"The source could not be read: {error}") from None
+
+    def close(self) -> None:
+        with self._turn:
+            if self._sandbox:
+                self._sandbox.close()

@@ -1,0 +1,104 @@
+"""Hands out sandboxes, once the probe has shown that they hold."""
+import os
+import socket
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from grader import leftovers
+from grader.course import PACKAGE, Course
+from grader.errors import GraderError, UsageError
+from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP
+from grader.sandbox.guest.imports import TEST_LIBRARIES
+from grader.sandbox.host.budget import single_term
+from grader.sandbox.host.failure import StudentError
+from grader.sandbox.host.nursery import Nursery, library_folders
+from grader.sandbox.host.sandbox import Reference, Sandbox
+
+INSPECTOR = "grader.sandbox.guest.inspector"  # In the plain nursery, which spares starting another.
+PROBE_SECONDS = 30
+
+
+class Sandboxes:
+    def __init__(self, course: Course, trust: bool = False, private: Iterable[Path] = ()) -> None:
+        """`trust` runs code even where it cannot be confined. `private` must be out of reach."""
+        self.course, self.trust = course, trust
+        secrets = (PACKAGE / "official", course.official, course.root / "solution", *private)
+        self.private = list(dict.fromkeys(path.resolve() for path in secrets))
+        self._nurseries: dict[tuple[str, ...], Nursery] = {}
+        self._lock = threading.RLock()
+        self._probed: tuple[list[str], str] | None = None
+
+    def warm(self, preload: Iterable[str] = ()) -> Nursery:
+        """Start, without waiting for it, the nursery that has these modules imported."""
+        key = tuple(preload) or (INSPECTOR,)
+        with self._lock:
+            if key in self._nurseries and self._nurseries[key].has_died:
+                self._nurseries.pop(key).close()
+            if key not in self._nurseries:
+                self._nurseries[key] = Nursery(key, self.course, self.private)
+            return self._nurseries[key]
+
+    def open(self, files: Mapping[str, bytes], preload: Sequence[str] = (),
+             observers: Path | None = None,
+             wrap: Callable[[int, str], Reference] | None = None,
+             libraries: Sequence[str] = ()) -> Sandbox:
+        """Start a sandbox on a copy of the files. None of them has been run yet."""
+        is_confined = self.is_confined()
+        # Loaded beforehand, a library takes none of the student's memory. NumPy can take it all.
+        loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
+        preload = [*preload, *(name for name in libraries if name not in loaded)]
+        sandbox = Sandbox(self.warm(preload), files, observers, wrap, libraries)
+        if is_confined and self._probed and sandbox.lacks != self._probed[0]:
+            sandbox.close()
+            raise GraderError(f"Confinement failed: {'; '.join(sandbox.lacks)}.")
+        return sandbox
+
+    def is_confined(self) -> bool:
+        """Say whether the sandbox holds. Where it does not, refuse code that is not trusted."""
+        with self._lock:
+            self._probed = self._probed or self._probe()
+        reason = self._probed[1]
+        if reason and not self.trust:
+            raise UsageError(f"This machine cannot confine a submission: {reason}. "
+                             f"{_remedy(self._probed[0])}, or add --trust to run it unconfined.")
+        return not reason
+
+    def can_pass_notes(self) -> bool:
+        """Say whether two sandboxes at once could both reach a folder such as /tmp."""
+        return self.is_confined() and bool(self._probed and self._probed[0])
+
+    def close(self) -> None:
+        for nursery in self._nurseries.values():
+            nursery.close()
+
+    def _probe(self) -> tuple[list[str], str]:
+        """Give what the system lacks, and why the sandbox does not hold, if it does not."""
+        with Sandbox(self.warm(), {}) as sandbox:
+            escapes = self._try_escapes(sandbox) if os.name == "posix" else ["do anything"]
+        if not escapes:
+            return sandbox.lacks, ""
+        lacks = "".join(f"{lack}; " for lack in sandbox.lacks)
+        return sandbox.lacks, f"{lacks}in a trial, code could {', '.join(escapes)}"
+
+    def _try_escapes(self, sandbox: Sandbox) -> list[str]:
+        with tempfile.TemporaryDirectory(prefix=leftovers.prefix) as folder, \
+                socket.create_server(("127.0.0.1", 0)) as listener:
+            canary = Path(folder, "canary")
+            canary.touch()
+            by_mode = [str(path) for path in self.private] if sandbox.changes_user else []
+            args = [str(canary), listener.getsockname()[1], by_mode, library_folders()]
+            try:
+                return list(sandbox.call(Reference("self", "probe", "escapes"), args,
+                                         single_term(PROBE_SECONDS))[0])
+            except StudentError as error:
+                raise GraderError(f"The sandbox's probe failed: {error}") from None
+
+
+def _remedy(lacks: list[str]) -> str:
+    if NO_LIBSECCOMP in lacks:
+        return "Install it (libseccomp2 on Debian and Ubuntu, libseccomp elsewhere)"
+    if NO_BROKER in lacks:
+        return "Grade it outside that program or container"
+    return "Grade it on Linux 5.13 or newer"

@@ -1,0 +1,90 @@
+"""Holds a sandbox to its limits from outside, where its code cannot interfere."""
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from grader.course.settings import MB, Limits
+from grader.sandbox.host.budget import Term
+from grader.sandbox.host.disk import DiskLimit
+
+if TYPE_CHECKING:
+    from grader.sandbox.host.meter import Meter
+
+TICK = 0.05
+QUIET_TICKS = 3  # Most sandboxes are done by then, and so are never measured.
+MAX_STEP = 1.0  # Seconds charged for one tick. More means that we were paused, and could not act.
+GRACE_TICKS = 6  # Between asking the code to stop and killing it.
+TOO_SLOW = "Your code was stopped: it ran too long. Look for a loop that never ends."
+ASLEEP = "Your code was stopped: it slept or waited too long."
+DISK_FULL = "Your code was stopped: it wrote too much to the disk."
+MEMORY_FULL = "Your code used too much memory. Look for a list or a string that grows without end."
+
+
+class Watchdog(threading.Thread):
+    def __init__(self, pid: int, limits: Limits, disk: DiskLimit,
+                 is_awaited: Callable[[], bool]) -> None:
+        """`is_awaited` says whether we wait for the sandbox just now, rather than it for us."""
+        super().__init__(daemon=True)
+        self.pid, self.limits, self.disk = pid, limits, disk
+        self.term: Term | None = None
+        self._is_awaited = is_awaited
+        self._ticks = 0
+        self._dismissed = threading.Event()
+        self.start()
+
+    def dismiss(self) -> None:
+        self._dismissed.set()
+        self.join()
+
+    def wait_for_exit(self) -> None:
+        """Wait until the process has ended by itself, or has been killed for its time."""
+        while not self._meter.has_ended():
+            time.sleep(TICK / 10)
+
+    def run(self) -> None:
+        while not self._dismissed.wait(TICK):
+            if term := self.term:
+                term.breach = term.breach or self._breach(term)
+                if term.breach:
+                    self._halt(term)
+
+    @cached_property
+    def _meter(self) -> "Meter":
+        from grader.sandbox.host.meter import Meter  # psutil is slow to import.
+
+        return Meter(self.pid)
+
+    def _breach(self, term: Term) -> str:
+        if self.disk.is_exceeded():
+            return DISK_FULL
+        self._ticks += 1
+        if self._ticks < QUIET_TICKS or not (reading := self._meter.read()):
+            return ""
+        is_awaited = self._is_awaited()
+        is_asleep = reading.is_asleep and is_awaited
+        seconds = min(max(reading.cpu_seconds, TICK if is_asleep else 0), MAX_STEP)
+        term.budget.spent += seconds
+        # A first reading includes earlier calls, and so does one taken while answers lie unread.
+        if term.is_measured and is_awaited:
+            term.spent += seconds
+        term.is_measured = is_awaited
+        if term.is_over:
+            return ASLEEP if is_asleep else TOO_SLOW
+        # Linux refuses the memory long before this. Other systems do not.
+        return MEMORY_FULL if reading.memory > 3 * self.limits.memory_mb * MB else ""
+
+    def _halt(self, term: Term) -> None:
+        """Interrupt first, as that tells the line that the code had reached."""
+        with suppress(OSError):
+            if os.name != "posix":
+                os.kill(self.pid, signal.SIGTERM)
+            elif term.ticks_since_breach == 0:
+                os.kill(self.pid, signal.SIGUSR1)
+            elif term.ticks_since_breach >= GRACE_TICKS:
+                os.kill(self.pid, signal.SIGKILL)
+        term.ticks_since_breach += 1
