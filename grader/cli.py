@@ -13,8 +13,8 @@ def main() -> None:
 
 
 def _run() -> None:
-    gc.set_threshold(50_000)  # Or a tenth of the start goes on collecting among imports.
-    import click  # Only now, so that Ctrl-C during the import is handled too.
+    gc.set_threshold(50_000)  # By default, collecting garbage takes a tenth of the start-up.
+    import click  # Imported late, so that Ctrl-C during the import is handled too.
 
     from grader.commands import app
 
@@ -35,7 +35,7 @@ def _run() -> None:
             raise
         sys.exit(3)
     finally:
-        gc.freeze()  # Spares Python a last, slow collection of all that it is about to drop.
+        gc.freeze()  # This skips the slow garbage collection that Python does at exit.
 
 
 def _complain(message: str) -> None:

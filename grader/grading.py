@@ -21,7 +21,7 @@ from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
 from grader.score.part import absent_part, graded_part
-from grader.score.points import settle
+from grader.score.points import compute_totals
 
 if TYPE_CHECKING:
     from grader.judge.judge import Judge
@@ -66,7 +66,8 @@ class Grader:
         reader = SourceReader(self._inspector, self.course, submission)
         source = self._stages.submit(lambda: {part_id: reader.gates(part_id) for part_id in files})
         judge = self._official()
-        if self.sandboxes.can_pass_notes():  # Or a test could show what a hidden check asked.
+        # Through a shared /tmp, code could pass a hidden check's input to a test that prints it.
+        if self.sandboxes.shares_tmp():
             wait(tests.values())
         try:
             judged = judge.judge(files, reveal, progress)
@@ -90,7 +91,7 @@ class Grader:
                 report.notes.append("Not counted, as they run none of your code: "
                                     + ", ".join(idle[:5]) + (", ..." if idle[5:] else "."))
         report.notes += reader.notes
-        return settle(notebooks.point_to_cells(report), self.course.policy)
+        return compute_totals(notebooks.point_to_cells(report), self.course.policy)
 
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
         """Run only the official checks, and stop at the first that fails."""
@@ -109,7 +110,7 @@ class Grader:
         self._cleanup.close()
 
     def _official(self) -> "Judge":
-        if not self._judge:  # Only now, so that the other stages run while pytest is imported.
+        if not self._judge:  # Made late, so that the other stages run while pytest is imported.
             from grader.judge.judge import Judge
             self._judge = Judge(self.course, self.part_ids, self.sandboxes)
         return self._judge

@@ -39,7 +39,7 @@ def dask_pool(address: str, jobs: int | None, job_name: str) -> Iterator[Pool]:
             raise GraderError(CLUSTER_GONE) from None
 
     connect: Any = Client  # Dask has no type annotations here.
-    logging.disable()  # Or a lost connection prints tracebacks before our own message.
+    logging.disable()  # Dask would log tracebacks for a lost connection, before our message.
     with ExitStack() as stack:
         try:
             client = stack.enter_context(connect(address, timeout=CONNECT_SECONDS))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from grader.batch.edition import digest_of
+from grader.batch.cache_key import digest_of
 from grader.batch.worker import Fault
 from grader.gradebook.store import Store
 from grader.lms.student import Attempt, Student

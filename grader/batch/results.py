@@ -7,8 +7,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from grader.batch.cache_key import digest_of
 from grader.batch.dispatch import Dispatcher, Finished
-from grader.batch.edition import digest_of
 from grader.batch.result import Result, joined
 from grader.batch.worker import Fault
 from grader.course.rubric import Manual
@@ -34,8 +34,8 @@ class Plan(NamedTuple):
 
 
 class Results:
-    def __init__(self, store: Store, dispatcher: Dispatcher, edition: str) -> None:
-        self.store, self.dispatcher, self.edition = store, dispatcher, edition
+    def __init__(self, store: Store, dispatcher: Dispatcher, cache_key: str) -> None:
+        self.store, self.dispatcher, self.cache_key = store, dispatcher, cache_key
         self.course, self.part_ids = dispatcher.job.course, dispatcher.job.part_ids
         # By digest: the files to show, and all who handed them in. They are graded once.
         self.waiting: dict[str, tuple[dict[str, str], list[Result]]] = {}
@@ -89,7 +89,8 @@ class Results:
                 numbers[part] = history.submissions + student.attempts_not_shown
         for places, parts in parts_by_places.items():
             digests = [contents[place].files_digest for place in places]
-            digest = digest_of(self.edition, digests) if places[1:] else contents[places[0]].digest
+            digest = (digest_of(self.cache_key, digests) if places[1:]
+                      else contents[places[0]].digest)
             submission = already_read if places == last else None
             if not submission and not self.store.get("report", digest):
                 uploads = [attempts[place].read(self.course) for place in places]
@@ -100,13 +101,13 @@ class Results:
 
     def _look_into(self, attempt: Attempt) -> tuple[Contents, Submission | None]:
         """Say what an attempt holds. It is read only if its files were touched."""
-        stamp = digest_of(self.edition, attempt.stamp(self.course))
+        stamp = digest_of(self.cache_key, attempt.stamp(self.course))
         if known := self.store.get("attempt", stamp):
             return msgspec.json.decode(known, type=Contents), None
         upload = attempt.read(self.course)
         submission, listing = submission_of(upload, self.course), listing_of(upload, self.course)
         # As repr and plain, because a name in an upload need not be valid text.
-        digest = digest_of(self.edition, submission.files, repr(replace(submission, files={})))
+        digest = digest_of(self.cache_key, submission.files, repr(replace(submission, files={})))
         files = digest_of(digest, [(ascii(file.path), file.content) for file in upload.found])
         listing = listing._replace(names=frozenset(map(plain, listing.names)))
         contents = Contents(digest, files, listing, not submission.problem)
@@ -119,7 +120,8 @@ class Results:
 
     def _saved(self, finished: Iterable[Finished]) -> Iterator[Result]:
         for digest, report in finished:
-            from grader.review.similarity import fingerprints  # Slow, so once workers are busy.
+            # This import is slow, so it waits until the workers are busy.
+            from grader.review.similarity import fingerprints
 
             files, results = self.waiting.pop(digest)
             self.store.put("files", digest, msgspec.json.encode(files))
@@ -132,7 +134,7 @@ class Results:
                 yield result._replace(report=report)
 
     def _shown(self, submission: Submission) -> dict[str, str]:
-        """Give the files that an instructor reads, with those that need a mark first."""
+        """Return the files that an instructor reads, with those that need a mark first."""
         rubrics = [self.course.rubrics[part] for part in self.part_ids]
         names = [rule.file for rubric in rubrics for rule in rubric.criteria.values()
                  if isinstance(rule, Manual)]

@@ -10,8 +10,8 @@ from unicodedata import normalize
 
 import msgspec
 
+from grader.batch.cache_key import cache_key_of, course_files, digest_of, engine_digest
 from grader.batch.dispatch import Dispatcher
-from grader.batch.edition import course_files, digest_of, edition_of, engine_digest
 from grader.batch.pools import dask_pool, local_pool
 from grader.batch.result import Result
 from grader.batch.results import Results
@@ -32,7 +32,7 @@ from grader.lms.sheets import as_csv, points_text
 from grader.lms.student import Directory
 from grader.lms.upload import choose_column, is_excused, upload_file
 from grader.record import Report, plain
-from grader.score.points import settle
+from grader.score.points import compute_totals
 
 LESSONS = 8
 Progress = Callable[[Iterator[Result], int], Iterable[Result]]
@@ -101,17 +101,18 @@ class ClassRun:
 
     def grade(self, store: Store, progress: Progress) -> Summary:
         students, misses, by_student, pages = self.found.students, Misses(self.course), {}, None
-        dispatcher, edition = self._dispatcher()
+        dispatcher, cache_key = self._dispatcher()
         with dispatcher:
-            results = Results(store, dispatcher, edition)
+            results = Results(store, dispatcher, cache_key)
             coming = results.of(students)
             first = list(islice(coming, 1))  # The workers have now begun, if there is any work.
-            self._start_writing(store, dispatcher, edition)
+            self._start_writing(store, dispatcher, cache_key)
             for result in progress(chain(first, coming), len(students)):
-                from grader.review.pages import Pages  # Slow, so once the workers are busy.
+                # This import is slow, so it waits until the workers are busy.
+                from grader.review.pages import Pages
 
                 pages = pages or Pages(self.output, store, students)
-                by_student[result.student], report = self._settled(result)
+                by_student[result.student], report = self._with_totals(result)
                 pages.write_student(by_student[result.student], report)
                 if report:
                     misses.add(report)
@@ -131,9 +132,9 @@ class ClassRun:
             store.forget_unused("report", "files", "prints")
         return summary
 
-    def _start_writing(self, store: Store, dispatcher: Dispatcher, edition: str) -> None:
+    def _start_writing(self, store: Store, dispatcher: Dispatcher, cache_key: str) -> None:
         """Check the reference, unless it passed as it is and there is nothing to grade."""
-        digest = digest_of(edition, dispatcher.reference.submission.files)
+        digest = digest_of(cache_key, dispatcher.reference.submission.files)
         if dispatcher.has_started or not store.get("reference", digest):
             dispatcher.check_reference()
         self.output.make()
@@ -154,9 +155,9 @@ class ClassRun:
         open_pool = (partial(dask_pool, request.scheduler, request.jobs, job.name)
                      if request.scheduler else partial(local_pool, request.jobs))
         dispatcher = Dispatcher(job, open_pool, Reference(self.course, request.part_ids))
-        return dispatcher, edition_of(self.course, request.part_ids, files, engine)
+        return dispatcher, cache_key_of(self.course, request.part_ids, files, engine)
 
-    def _settled(self, result: Result) -> tuple[Row, Report | None]:
+    def _with_totals(self, result: Result) -> tuple[Row, Report | None]:
         student = result.student
         days = {part: self.days_late.get((student, attempt), 0)
                 for part, attempt in result.attempts.items()}
@@ -166,7 +167,7 @@ class ClassRun:
         report = msgspec.json.decode(result.report, type=Report)
         apply_adjustments(report, self.by_hand.get(student, []))
         apply_late_penalty(report, days, self.course.policy.late)
-        settle(report, self.course.policy, submission_numbers=result.submission_numbers)
+        compute_totals(report, self.course.policy, submission_numbers=result.submission_numbers)
         return row_of(student, result.digest, report, max(days.values())), report
 
     def _write_upload(self, rows: list[Row]) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from grader.batch.edition import engine_digest
+from grader.batch.cache_key import engine_digest
 from grader.course import PACKAGE, Course
 from grader.errors import UsageError, describe
 from grader.files import write_tree

@@ -29,16 +29,16 @@ def run(path: Path | None, text: tuple[Path, ...], part: tuple[str, ...], model:
 
     from grader.course import find_course
     from grader.explorer.explorer import Explorer
-    from grader.explorer.shelf import Shelf
+    from grader.explorer.texts import LoadedTexts
 
     course = find_course(path)
     path = course.submission(path)
-    shelf = Shelf()
+    loaded = LoadedTexts()
     for file in text or [course.root / STORY]:
-        shelf.add_file(file)
+        loaded.add_file(file)
     from grader.explorer.server import listen
 
-    with closing(Explorer(course, course.choose(part), path, shelf, model,
+    with closing(Explorer(course, course.choose(part), path, loaded, model,
                           trust or course.owns(path))) as explorer:
         server = listen(explorer, port)
         explorer.start()

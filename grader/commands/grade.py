@@ -36,7 +36,7 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     from grader.course import find_course
     from grader.grading import Grader, Progress
     from grader.read.submission import Submission, read_submission
-    from grader.score.points import settle
+    from grader.score.points import compute_totals
 
     course = find_course(path)
     part_ids = course.choose(part)
@@ -52,7 +52,7 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
         def grade(work: Submission, progress: Progress | None = None) -> "Report":
             report = grader.grade(work, reveal, progress, test_strength)
             numbers = {part_ids[0]: submission_number} if submission_number else {}
-            return settle(report, course.policy, numbers)
+            return compute_totals(report, course.policy, numbers)
 
         if watch:
             from grader.watch import keep_grading

@@ -28,7 +28,7 @@ class Course(Struct, frozen=True):
     rubrics: dict[str, Rubric]  # Of every part, on or off.
 
     def choose(self, part_ids: Sequence[str] | None = None) -> list[str]:
-        """Give the parts asked for, in the course's order, or else those that are on."""
+        """Return the parts asked for, in the course's order, or else those that are on."""
         wanted = {part_id.lower() for part_id in part_ids or self.policy.parts}
         if unknown := wanted - self.rubrics.keys():
             raise UsageError(f"There is no part {min(unknown)!r}. "
@@ -40,7 +40,7 @@ class Course(Struct, frozen=True):
         return sorted({*self.policy.libraries, *self.rubrics[part_id].libraries})
 
     def submission(self, path: Path | None) -> Path:
-        """Give the path asked for, or else the course's default."""
+        """Return the path asked for, or else the course's default."""
         default = self.root / self.policy.default_submission
         if not path and not default.exists():
             raise UsageError(f"Name the submission's folder or archive (. is this folder). There "

@@ -14,7 +14,7 @@ from grader.course.rubric import Rubric
 from grader.course.settings import Policy
 from grader.errors import GraderError, UsageError
 from grader.sandbox.guest.imports import is_standard
-from grader.sandbox.host.nursery import library_folders
+from grader.sandbox.host.fork_server import library_folders
 
 
 def check_installed(course: Course, part_ids: Sequence[str]) -> None:

@@ -39,7 +39,7 @@ class Model:
         raise NotImplementedError
 
     def write(self, start: list[str] | None, temperature: float) -> list[str]:
-        """Give a sentence that goes on from these words, or from any."""
+        """Return a sentence that goes on from these words, or from any."""
         raise NotImplementedError
 
     def roads(self) -> int:
@@ -52,7 +52,7 @@ class Model:
         return self.rows.get(context, {})
 
     def count(self, context: Context, word: str) -> int:
-        """Give the count of one follower. It is asked only for those that the page shows."""
+        """Return the count of one follower. It is asked only for those that the page shows."""
         return self.row(context).get(word, 0)
 
     def chances(self, words: list[str], temperature: float) -> dict[str, float]:
@@ -223,7 +223,7 @@ MODELS = {model.file: model for model in (WordMap, CountingTable, Ngrams, Trigra
 
 @lru_cache(maxsize=1)
 def _network(sources: tuple[str, ...]) -> Any:
-    """Give a network and its corpus: the saved ones, or else new ones trained on these texts."""
+    """Return a network and its corpus: the saved ones, or else new ones trained on these texts."""
     if Path(SAVED_NETWORK).exists():
         return import_module("model_manager").ModelManager.load(SAVED_NETWORK)
     words = [word for source in sources for word in source.split()[:TRAINING_WORDS // len(sources)]]

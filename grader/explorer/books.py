@@ -18,7 +18,7 @@ class Book(Table, kw_only=True, frozen=True):
     sha256: str
 
 
-class Catalogue(Table, kw_only=True, frozen=True):
+class BookList(Table, kw_only=True, frozen=True):
     """The shape of assignment/books.toml."""
 
     source: str
@@ -27,15 +27,15 @@ class Catalogue(Table, kw_only=True, frozen=True):
 
 class Library:
     def __init__(self, course: Course) -> None:
-        self._catalogue = read_toml(course.root / "assignment/books.toml", Catalogue)
-        self.titles = {name: book.title for name, book in self._catalogue.books.items()}
+        self._list = read_toml(course.root / "assignment/books.toml", BookList)
+        self.titles = {name: book.title for name, book in self._list.books.items()}
         folder = os.environ.get("SLM_BOOKS")
         own = Path(folder).expanduser().absolute().glob("*") if folder else ()
         self._own = {path.stem.lower(): path for path in own
                      if path.suffix.lower() == ".txt" and path.is_file()}
 
     def fetch(self, *names: str) -> list[Path]:
-        """Give the path of each book. A mistyped name is refused before any download."""
+        """Return the path of each book. A mistyped name is refused before any download."""
         wanted = [name.lower() for name in names]
         known = [*self.titles, *sorted(self._own.keys() - self.titles.keys())]
         if unknown := [name for name in wanted if name not in known]:
@@ -46,8 +46,8 @@ class Library:
         import pooch
         import requests
 
-        book = self._catalogue.books[name]
-        source = os.environ.get("SLM_BOOKS_URL") or self._catalogue.source
+        book = self._list.books[name]
+        source = os.environ.get("SLM_BOOKS_URL") or self._list.source
         url = f"{source.rstrip('/')}/{book.folder}/{book.file}"
         cache = os.environ.get("SLM_BOOKS_CACHE") or pooch.os_cache("slm-books")
 

@@ -14,23 +14,23 @@ from grader.course.rubric import Rubric
 from grader.course.settings import MB
 from grader.errors import UsageError
 from grader.explorer.adapters import MODELS, SAVED_NETWORK
-from grader.explorer.bench import Bench, CodeError, Shape
+from grader.explorer.session import CodeError, ModelSession, Shape
 from grader.explorer.shapes import Question, Sentence, Size, Suggestions, View
-from grader.explorer.shelf import Shelf
+from grader.explorer.texts import LoadedTexts
 from grader.judge.notebooks import Notebooks
 from grader.read.part_files import files_for, shipped_texts
 from grader.read.submission import Submission, read_submission
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.sandboxes import Sandboxes
 
-MEMORY_MB = 2000  # A shelf of books needs more than a check does.
+MEMORY_MB = 2000  # Whole books need more than a check does.
 MAX_NETWORK_MB = 50
 
 
 class Explorer:
-    def __init__(self, course: Course, part_ids: Sequence[str], path: Path, shelf: Shelf,
+    def __init__(self, course: Course, part_ids: Sequence[str], path: Path, loaded: LoadedTexts,
                  network: Path | None, trust: bool) -> None:
-        self.course, self.path, self.shelf, self._network = course, path, shelf, network
+        self.course, self.path, self.loaded, self._network = course, path, loaded, network
         self._parts = {file: part_id for part_id in part_ids
                        for file in course.rubrics[part_id].files if file in MODELS}
         if not self._parts:
@@ -43,16 +43,16 @@ class Explorer:
         check_installed(course, list(self._parts.values()))
         self._sandboxes = Sandboxes(_with_room_for_books(course), trust)
         self._inspector = Inspector(self._sandboxes)
-        self._benches = {file: Bench(self._sandboxes, MODELS[file], rubric.preload,
-                                     course.libraries(self._parts[file]))
-                         for file, rubric in self._rubrics.items()}
+        self._sessions = {file: ModelSession(self._sandboxes, MODELS[file], rubric.preload,
+                                             course.libraries(self._parts[file]))
+                          for file, rubric in self._rubrics.items()}
         self._submission = Submission()  # As last read. Below, with notebooks made into modules.
         self._notebooks = Notebooks(self._submission, [], self._inspector)
         self._following = threading.Lock()
 
     def start(self) -> None:
-        """Start the first model's nursery. Refuse now what cannot be read, or be confined."""
-        self._sandboxes.warm(self._benches[self._first_model()].preload)
+        """Start the first model's fork server. Refuse now what cannot be read, or be confined."""
+        self._sandboxes.warm(self._sessions[self._first_model()].preload)
         self._sandboxes.is_confined()
         self._follow(read_submission(self.path, self.course))
 
@@ -70,7 +70,7 @@ class Explorer:
         return {
             "folder": self.path.resolve().name,
             "code": str(hash((*submission.files.items(), *submission.faults, submission.problem))),
-            "texts": [{"id": text.id, "name": text.name} for text in self.shelf.texts],
+            "texts": [{"id": text.id, "name": text.name} for text in self.loaded.texts],
             "network": self._network and self._network.name,
             "first": self._first_model(),
             "models": [{"file": file, "part": part_id, "title": MODELS[file].title,
@@ -79,8 +79,8 @@ class Explorer:
                        for file, part_id in self._parts.items()]}
 
     def growth(self, question: Question) -> list[Size]:
-        with self._bench_for(question) as bench:
-            return list(bench.growth[question.size])
+        with self._session_for(question) as session:
+            return list(session.growth[question.size])
 
     def suggest(self, question: Question) -> Suggestions:
         return self._ask(question, Suggestions, "suggest", question.typed.lower())
@@ -102,25 +102,25 @@ class Explorer:
         return next(file for file in self._parts if MODELS[file].is_neural or not self._network)
 
     def _ask(self, question: Question, shape: type[Shape], observer: str, *args: Any) -> Shape:
-        with self._bench_for(question) as bench:
-            return bench.ask(question.size, shape, observer, *args)
+        with self._session_for(question) as session:
+            return session.ask(question.size, shape, observer, *args)
 
     @contextmanager
-    def _bench_for(self, question: Question) -> Iterator[Bench]:
-        """Hold the model's bench, brought up to date, or say why the question has no answer."""
+    def _session_for(self, question: Question) -> Iterator[ModelSession]:
+        """Hold the model's session, brought up to date, or say why the question has no answer."""
         if question.model not in self._parts or question.size not in MODELS[question.model].sizes:
             raise UsageError("There is no such model here. Reload the page.")
-        if not (texts := self.shelf.texts):
+        if not (texts := self.loaded.texts):
             raise UsageError("Add a text or a book, and your model will learn from it.")
-        bench = self._benches[question.model]
-        with bench.lock:
+        session = self._sessions[question.model]
+        with session.lock:
             notebooks = self._notebooks
             files = self._files(self._rubrics[question.model], notebooks.submission)
             if MODELS[question.model].is_neural:
                 files |= self._saved
             try:
-                bench.catch_up(files, texts, question.size)
-                yield bench
+                session.catch_up(files, texts, question.size)
+                yield session
             except CodeError as error:
                 raise CodeError(notebooks.in_cells(str(error)), error.is_stub) from None
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from heapq import nlargest
 from typing import Any
 
-from grader.explorer.adapters import MODELS, START, Context, Model  # The nursery has loaded it.
+from grader.explorer.adapters import MODELS, START, Context, Model  # The fork server has loaded it.
 
 SUGGESTIONS = 12
 BARS = 10
@@ -22,7 +22,7 @@ def create(file: str, size: int) -> Model:
 
 
 def learn(model: Model, text: str) -> dict[str, int]:
-    gc.disable()  # Or the collector would walk the growing tables again and again.
+    gc.disable()  # The collector would walk the growing tables again and again.
     model.learn(text)
     gc.freeze()
     gc.enable()
@@ -30,7 +30,7 @@ def learn(model: Model, text: str) -> dict[str, int]:
 
 
 def suggest(model: Model, typed: str) -> dict[str, Any]:
-    """Give the words that hold what was typed, or with nothing typed, some words to start from."""
+    """Return the words that hold what was typed, or with nothing typed, some to start from."""
     starting = () if typed else model.starting_words()
     found = starting or [word for word in model.words if typed in word]
     return {"starting": bool(starting), "words": nlargest(
@@ -71,7 +71,7 @@ def _commonest_context(model: Model, ending: list[str]) -> list[str]:
 
 def _step(model: Model, words: list[str], taken: list[str], limit: int,
           temperature: float | None = None) -> dict[str, Any]:
-    """Give the likeliest followers of the words, among them the one that the path takes."""
+    """Return the likeliest followers of the words, among them the one that the path takes."""
     context: Context = tuple(words[-model.size:])
     row = model.row(context)
     likely, chances = [], {}
@@ -95,7 +95,7 @@ def _unique(*groups: Iterable[str]) -> list[str]:
 
 
 def _longest_copy(path: list[str], first: int, sources: list[str]) -> tuple[int, int]:
-    """Give the start and end of the longest run of the path that is in a text, word for word."""
+    """Return the start and end of the longest run of the path that is in a text, word for word."""
     best, start = (first, first), first
     for end in range(first + 1, len(path) + 1):
         run = f" {' '.join(path[start:end])} "

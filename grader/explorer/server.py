@@ -11,11 +11,11 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from grader.course.settings import MB
 from grader.errors import GraderError, UsageError
-from grader.explorer.bench import CodeError
 from grader.explorer.books import Library
 from grader.explorer.explorer import Explorer
+from grader.explorer.session import CodeError
 from grader.explorer.shapes import Question
-from grader.explorer.shelf import MAX_MB, TOO_LARGE
+from grader.explorer.texts import MAX_MB, TOO_LARGE
 from grader.record import plain
 
 HOST = "127.0.0.1"
@@ -61,17 +61,17 @@ def _create_app(explorer: Explorer) -> Flask:
 
     @app.post("/api/texts")
     def add_text() -> dict[str, Any]:
-        explorer.shelf.add(plain(request.args.get("name", "A text"), 100), request.get_data())
+        explorer.loaded.add(plain(request.args.get("name", "A text"), 100), request.get_data())
         return {}
 
     @app.post("/api/books/<name>")
     def add_book(name: str) -> dict[str, Any]:
-        explorer.shelf.add_file(library.fetch(name)[0], library.titles.get(name, name))
+        explorer.loaded.add_file(library.fetch(name)[0], library.titles.get(name, name))
         return {}
 
     @app.delete("/api/texts/<text_id>")
     def remove_text(text_id: str) -> dict[str, Any]:
-        explorer.shelf.remove(text_id)
+        explorer.loaded.remove(text_id)
         return {}
 
     @app.post("/api/<any(growth, suggest, view, write):topic>")

@@ -73,7 +73,7 @@ def _with_marks_found(rows: list[ByHand], course: Course) -> list[ByHand]:
 
 
 def apply_adjustments(report: Report, rows: list[ByHand]) -> None:
-    """Write the rows into the report, whose totals must then be settled."""
+    """Write the rows into the report, whose totals must then be computed."""
     for part in report.parts:
         criteria = {criterion.id: criterion for criterion in part.criteria}
         for _, name, adjustment in (row for row in rows if row.part == part.id):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import normalize
 
-from grader.batch.edition import digest_of
+from grader.batch.cache_key import digest_of
 from grader.errors import UsageError
 from grader.files import cannot_write, write_whole
 from grader.lms.student import Student

@@ -16,7 +16,7 @@ LITTLE_ROOM = 1_000_000  # Bytes.
 # attempt: by stamp, what an attempt holds. report, files, prints: by digest, what a submission
 # earned, shows and resembles. signature, panel: by a student's file name, their pages.
 # reference: by digest, a reference that earned everything.
-Shelf = Literal["attempt", "report", "files", "prints", "signature", "panel", "reference"]
+Table = Literal["attempt", "report", "files", "prints", "signature", "panel", "reference"]
 
 
 class Store:
@@ -37,22 +37,22 @@ class Store:
             self.database, self.is_on_disk = self._connect(self.path), True
             self.database.executemany("REPLACE INTO kept VALUES (?, ?, ?)", rows)
 
-    def get(self, shelf: Shelf, key: str) -> bytes:
-        """Give what was put there, or else no bytes."""
+    def get(self, shelf: Table, key: str) -> bytes:
+        """Return what was put there, or else no bytes."""
         self.in_use[shelf].add(key)
         found = self.database.execute("SELECT value FROM kept WHERE shelf = ? AND key = ?",
                                       (shelf, key)).fetchone()
         return bytes(found[0]) if found else b""
 
-    def put(self, shelf: Shelf, key: str, value: bytes) -> None:
+    def put(self, shelf: Table, key: str, value: bytes) -> None:
         self.in_use[shelf].add(key)
         self.database.execute("REPLACE INTO kept VALUES (?, ?, ?)", (shelf, key, value))
 
-    def unused(self, shelf: Shelf) -> set[str]:
+    def unused(self, shelf: Table) -> set[str]:
         keys = self.database.execute("SELECT key FROM kept WHERE shelf = ?", (shelf,))
         return {key for key, in keys} - self.in_use[shelf]
 
-    def forget_unused(self, shelf: Shelf, *alongside: Shelf) -> None:
+    def forget_unused(self, shelf: Table, *alongside: Table) -> None:
         """Forget the keys of a shelf that this run never asked for, on the other shelves too."""
         self.database.executemany(
             "DELETE FROM kept WHERE shelf = ? AND key = ?",

@@ -48,7 +48,7 @@ def value_of(attribute: Any) -> Any:
 
 
 def printed() -> str:
-    """Give what the last call printed."""
+    """Return what the last call printed."""
     return CURRENT.get().printed
 
 
@@ -67,12 +67,12 @@ def run_program(file: str, *args: str) -> Run:
 
 
 def handed_in() -> dict[str, bytes]:
-    """Give our own copy of the student's files, which their code cannot have changed."""
+    """Return our own copy of the student's files, which their code cannot have changed."""
     return {name: content for name, content in CURRENT.get().files.items() if "/" not in name}
 
 
 def text_file(content: str | bytes, name: str = "") -> str:
-    """Put a file in the student's folder for the length of this check, and give its name."""
+    """Put a file in the student's folder for the length of this check, and return its name."""
     name = name or f"text{len(CURRENT.get().calls) + 1}.txt"
     Proxy("self", "scratch", "write_file")(
         name, content.encode() if isinstance(content, str) else content)

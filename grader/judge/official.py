@@ -21,7 +21,7 @@ WRONG_KIND_OF_VALUE = (TypeError, ValueError, AttributeError, LookupError, Arith
 
 def run_checks(suite: Suite, part_id: str, student: Student, control: Control,
                on_check: Callable[[], None], until_failure: bool = False) -> dict[str, list[Check]]:
-    """Give the outcome of every check, by criterion."""
+    """Return the outcome of every check, by criterion."""
     CURRENT.set(student)
     outcomes: dict[str, Check] = {}
     by_criterion = defaultdict(list)

@@ -50,7 +50,7 @@ def make_examples() -> None:
 
 @cache
 def _examples(test: Property, recipe: Recipe, count: int) -> list[Any]:
-    """Give the examples, smallest first. Like bytecode, they are kept until the source changes."""
+    """Return the examples, smallest first. Like bytecode, they last until the source changes."""
     source = Path(test.__code__.co_filename)
     digest = hashlib.sha256(source.read_bytes() + Path(recipe.__code__.co_filename).read_bytes())
     kept = source.parent / "__pycache__" / (
@@ -97,7 +97,7 @@ def _ends_the_search(error: Exception) -> bool:
 
 
 def _search(recipe: Recipe, count: int, condition: Callable[[Any], Any]) -> list[Any]:
-    """Try the same examples every time. Give the smallest that meets the condition, if any does."""
+    """Try the same examples every time. Return the smallest that meets the condition, if any."""
     import hypothesis
     from hypothesis.configuration import set_hypothesis_home_dir
     from hypothesis.internal.conjecture import providers

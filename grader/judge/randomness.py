@@ -56,7 +56,7 @@ def _is_within(seen: Counter[Any], shares: Mapping[Any, float], tolerance: float
 
 @cache
 def draws_needed(shares: tuple[float, ...], tolerance: float, rate: float) -> int:
-    """Give a number of draws at which a right sampler misses the tolerance less often than rate."""
+    """Return the draws at which a right sampler misses the tolerance less often than `rate`."""
     count = STEP
     while sum(_tail(count, share, share * (1 + tolerance))
               + _tail(count, 1 - share, 1 - share * (1 - tolerance))

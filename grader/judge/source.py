@@ -95,6 +95,6 @@ class SourceReader:
     def _ask(self, function: str, *args: Any) -> Any:
         question = (function, *args)
         if question not in self._answers:
-            term = self._budget.term(function, self._budget.next_deadline())
-            self._answers[question] = self._inspector.ask(self._files, function, args, term)
+            limit = self._budget.limit(function, self._budget.next_deadline())
+            self._answers[question] = self._inspector.ask(self._files, function, args, limit)
         return self._answers[question]

@@ -110,7 +110,7 @@ class Student:
         self.calls.append(Call(function, args, options or {}))
         try:
             result, self.printed = self._sandbox.call(
-                function, args, self.budget.term(name, self._deadline, self._factor), options)
+                function, args, self.budget.limit(name, self._deadline, self._factor), options)
         except StudentError as error:
             self.printed = error.failure.printed
             if error.failure.stopped:

@@ -47,7 +47,7 @@ class Suite:
         return [check for check in self._checks if check.item.path.parent.name == part_id]
 
     def run(self, check: OfficialCheck) -> BaseException | None:
-        """Run one check through pytest, and give what it raised."""
+        """Run one check through pytest, and return what it raised."""
         self._error = None
         check.item.ihook.pytest_runtest_protocol(item=check.item, nextitem=None)
         return self._error

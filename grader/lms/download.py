@@ -42,12 +42,12 @@ class OnDisk:
         return open(self.path, "rb")
 
     def stamp(self, limits: Uploads) -> object:
-        """Give something that is quick to get, and that changes when the contents do."""
+        """Return something that is quick to get, and that changes when the contents do."""
         try:
             return [(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
                     for path, status in islice(self._statuses(), limits.entries)]
         except OSError:
-            return os.urandom(16)  # So it is read every time, and the reader names the trouble.
+            return os.urandom(16)  # A new stamp has it read again, which reports the error.
 
     def _statuses(self) -> Iterator[tuple[str, os.stat_result]]:
         yield self.path, os.stat(self.path)

@@ -19,7 +19,7 @@ FIELD = re.compile(r"( *(?:- )?):(\w+):")
 
 
 def read_export(index: Item, items: list[Item]) -> tuple[list[Student], list[str]]:
-    """Give the students, and the names of the items that are nobody's."""
+    """Return the students, and the names of the items that are nobody's."""
     unclaimed = {item.name: item for item in items if item is not index}
     students: dict[str, Student] = {}
     try:

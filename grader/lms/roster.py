@@ -63,7 +63,7 @@ def read_roster(path: Path) -> Roster:
         spellings |= {name_key(text) + key for text in ids for key in spellings if key}
         person = people.setdefault(id_key(ids[0]),
                                    Person(name, ids, spellings - {""}, group, cells))
-        if name_key(person.name) != name_key(name):  # Or else it is one student in two sections.
+        if name_key(person.name) != name_key(name):  # One student may be in two sections.
             raise UsageError(f"{path}, line {line}: {name!r} has the id of {person.name!r}.")
     if not people:
         raise UsageError(f"{path} lists no students.")

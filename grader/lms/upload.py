@@ -113,7 +113,7 @@ def _rows(roster: Roster, column: Column,
 
 
 def _kept_columns(roster: Roster) -> tuple[list[int], list[int]]:
-    """Give the places of the roster's columns that go before and after the grade."""
+    """Return the places of the roster's columns that go before and after the grade."""
     labels = [label_of(cell) for cell in roster.sheet.header]
     places = [place for place, label in enumerate(labels) if label]
     if roster.lms == "Moodle":

@@ -17,7 +17,7 @@ COVERAGE_HINT = "Add a test that reaches each of these places. An if needs one f
 
 
 def self_test_checks(run: OwnTests) -> list[Check]:
-    """Give one check per test that counts."""
+    """Return one check per test that counts."""
     checks = [_judge(result, run) for result in run.results.values() if _counts(result)]
     if not checks:
         return [verdict("At least one test runs your code", "No test runs a line of your code.",

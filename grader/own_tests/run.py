@@ -39,7 +39,7 @@ class Loaded(Event):
     pass
 
 
-class Found(Event):
+class Collected(Event):
     names: list[str]
 
 
@@ -49,7 +49,7 @@ class Tampered(Event):
 
 class Ended(Event):
     name: str
-    outcome: str = "failed"  # Or passed, or skipped.
+    outcome: str = "failed"  # One of passed, failed and skipped.
     ran_code: bool = False
     stub: str = ""
     drew: bool = False  # Whether it used random numbers.
@@ -115,14 +115,14 @@ class OwnTests:
         return len(re.findall(rb"^\s*def test", self.files.get(file, b""), re.MULTILINE))
 
     def _attempt(self, sandbox: Sandbox) -> Failure:
-        """Run the tests. Give the failure to blame on the current one, if one did not end."""
+        """Run the tests. Return the failure to blame on the current one, if one did not end."""
         self._current = ""
         args = [[name for name in self.test_files if name not in self._left_out],
                 [name for name in self.covered if name in self.files],
                 self._left_out, Reference("self", "announce")]
         try:
             answer = sandbox.call(Reference(RUNNER, "run"), args,
-                                  self.budget.term("", self.budget.next_deadline()),
+                                  self.budget.limit("", self.budget.next_deadline()),
                                   on_event=lambda event: self._note(event, sandbox))
             self.coverage = msgspec.convert(answer.value, dict[str, FileCoverage])
         except StudentError as error:
@@ -134,7 +134,7 @@ class OwnTests:
         return Failure(stopped=ENDED_THE_RUN if self._current else "")
 
     def _note(self, announced: Any, sandbox: Sandbox) -> None:
-        event = msgspec.convert(announced, Stubs | Begun | Loaded | Found | Tampered | Ended)
+        event = msgspec.convert(announced, Stubs | Begun | Loaded | Collected | Tampered | Ended)
         if max(len(self.results), len(getattr(event, "names", ()))) > self._limits.tests:
             too_many = Failure(stopped=TOO_MANY.format(self._limits.tests))
             self.results = {name: Ended(name, failure=too_many) for name in self.test_files}
@@ -146,7 +146,7 @@ class OwnTests:
         self._has_begun |= isinstance(event, Begun)
         if isinstance(event, Stubs) and self.stubs is None:  # Before any student's code has run.
             self.stubs = event.stubs
-        elif isinstance(event, Found):
+        elif isinstance(event, Collected):
             for name in event.names:
                 self.results.setdefault(name, Ended(name, ran_code=True,
                                                     failure=Failure(stopped=OUT_OF_TIME)))
@@ -156,19 +156,19 @@ class OwnTests:
         elif isinstance(event, Ended):
             if event.failure:
                 sandbox.rule_out_full_disk(event.failure)
-            self._note_end(event, sandbox.watchdog.term.breach if sandbox.watchdog.term else "")
+            self._note_end(event, sandbox.violation)
             if event.failure and "MemoryError" in event.failure.kinds:  # It may still be held.
                 self._current = event.name
                 raise StudentError(event.failure)
-        sandbox.watchdog.term = self.budget.term(self._current.partition("::")[0],
-                                                 self.budget.next_deadline())
+        sandbox.watchdog.limit = self.budget.limit(self._current.partition("::")[0],
+                                                   self.budget.next_deadline())
 
-    def _note_end(self, result: Ended, breach: str) -> None:
-        if result.failure or breach:
+    def _note_end(self, result: Ended, violation: str) -> None:
+        if result.failure or violation:
             result.failure = result.failure or Failure()
-            result.failure.stopped = breach
+            result.failure.stopped = violation
         self.results[result.name] = result
-        if breach:
+        if violation:
             result.outcome, result.ran_code = "failed", True
             self.budget.note_overrun(result.name.partition("::")[0])
             self._left_out.append(result.name)

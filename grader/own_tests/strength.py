@@ -42,7 +42,7 @@ def measure_strength(run: OwnTests, sandboxes: Sandboxes, inspector: Inspector) 
     """Given a run of the tests on the code as it is, try the bugs of each file that it covers."""
     limits = sandboxes.course.policy.limits
     spent: list[float] = []
-    witnesses, seconds = _rehearse(run, sandboxes, limits)
+    witnesses, seconds = _find_witnesses(run, sandboxes, limits)
     limits = msgspec.structs.replace(limits, test_seconds=min(limits.test_seconds, seconds))
     results = {file: Strength(file=file) for file in run.covered}
     plans = [plan for result in results.values() for plan in _plan(result, run, inspector)]
@@ -61,7 +61,7 @@ def measure_strength(run: OwnTests, sandboxes: Sandboxes, inspector: Inspector) 
     try:
         verdicts = dict(zip(plans, pool.map(is_noticed, plans)))
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # So that Ctrl-C need not wait.
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not have to wait.
     for plan, noticed in sorted(verdicts.items()):
         result = results[plan.file]
         result.untried += noticed is None
@@ -71,8 +71,8 @@ def measure_strength(run: OwnTests, sandboxes: Sandboxes, inspector: Inspector) 
     return list(results.values())
 
 
-def _rehearse(run: OwnTests, sandboxes: Sandboxes, limits: Limits) -> tuple[set[str], float]:
-    """Give the tests that can notice a bug, and the time that each may take.
+def _find_witnesses(run: OwnTests, sandboxes: Sandboxes, limits: Limits) -> tuple[set[str], float]:
+    """Return the tests that can notice a bug, and the time that each may take.
 
     A test that fails already, or that fails at any change to the source, proves nothing.
     """
@@ -80,9 +80,9 @@ def _rehearse(run: OwnTests, sandboxes: Sandboxes, limits: Limits) -> tuple[set[
         return set(), limits.test_seconds
     files = {name: source + b"\npass\n" * (name in run.covered)
              for name, source in run.files.items()}
-    rehearsal = OwnTests(files, run.test_files, [], limits, run.results.keys() - _passing(run),
-                         run.libraries)
-    return _passing(rehearsal.run(sandboxes)), SLOWDOWN * rehearsal.budget.spent + SPARE_SECONDS
+    baseline = OwnTests(files, run.test_files, [], limits, run.results.keys() - _passing(run),
+                        run.libraries)
+    return _passing(baseline.run(sandboxes)), SLOWDOWN * baseline.budget.spent + SPARE_SECONDS
 
 
 def _passing(run: OwnTests) -> set[str]:
@@ -122,8 +122,8 @@ class Trial(OwnTests):
             return True
         return not _passing(self).issuperset(self._witnesses)
 
-    def _note_end(self, result: Ended, breach: str) -> None:
-        super()._note_end(result, breach)
+    def _note_end(self, result: Ended, violation: str) -> None:
+        super()._note_end(result, violation)
         if result.name in self._witnesses and result.outcome != "passed":
             raise NoticedError
 

@@ -15,7 +15,7 @@ SET_UP = ("bootstrap.py", "constraints.txt")
 
 
 def course_files(course: Course, part_ids: Sequence[str], default_submission: str) -> Files:
-    """Give a course that has only these parts, laid out as the checkout is, ready to be set up.
+    """Return a course that has only these parts, laid out as the checkout is, ready to be set up.
 
     The hidden checks are in it. The solution, the starter and the catalogue of mistakes are not.
     """

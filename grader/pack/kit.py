@@ -55,7 +55,7 @@ def _starter(course: Course, part_ids: Sequence[str]) -> Files:
 
 
 def _owners(name: str, course: Course) -> set[str]:
-    """Give the parts whose rubrics name a file, or else those whose handouts do."""
+    """Return the parts whose rubrics name a file, or else those whose handouts do."""
     by_rubric = {part_id for part_id, rubric in course.rubrics.items() if meant_as(
         name, dict.fromkeys(sum(rubric.aliases.values(), rubric.needed), part_id))}
     return by_rubric or {path.parent.name for path in course.root.glob("assignment/*/handout.md")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.course import Course
 from grader.course.rubric import Rubric
-from grader.read.gather import Found, Upload
+from grader.read.gather import Upload, UploadedFile
 from grader.read.names import expected_names, meant_as
 
 SITTING_GAP = timedelta(hours=1)
@@ -36,7 +36,7 @@ def submitted_parts(names: Collection[str], course: Course) -> list[str]:
             if any(name in names for name in set(rubric.files) - lent or rubric.files)]
 
 
-def file_key(file: Found, patterns: dict[str, str]) -> str:
+def file_key(file: UploadedFile, patterns: dict[str, str]) -> str:
     """Return the name that a file shares with its earlier versions."""
     name = file.path.name
     return meant_as(name, patterns) or re.sub(r" ?\(\d+\)(?=\.)", "", name.lower())
@@ -107,7 +107,7 @@ def combined(uploads: Sequence[Upload], course: Course) -> Upload:
     if len(uploads) == 1:
         return uploads[0]
     patterns = expected_names(course)
-    found: list[Found] = []
+    found: list[UploadedFile] = []
     for upload in uploads:
         newer = {file_key(file, patterns) for file in upload.found}
         found = [file for file in found if file_key(file, patterns) not in newer] + upload.found

@@ -125,7 +125,7 @@ def _untar(stream: IO[bytes], name: str) -> Iterator[Entry]:
 
 
 def zip_name(member: zipfile.ZipInfo) -> str:
-    """Give a member's name as its author saw it."""
+    """Return a member's name as its author saw it."""
     name = member.filename
     if not member.flag_bits & UTF8_FLAG:
         with suppress(UnicodeError):  # macOS writes UTF-8 and does not say so.

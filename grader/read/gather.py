@@ -13,7 +13,7 @@ KEPT = (".py", ".txt", ".md", ".ipynb")
 KIT_TOOLS = ("grader", "assignment", "bootstrap.py", "conftest.py")
 
 
-class Found(NamedTuple):
+class UploadedFile(NamedTuple):
     archives: int  # How many archives deep it lies.
     path: PurePosixPath
     content: bytes | None  # None for a link.
@@ -24,7 +24,7 @@ class Found(NamedTuple):
 
 
 class Upload(NamedTuple):
-    found: list[Found]
+    found: list[UploadedFile]
     broken: list[str]  # What is wrong with each inner archive that could not be opened.
     problem: str = ""  # Why reading stopped, with only some of the files found.
     is_packed: bool = False
@@ -73,7 +73,7 @@ def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance, uplo
         allowance.take(entry)
         if not is_archive(name) or entry.read is None:
             content = clean(entry.read()) if entry.read else None
-            upload.found.append(Found(archives, entry.path, content))
+            upload.found.append(UploadedFile(archives, entry.path, content))
             continue
         if archives + 1 >= allowance.limits.archive_depth:
             raise past_limit(allowance.name, "archives nested more than "
@@ -88,7 +88,7 @@ def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance, uplo
             upload.broken.append(str(error))
 
 
-def _without_kit_tools(found: list[Found]) -> list[Found]:
+def _without_kit_tools(found: list[UploadedFile]) -> list[UploadedFile]:
     """In a clone of the whole kit, the grader and the handouts are not the student's work."""
     tools = {file.path.parent.with_name(name) for file in found for name in KIT_TOOLS
              if file.path.parts[-2:] == ("grader", "__main__.py")}

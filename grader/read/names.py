@@ -28,7 +28,7 @@ def expected_names(course: Course) -> dict[str, str]:
 
 
 def meant_as(name: str, patterns: dict[str, str]) -> str | None:
-    """Give the expected name that this one stands for. `patterns` maps globs to such names."""
+    """Return the expected name that this one stands for. `patterns` maps globs to such names."""
     name = DOUBLE_EXTENSION.sub(r"\1", name.lower())
     stem, dot, extension = name.rpartition(".")
     while True:
@@ -42,7 +42,7 @@ def meant_as(name: str, patterns: dict[str, str]) -> str | None:
 
 
 def without_copy_suffix(name: str) -> str:
-    """Give a file's name as it was before it was copied, in lower case."""
+    """Return a file's name as it was before it was copied, in lower case."""
     stem, dot, extension = name.lower().rpartition(".")
     stripped = 1
     while stripped:

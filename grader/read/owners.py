@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grader.course import Course
 from grader.read.attempts import combined, listing_of, part_history, submitted_parts
 from grader.read.entries import is_archive, without_archive_suffix
-from grader.read.gather import Found, Upload
+from grader.read.gather import Upload, UploadedFile
 from grader.read.lms_names import Claim, Receipts, any_claim
 from grader.read.names import expected_names, meant_as
 
@@ -25,7 +25,7 @@ PROJECT_WORDS = r"""(?x) (?<![^\W_]) (?:
 class Claimed(NamedTuple):
     claim: Claim
     depth: int  # Which part of the path bears the LMS's name.
-    file: Found
+    file: UploadedFile
 
 
 def personal_part(name: str) -> str:
@@ -84,7 +84,7 @@ def without_lms_names(upload: Upload, course: Course) -> Upload:
                     course)._replace(broken=upload.broken)
 
 
-def _claimed(found: list[Found]) -> list[Claimed]:
+def _claimed(found: list[UploadedFile]) -> list[Claimed]:
     claimed, receipts = [], Receipts()
     for file in found:
         for depth, name in enumerate(file.path.parts):

@@ -13,7 +13,7 @@ def shipped_texts(course: Course) -> dict[str, bytes]:
 
 def files_for(rubric: Rubric, course: Course, submission: Submission,
               shipped: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Give what a part's sandbox holds: the shipped texts, its own files, helpers and data."""
+    """Return what a part's sandbox holds: the shipped texts, its own files, helpers and data."""
     others = {name for other in course.rubrics.values() for name in other.files}
     others -= set(rubric.needed)
     source = b"\n".join(submission.files.get(name, b"") for name in rubric.needed)

@@ -9,7 +9,7 @@ from grader.course import Course
 from grader.course.settings import Uploads
 from grader.errors import UsageError
 from grader.read.entries import Entry, UnreadableError, entries_of
-from grader.read.gather import KEPT, Found, Upload, clean, gather
+from grader.read.gather import KEPT, Upload, UploadedFile, clean, gather
 from grader.read.names import expected_names, is_reserved, meant_as, without_copy_suffix
 from grader.read.notebook import Notebook, read_notebook
 from grader.read.owners import students_in, without_lms_names
@@ -60,11 +60,11 @@ def submission_of(upload: Upload, course: Course) -> Submission:
     return submission
 
 
-def _place_expected(submission: Submission, found: list[Found],
-                    course: Course) -> tuple[list[Found], set[PurePosixPath]]:
-    """Take the files that a rubric names. Give the rest, and the folders that were used."""
+def _place_expected(submission: Submission, found: list[UploadedFile],
+                    course: Course) -> tuple[list[UploadedFile], set[PurePosixPath]]:
+    """Take the files that a rubric names. Return the rest, and the folders that were used."""
     patterns = expected_names(course)
-    candidates: dict[str | None, list[Found]] = defaultdict(list)
+    candidates: dict[str | None, list[UploadedFile]] = defaultdict(list)
     for file in sorted(found, key=lambda file: (file.distance, len(file.path.name), file.path)):
         candidates[meant_as(file.path.name, patterns)].append(file)
     homes = set()
@@ -78,13 +78,14 @@ def _place_expected(submission: Submission, found: list[Found],
     return candidates[None], homes
 
 
-def _is_starter(file: Found, course: Course) -> bool:
+def _is_starter(file: UploadedFile, course: Course) -> bool:
     """An untouched stub, left beside the work under its other name, is no rival to it."""
     return any(path.name == file.path.name and clean(path.read_bytes()) == file.content
                for path in course.root.glob("starter/*.*"))
 
 
-def _place(submission: Submission, name: str, candidates: list[Found], limits: Uploads) -> None:
+def _place(submission: Submission, name: str, candidates: list[UploadedFile],
+           limits: Uploads) -> None:
     """Take the candidate nearest the top. A different one that is just as near is a doubt."""
     best = candidates[0]
     rivals = [file for file in candidates if file.content != best.content]
@@ -103,7 +104,7 @@ def _place(submission: Submission, name: str, candidates: list[Found], limits: U
         submission.notes.append(f"Renamed {best.path} to {name}.")
 
 
-def _open_notebook(submission: Submission, name: str, file: Found) -> None:
+def _open_notebook(submission: Submission, name: str, file: UploadedFile) -> None:
     try:
         notebook = read_notebook(plain(file.path.name, 200), submission.files.pop(name))
     except UnreadableError as error:
@@ -112,7 +113,7 @@ def _open_notebook(submission: Submission, name: str, file: Found) -> None:
         submission.notebooks[name], submission.files[name] = notebook, notebook.code()
 
 
-def _fault_in(file: Found, limits: Uploads) -> str:
+def _fault_in(file: UploadedFile, limits: Uploads) -> str:
     if file.content is None:
         return f"{file.path} is a link, not a file. Hand in the file itself."
     if file.path.suffix.lower() == ".py" and len(file.content) > limits.source_kb * 1000:
@@ -120,7 +121,8 @@ def _fault_in(file: Found, limits: Uploads) -> str:
     return ""
 
 
-def _place_others(submission: Submission, others: list[Found], homes: set[PurePosixPath]) -> None:
+def _place_others(submission: Submission, others: list[UploadedFile],
+                  homes: set[PurePosixPath]) -> None:
     """Keep the helper modules and the texts that lie beside or below the expected files."""
     mentioned = set(re.findall(rb"[\w.-]+", b"\n".join(
         content for name, content in submission.files.items() if name.endswith(".py"))))

@@ -52,7 +52,7 @@ def publish(report: Report, upload: Path, origins: Mapping[str, str]) -> None:
 
 
 def _failures(report: Report) -> Iterator[tuple[Part, Check]]:
-    """Give what is to be mended, gates first. A stub is told once, whatever it stops."""
+    """Return what is to be mended, gates first. A stub is told once, whatever it stops."""
     told = {""}
     checks = [(criterion.gate, part, check) for part in report.parts if part.handed_in
               for criterion in part.criteria for check in criterion.checks]

@@ -7,7 +7,7 @@ import msgspec
 from grader.course.rubric import Official, Rubric
 from grader.record import Check, Criterion, Part, Report
 from grader.report.text import account, standing
-from grader.score.points import tidy
+from grader.score.points import round_points
 
 # Left to itself, Gradescope renders the top-level output as HTML.
 AS_TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text",
@@ -54,7 +54,7 @@ def _summary(part: Part, rubric: Rubric) -> Iterator[str]:
 
 
 def _entries(part: Part, rubric: Rubric) -> Iterator[Entry]:
-    """Give entries whose points add up to the part's, but for those that are marked by hand."""
+    """Return entries whose points add up to the part's, but for those that are marked by hand."""
     automatic = [criterion for criterion in part.criteria if not criterion.manual]
     for criterion in automatic:
         if isinstance(rubric.criteria.get(criterion.id), Official):
@@ -62,7 +62,7 @@ def _entries(part: Part, rubric: Rubric) -> Iterator[Entry]:
         else:
             yield _entry(part, criterion.title + " (gate)" * criterion.gate, criterion.passed,
                          _failures(criterion), criterion.score, criterion.max_score)
-    if lost := tidy(sum(criterion.score for criterion in automatic) - part.score):
+    if lost := round_points(sum(criterion.score for criterion in automatic) - part.score):
         reasons = [*(f"The gate \"{each.title}\" failed, which makes the part's score 0."
                      for each in automatic if each.gate and not each.passed),
                    *[f"Submission {part.submission_number} is not free."] * bool(part.penalty)]

@@ -30,7 +30,7 @@ def _fall_silent(console: Console) -> None:
 
 
 def first_to_fix(report: Report) -> tuple[Part, Check] | None:
-    """Give the next thing to do: a gate, or else the earliest check that shows its cause."""
+    """Return the next thing to do: a gate, or else the earliest check that shows its cause."""
     for part in report.parts:
         open_checks = [check for criterion in part.criteria for check in criterion.checks
                        if check.status in ("failed", "not_written")]
@@ -40,7 +40,7 @@ def first_to_fix(report: Report) -> tuple[Part, Check] | None:
 
 
 def headline(report: Report) -> Text:
-    """Give the score, and in a kit what the hidden checks hold back."""
+    """Return the score, and in a kit what the hidden checks hold back."""
     score = f"Score: {report.score:g}/{report.max_score:g}"
     checks = [check for part in report.parts for criterion in part.criteria
               for check in criterion.checks]
@@ -56,7 +56,7 @@ def headline(report: Report) -> Text:
 
 
 def next_step(label: str, part: Part, check: Check) -> Iterator[RenderableType]:
-    """Give one failure in full. A gate's check is named only by its file, so add the gate."""
+    """Return one failure in full. A gate's check is named only by its file, so add the gate."""
     gate = "".join(f" ({criterion.title}: a gate, so the part scores 0 until it passes)"
                    for criterion in part.criteria if criterion.gate
                    and any(each is check for each in criterion.checks))
@@ -66,7 +66,7 @@ def next_step(label: str, part: Part, check: Check) -> Iterator[RenderableType]:
 
 
 def details(check: Check, indent: int) -> Iterator[RenderableType]:
-    """Give a failure's message, place and hint. Students' text is never read as markup."""
+    """Return a failure's message, place and hint. Students' text is never read as markup."""
     place = f"{check.file}:{check.line}" if check.line else ""
     lines = [Text(line) for line in check.message.splitlines()]
     if place and place not in check.message:

@@ -3,7 +3,7 @@ from grader.record import Check, Part
 
 
 def account(check: Check) -> str:
-    """Give a check's message, place and hint."""
+    """Return a check's message, place and hint."""
     place = f"{check.file}:{check.line}" if check.line else ""
     lines = [check.message or "This is a hidden check, so its inputs are not shown." * (
                  check.hidden and check.status == "failed"),
@@ -13,7 +13,7 @@ def account(check: Check) -> str:
 
 
 def standing(part: Part) -> str:
-    """Give a part's score, and what a failed gate has cost."""
+    """Return a part's score, and what a failed gate has cost."""
     if not part.handed_in:
         return "not handed in"
     points = f"{part.score:g}/{part.max_score:g}"

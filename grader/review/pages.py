@@ -9,7 +9,7 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from grader.batch.edition import digest_of
+from grader.batch.cache_key import digest_of
 from grader.gradebook.output import INDEX, REPORTS, Output, report_names
 from grader.gradebook.rows import Row, is_awaited
 from grader.gradebook.store import Store

@@ -113,7 +113,7 @@ def _new_links(links: Iterable[tuple[int, int, int]]) -> Iterator[int]:
 
 
 def shared_lines(prints: bytes, pair: Pair) -> dict[int, list[int]]:
-    """Give the lines on which one of the pair has the shared code, by the file's number."""
+    """Return the lines on which one of the pair has the shared code, by the file's number."""
     found = np.frombuffer(prints, PRINT)
     lines: dict[int, set[int]] = {}
     for _, file, first, last in found[np.isin(found["hash"], pair.hashes)].tolist():

@@ -51,7 +51,7 @@ def _to_review(rule: Manual, submission: Submission) -> Check:
 
 
 def _first_faults(syntax: list[Check], imports: list[Check]) -> list[Check]:
-    """Give one check per file, and report a fault once though it stops several imports."""
+    """Return one check per file, and report a fault once though it stops several imports."""
     told = {check.file for check in syntax if not check.passed}
     checks = {check.name: check for check in syntax}
     for failed in imports:

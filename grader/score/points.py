@@ -16,32 +16,33 @@ def score_part(part_id: str, rubric: Rubric, outcomes: Mapping[str, list[Check]]
     gates = [_gate(gate_id, outcomes.get(gate_id)) for gate_id in GATES]
     criteria = [_criterion(criterion_id, rule, outcomes.get(criterion_id, []))
                 for criterion_id, rule in rubric.criteria.items()]
-    return Part(id=part_id, title=rubric.title, score=0, max_score=tidy(rubric.points),
+    return Part(id=part_id, title=rubric.title, score=0, max_score=round_points(rubric.points),
                 handed_in=handed_in, criteria=gates + criteria)
 
 
-def settle(report: Report, policy: Policy,
-           submission_numbers: Mapping[str, int] | None = None) -> Report:
+def compute_totals(report: Report, policy: Policy,
+                   submission_numbers: Mapping[str, int] | None = None) -> Report:
     """Work out the totals from the criteria: gates first, then penalties and adjustments."""
     for part in report.parts:
         number = (submission_numbers or {}).get(part.id, part.submission_number)
         if number is not None and part.handed_in:
             free = policy.submissions.free
             part.submission_number, part.free_submissions_left = number, max(0, free - number)
-            part.penalty = tidy(max(0, number - free) * policy.submissions.penalty)
+            part.penalty = round_points(max(0, number - free) * policy.submissions.penalty)
         earned = sum(criterion.score for criterion in part.criteria)
         penalties = part.penalty + part.late_penalty
         by_hand = sum(each.points for each in part.adjustments)
         is_open = all(criterion.passed for criterion in part.criteria if criterion.gate)
-        part.score = tidy(max(0, earned * is_open - penalties + by_hand))
+        part.score = round_points(max(0, earned * is_open - penalties + by_hand))
         # Points given by hand may be there to make up for the gate.
-        part.score_with_gates_mended = max(part.score, tidy(earned - penalties + min(0, by_hand)))
-    report.score = tidy(sum(part.score for part in report.parts))
-    report.max_score = tidy(sum(part.max_score for part in report.parts))
+        mended = round_points(earned - penalties + min(0, by_hand))
+        part.score_with_gates_mended = max(part.score, mended)
+    report.score = round_points(sum(part.score for part in report.parts))
+    report.max_score = round_points(sum(part.max_score for part in report.parts))
     return report
 
 
-def tidy(points: float) -> float:
+def round_points(points: float) -> float:
     """Round to hundredths, and write whole points without a decimal point."""
     rounded = round(float(points), 2)
     return int(rounded) if rounded.is_integer() else rounded
@@ -61,9 +62,10 @@ def _criterion(criterion_id: str, rule: Rule, checks: list[Check]) -> Criterion:
     so_far = earned = 0.0
     for check in checks:  # Rounding the running total makes the checks add up exactly.
         before, so_far = so_far, so_far + check.max_score * rule.points / weight
-        check.max_score = tidy(tidy(so_far) - tidy(before))
+        check.max_score = round_points(round_points(so_far) - round_points(before))
         if check.passed and (passed or not isinstance(rule, Coverage)):
             check.score = check.max_score
             earned += so_far - before
-    return Criterion(id=criterion_id, title=rule.title, passed=passed, score=tidy(earned),
-                     max_score=tidy(rule.points), manual=isinstance(rule, Manual), checks=checks)
+    return Criterion(id=criterion_id, title=rule.title, passed=passed, score=round_points(earned),
+                     max_score=round_points(rule.points), manual=isinstance(rule, Manual),
+                     checks=checks)

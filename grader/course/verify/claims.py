@@ -12,12 +12,12 @@ from grader.judge.suite import Suite
 from grader.read.submission import read_submission
 
 
-class Claim(NamedTuple):
+class Finding(NamedTuple):
     text: str
     faults: list[str]  # With none, it holds.
 
 
-def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list[Claim]]]:
+def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list[Finding]]]:
     """Give each part's claims as soon as they are settled."""
     check_installed(course, part_ids)
     suite = Suite(course, part_ids)  # It refuses a check that lacks a title, a hint or a weight.
@@ -41,13 +41,13 @@ def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list
                 escapes = sorted(line for job in jobs for line in job.result())
             rubric = course.rubrics[part_id]
             yield part_id, [
-                Claim("The reference earns everything", reference_faults),
-                Claim("The starter passes the gates and earns nothing", starter_faults),
-                Claim("Stubs and reference have the same signatures",
-                      list(documents.signature_faults(rubric, starter, reference))),
-                Claim(f"The points add up to {rubric.points:g} and match the handout",
-                      list(documents.handout_faults(course, part_id))),
-                Claim(f"Every check runs and has a hint ({len(suite.of_part(part_id))})",
-                      list(documents.unlisted_checks(course, part_id))),
-                Claim(f"Every planted mistake is caught ({len(mistakes)})", escapes),
+                Finding("The reference earns everything", reference_faults),
+                Finding("The starter passes the gates and earns nothing", starter_faults),
+                Finding("Stubs and reference have the same signatures",
+                        list(documents.signature_faults(rubric, starter, reference))),
+                Finding(f"The points add up to {rubric.points:g} and match the handout",
+                        list(documents.handout_faults(course, part_id))),
+                Finding(f"Every check runs and has a hint ({len(suite.of_part(part_id))})",
+                        list(documents.unlisted_checks(course, part_id))),
+                Finding(f"Every planted mistake is caught ({len(mistakes)})", escapes),
             ]

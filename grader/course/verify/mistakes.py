@@ -30,9 +30,9 @@ class Mistake(Table, kw_only=True, frozen=True):
         return replace(reference, files=reference.files | {self.file: text.encode()})
 
 
-class Catalogue(Table, kw_only=True, frozen=True):
+class MistakesFile(Table, kw_only=True, frozen=True):
     mistake: list[Mistake] = []
 
 
 def read_mistakes(course: Course, part_id: str) -> list[Mistake]:
-    return read_toml(course.official / part_id / "mistakes.toml", Catalogue).mistake
+    return read_toml(course.official / part_id / "mistakes.toml", MistakesFile).mistake

@@ -11,7 +11,7 @@ from grader.record import Part
 
 def grade_both_ends(course: Course, part_id: str, reference: Submission,
                     starter: Submission) -> tuple[list[str], list[str]]:
-    """Give what keeps the reference from full marks, and the starter from a clean 0."""
+    """Return what keeps the reference from full marks, and the starter from a clean 0."""
     with Grader(course, [part_id], trust=True) as grader:
         best, worst = (grader.grade(each, reveal=True).parts[0] for each in (reference, starter))
     return list(reference_faults(best)), list(_starter_faults(worst))
@@ -19,7 +19,7 @@ def grade_both_ends(course: Course, part_id: str, reference: Submission,
 
 def try_mistakes(course: Course, part_id: str, reference: Submission,
                  mistakes: list[Mistake]) -> list[str]:
-    """Give a line for each mistake that no official check catches."""
+    """Return a line for each mistake that no official check catches."""
     with Grader(course, [part_id], trust=True) as grader:
         return [f"{why}: {mistake.name}" for mistake in mistakes
                 if (why := _escape(grader, part_id, reference, mistake))]

@@ -9,11 +9,11 @@ from typing import Any
 
 import pytest
 
-from grader.sandbox.guest import failure, fresh, steady
+from grader.sandbox.guest import failure, hypothesis_settings, seeding
 from grader.sandbox.guest.syntax import stubs_in
 
 
-class Spotlight:
+class CoverageSwitch:
     """A pytest plugin that has coverage trace the tests, and not pytest's work between them."""
 
     def __init__(self) -> None:
@@ -64,7 +64,7 @@ class Watcher:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
         self._begin(item.nodeid)
-        steady.tame_own_settings(getattr(item, "function", None))
+        hypothesis_settings.override_own(getattr(item, "function", None))
         outcome = yield
         self._end()
         return outcome
@@ -102,7 +102,7 @@ class Watcher:
             if report.skipped or hasattr(report, "wasxfail"):
                 self.result["outcome"] = "skipped"
             elif report.failed:
-                self.result.update(outcome="failed", drew=fresh.has_drawn(), failure=call.excinfo
+                self.result.update(outcome="failed", drew=seeding.has_drawn(), failure=call.excinfo
                                    and failure.describe(call.excinfo.value, self.folder))
             elif report.when == "call":
                 self.result["outcome"] = "passed"
@@ -113,7 +113,7 @@ class Watcher:
         self.result = {"event": "ended", "name": name, "outcome": ""}
         self.reached = {}
         os.chdir(self.folder)
-        fresh.seed()
+        seeding.seed()
 
     def _end(self, **result: Any) -> None:
         self.announce(self.result | self.reached | result)

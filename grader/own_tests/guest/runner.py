@@ -18,9 +18,9 @@ from coverage.exceptions import CoverageException
 from pytest_cov.plugin import CovPlugin
 
 from grader.own_tests.guest.asserts import show_values
-from grader.own_tests.guest.plugins import Spotlight, Watcher
-from grader.own_tests.guest.seal import Seal
-from grader.sandbox.guest import steady
+from grader.own_tests.guest.plugins import CoverageSwitch, Watcher
+from grader.own_tests.guest.tamper_check import TamperCheck
+from grader.sandbox.guest import hypothesis_settings
 from grader.sandbox.guest.pytest_session import open_session
 
 # Naming our own exclusions drops the default ones, such as "pragma: no cover".
@@ -34,7 +34,7 @@ exclude_lines = ^if\s*\(?(__name__\s*==\s*['"]__main__['"]|['"]__main__['"]\s*==
 partial_branches = (?!)
 """
 FIXTURE = re.compile(rb"^@(?:pytest\.)?fixture\b.*?^def (\w+)", re.MULTILINE | re.DOTALL)
-# Opened in the nursery, so each sandbox is born with pytest already started.
+# Opened in the fork server, so each sandbox is born with pytest already started.
 SESSION = open_session(["--rootdir=.", "--capture=no"], without=["warnings"])
 vars(SESSION.config.option).update(usepdb=False, trace=False)  # Its unittest support asks for them.
 # A test file that names pytest_plugins would bring in a configuration of its own.
@@ -52,9 +52,9 @@ def run(test_files: list[str], covered: list[str], leave_out: list[str],
     sources = {str(path): path.read_bytes() for path in folder.rglob("*.py")
                if not path.name.startswith(("test_", "conftest."))}
     if "hypothesis" in sys.modules:
-        steady.tame_hypothesis()
+        hypothesis_settings.load_profile()
     measure = _start_coverage(covered)
-    plugins = [Watcher(str(folder), sources, announce), Spotlight(), measure]
+    plugins = [Watcher(str(folder), sources, announce), CoverageSwitch(), measure]
     for plugin in plugins:
         SESSION.config.pluginmanager.register(plugin)
     if "conftest.py" not in leave_out and _uses_conftest(test_files):
@@ -62,14 +62,15 @@ def run(test_files: list[str], covered: list[str], leave_out: list[str],
         if shared.ihook.pytest_make_collect_report(collector=shared).passed:
             SESSION._fixturemanager.parsefactories(holder=shared.obj, node=SESSION)  # No hooks.
     items = [item for name in test_files for item in SESSION.genitems(_module(folder, name))]
-    announce({"event": "found", "names": [item.nodeid for item in items]})
+    announce({"event": "collected", "names": [item.nodeid for item in items]})
     SESSION.items = [item for item in items if item.nodeid not in leave_out]
     SESSION.testsfailed = 0  # A file that cannot be imported must not stop the other.
     SESSION.config.hook.pytest_runtestloop(session=SESSION)
     for plugin in plugins:
         SESSION.config.pluginmanager.unregister(plugin)
     os.chdir(folder)
-    if SEAL.is_broken() or any(Path(path).read_bytes() != text for path, text in sources.items()):
+    is_edited = any(Path(path).read_bytes() != text for path, text in sources.items())
+    if is_edited or TAMPER_CHECK.finds_changes():
         announce({"event": "tampered"})
         return {}
     findings = {}
@@ -79,12 +80,12 @@ def run(test_files: list[str], covered: list[str], leave_out: list[str],
     return findings
 
 
-def rehearse() -> None:
-    """Run small tests in the nursery, so that its children find every cache filled."""
-    Path("rehearsed.py").write_text("def double(x):\n    if x:\n        return [2 * x]\n" * 10)
-    Path("test_rehearsed.py").write_text("from rehearsed import double\n" + "".join(
+def warm_up() -> None:
+    """Run small tests in the fork server, so that its children find every cache filled."""
+    Path("sample.py").write_text("def double(x):\n    if x:\n        return [2 * x]\n" * 10)
+    Path("test_sample.py").write_text("from sample import double\n" + "".join(
         f"def test_{n}():\n    assert double({n}) == [{2 * n}]\n" for n in range(1, 11)))
-    run(["test_rehearsed.py"], ["rehearsed.py"], [], lambda event: None)
+    run(["test_sample.py"], ["sample.py"], [], lambda event: None)
 
 
 def _module(folder: Path, name: str) -> pytest.Module:
@@ -121,4 +122,4 @@ def _findings(coverage: Any, file: str) -> dict[str, Any]:
                                  in analysis.missing_branch_arcs().items() for end in ends]}
 
 
-SEAL = Seal()  # Last, so that it covers this module too.
+TAMPER_CHECK = TamperCheck()  # Last, so that it covers this module too.

@@ -12,7 +12,7 @@ from grader.pack.gradescope.history import History
 from grader.read.attempts import submitted_parts
 from grader.read.submission import read_submission
 from grader.report.gradescope import as_fault, as_results
-from grader.score.points import settle
+from grader.score.points import compute_totals
 
 SUBMISSION = Path("submission")
 RESULTS = Path("results/results.json")
@@ -35,7 +35,8 @@ def grade() -> None:
         report = grader.grade(submission)
     submitted = submitted_parts({*submission.files, *submission.faults}, course)
     numbers = {part_id: history.count(part_id) + (part_id in submitted) for part_id in part_ids}
-    settle(report, course.policy, {part: number for part, number in numbers.items() if number})
+    compute_totals(report, course.policy,
+                   {part: number for part, number in numbers.items() if number})
     absent = [part_id for part_id in part_ids if part_id not in submitted]
     write_whole(RESULTS, as_results(report, course.rubrics, history.after(absent),
                                     time.monotonic() - started))

@@ -9,7 +9,7 @@ if ! "$python" -I -c 'import ensurepip' 2>/dev/null; then  # Ubuntu packs it apa
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq python3-venv libseccomp2
 fi
 
-# Without Landlock, students' code runs as a user of no account. That user must be able to read
+# Without Landlock, students' code runs as an unprivileged user id. That user must be able to read
 # the libraries and nothing in source/, so the two lie side by side.
 umask 022
 chmod go-rwx source
@@ -17,4 +17,4 @@ chmod go-rwx source
 venv/bin/python -I -m pip install --quiet --disable-pip-version-check --no-cache-dir \
     --constraint source/constraints.txt --editable ./source
 venv/bin/python -I -m compileall -q source/grader
-venv/bin/python -I -m grader.pack.gradescope.rehearse
+venv/bin/python -I -m grader.pack.gradescope.prepare

@@ -34,7 +34,7 @@ PR_SET_PDEATHSIG, PR_SET_DUMPABLE, CAPABILITY_VERSION = 1, 4, 0x20080522
 
 
 class Confinement:
-    """Prepared once, in the nursery, and entered by each child."""
+    """Prepared once, in the fork server, and entered by each child."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.limits = settings["limits"]
@@ -62,7 +62,7 @@ class Confinement:
         _warm_blas()
         if not self.has_landlock and os.geteuid() == 0:
             shut = [path for path in self.libraries if not _is_open_to_all(path)]
-            self.changes_user = not shut  # Or right code would fail at its first import.
+            self.changes_user = not shut  # The new user must be able to import the libraries.
             self.lacks += [f"other users cannot read {path}" for path in shut[:1]]
         roots = {os.path.realpath(path) for path in settings["readable"] + SYSTEM_FILES}
         self.readable = [path for root in roots for path in _around(root, settings["private"])]

@@ -25,7 +25,7 @@ class Statement(NamedTuple):
 
 
 def extract(cells: list[str], wanted: list[str]) -> list[Line]:
-    """Give the lines of a module that defines the wanted names as the notebook does."""
+    """Return the lines of a module that defines the wanted names as the notebook does."""
     statements = [statement for number, cell in enumerate(cells, 1) if not NOT_PYTHON.match(cell)
                   for statement in _statements(cell, number)]
     kept = _needed(statements, wanted)

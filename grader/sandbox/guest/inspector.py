@@ -83,7 +83,7 @@ def _libraries(tree: ast.Module) -> list[str]:
 
 
 def style_faults(file: str, max_line_length: int) -> list[tuple[int, int, str, str]]:
-    """Give the line, column, code and text of everything that flake8 finds."""
+    """Return the line, column, code and text of everything that flake8 finds."""
     OPTIONS.max_line_length = max_line_length
     _, results, _ = FileChecker(filename=file, plugins=PLUGINS.checkers,
                                 options=OPTIONS).run_checks()

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def problems(module: str, calls: list[str]) -> list[tuple[str, int]]:
-    """Give a problem and its line for each call, such as "Class.method(self, x)", that fails."""
+    """Return a problem and its line for each call, such as "Class.method(self, x)", that fails."""
     found = [_problem(import_module(module), call) for call in calls]
     return list(dict.fromkeys(problem for problem in found if problem))
 

@@ -9,7 +9,7 @@ KEPT_CHARACTERS = 2000
 
 
 def python(file: str, *args: str) -> dict[str, int | str]:
-    """Give the exit status and standard error. What would be a traceback is raised as it is."""
+    """Return the exit status and standard error. What would be a traceback is raised as it is."""
     usual_argv, sys.argv = sys.argv, [file, *args]
     if logging := sys.modules.get("logging"):
         logging.root.handlers.clear()  # They would write to the stream of an earlier run.

@@ -7,7 +7,7 @@ from functools import reduce
 from importlib import import_module, util
 from typing import Any, NoReturn
 
-from grader.sandbox.guest import failure, fresh, interface, probe, program, scratch
+from grader.sandbox.guest import failure, interface, probe, program, scratch, seeding
 from grader.sandbox.guest.confine import Confinement
 from grader.sandbox.guest.console import Console
 from grader.sandbox.guest.imports import ImportRule
@@ -46,7 +46,7 @@ class Server:
         sys.dont_write_bytecode = True
         if hasattr(signal, "SIGUSR1"):
             signal.signal(signal.SIGUSR1, self._interrupt)
-        fresh.seed()
+        seeding.seed()
         ImportRule(folder, libraries).enforce()
         self.snapshot = Snapshot(folder)
         self._send("value", [os.getpid(), lacks, confinement.changes_user, dir(self.observers)])

@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, cast
 
-from grader.sandbox.guest import fresh, scratch
+from grader.sandbox.guest import scratch, seeding
 
 
 class StudentModules:
@@ -73,5 +73,5 @@ class Snapshot:
         present = set(os.listdir())
         for name in present - self.files:
             scratch.remove(name)
-        fresh.seed()
+        seeding.seed()
         return len(sys._current_frames()) == 1 and self.files <= present

@@ -11,16 +11,16 @@ MAX_HALVINGS = 5
 
 
 @dataclass
-class Term:
+class TimeLimit:
     """The time that one call or test may take."""
 
     seconds: float
     budget: "Budget"
     deadline: float  # How much of the budget may be spent when the whole check ends.
     spent: float = 0
-    breach: str = ""
+    violation: str = ""
     is_measured: bool = False
-    ticks_since_breach: int = 0
+    ticks_since_violation: int = 0
 
     @property
     def is_over(self) -> bool:
@@ -41,15 +41,15 @@ class Budget:
         """Return the deadline for one check or test. It always leaves time for those to come."""
         return self.spent + self.seconds_left / 2
 
-    def term(self, name: str, deadline: float, factor: float = 1) -> Term:
+    def limit(self, name: str, deadline: float, factor: float = 1) -> TimeLimit:
         """Return the time for one call. A function gets half as much each time that it has hung."""
         seconds = self._seconds_each * factor / 2 ** min(self._overruns[name], MAX_HALVINGS)
-        return Term(min(seconds, self.seconds_left / 5), self, deadline)
+        return TimeLimit(min(seconds, self.seconds_left / 5), self, deadline)
 
     def note_overrun(self, name: str) -> None:
         self._overruns[name] += 1
 
 
-def single_term(seconds: float) -> Term:
+def single_limit(seconds: float) -> TimeLimit:
     """Return the time for a call that shares no budget with others."""
-    return Term(seconds, Budget(seconds, seconds), seconds)
+    return TimeLimit(seconds, Budget(seconds, seconds), seconds)

@@ -48,7 +48,7 @@ class Failure(Struct, kw_only=True):
 
     @property
     def known_cause(self) -> str:
-        """Give the cause in our words alone, which is safe to show even for a hidden check."""
+        """Return the cause in our words alone, which is safe to show even for a hidden check."""
         by_kind = (CAUSES[kind] for kind in self.kinds if kind in CAUSES)
         return self.stopped or next(by_kind, "") or CAUSES_BY_ERRNO.get(self.errno, "")
 
@@ -62,7 +62,7 @@ class Failure(Struct, kw_only=True):
         return f"{self.known_cause}\n{raised}".strip()
 
     def explain(self, files: Mapping[str, bytes]) -> str:
-        """Give the summary and the student's own line."""
+        """Return the summary and the student's own line."""
         return f"{self.summary()}\n{quote_line(files, self.file, self.line)}".strip()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from grader.errors import GraderError
-from grader.sandbox.host.budget import Term, single_term
+from grader.sandbox.host.budget import TimeLimit, single_limit
 from grader.sandbox.host.failure import StudentError
 from grader.sandbox.host.sandbox import Reference, Sandbox
 from grader.sandbox.host.sandboxes import INSPECTOR, Sandboxes
@@ -20,17 +20,17 @@ class Inspector:
         self._turn = threading.Lock()  # A grading that was dropped may still be asking.
 
     def ask(self, files: Mapping[str, bytes], function: str, args: Sequence[Any],
-            term: Term | None = None) -> Any:
+            limit: TimeLimit | None = None) -> Any:
         """Return the answer of one of the inspector's functions, or None if it was too much."""
-        term = term or single_term(self._sandboxes.course.policy.limits.test_seconds)
+        limit = limit or single_limit(self._sandboxes.course.policy.limits.test_seconds)
         with self._turn:
             if not (self._sandbox and self._sandbox.is_open):
                 self._sandbox, self._files = self._sandboxes.open({}), {}
             try:
                 if files is not self._files:
-                    self._sandbox.call(Reference(INSPECTOR, "receive"), [files], term)
+                    self._sandbox.call(Reference(INSPECTOR, "receive"), [files], limit)
                     self._files = files
-                return self._sandbox.call(Reference(INSPECTOR, function), args, term).value
+                return self._sandbox.call(Reference(INSPECTOR, function), args, limit).value
             except StudentError as error:
                 self._sandbox.close()
                 if error.failure.is_exhaustion:

@@ -16,11 +16,11 @@ from grader.files import write_tree
 from grader.sandbox.guest import scratch
 from grader.sandbox.guest.confine import OUTSIDE_SIGNALS
 from grader.sandbox.guest.wire import Wire
-from grader.sandbox.host.budget import Term
+from grader.sandbox.host.budget import TimeLimit
 from grader.sandbox.host.disk import DiskLimit
 from grader.sandbox.host.failure import Failure, StudentError, error_for
+from grader.sandbox.host.fork_server import ForkServer
 from grader.sandbox.host.machine import require_room, writing_to
-from grader.sandbox.host.nursery import Nursery
 from grader.sandbox.host.watchdog import Watchdog
 
 GARBLED = "Your code interfered with the grader's connection to it."
@@ -42,37 +42,38 @@ class Answer(NamedTuple):
 
 
 class Sandbox:
-    def __init__(self, nursery: Nursery, files: Mapping[str, bytes], observers: Path | None = None,
+    def __init__(self, fork_server: ForkServer, files: Mapping[str, bytes],
+                 observers: Path | None = None,
                  wrap: Callable[[int, str], Reference] | None = None,
                  libraries: Sequence[str] = ()) -> None:
         """`wrap` makes the stand-in for an object, from its number and its class's name."""
-        with writing_to(nursery.disk):
-            self.folder = tempfile.mkdtemp(dir=nursery.base)
+        with writing_to(fork_server.disk):
+            self.folder = tempfile.mkdtemp(dir=fork_server.base)
             write_tree(Path(self.folder, scratch.WORK), files)
         self.is_open = True
-        self._nursery = nursery
+        self._fork_server = fork_server
         self._is_reading = self._has_hung_up = False
         self._wrap = wrap or (lambda number, _: Reference(number))
-        self._max_answer = int(nursery.limits.answer_mb * MB)
+        self._max_answer = int(fork_server.limits.answer_mb * MB)
         self._wire = Wire(lambda reference: reference._path, self._resolve)
         self._number = 0
-        self._child = nursery.spawn()
+        self._child = fork_server.spawn()
         self._send([self.folder, observers and str(observers), list(libraries)])
         if not (greeting := self._child.answers.readline()):
             _refuse_outside_kill(self._end())
-            require_room(nursery.disk)
+            require_room(fork_server.disk)
             raise GraderError("The sandbox failed before it ran any of the submission.")
         pid, self.lacks, self.changes_user, self.observers = self._wire.loads(greeting)[2]
-        self.watchdog = Watchdog(pid, nursery.limits,
-                                 DiskLimit(pid, self.folder, nursery.limits, files.values()),
+        self.watchdog = Watchdog(pid, fork_server.limits,
+                                 DiskLimit(pid, self.folder, fork_server.limits, files.values()),
                                  self._is_awaited)
 
-    def call(self, function: Reference, args: Sequence[Any], term: Term,
+    def call(self, function: Reference, args: Sequence[Any], limit: TimeLimit,
              options: Mapping[str, Any] | None = None,
              on_event: Callable[[Any], None] | None = None) -> Answer:
         """Call a function in the sandbox. If it gives no result, raise StudentError."""
         self._number += 1
-        self.watchdog.term = term
+        self.watchdog.limit = limit
         try:
             self._send([function, list(args), options or {}])
             kind, body, printed = self._receive()
@@ -84,24 +85,24 @@ class Sandbox:
                 msgspec.ValidationError):
             raise self._stop(GARBLED) from None
         finally:
-            term, self.watchdog.term = self.watchdog.term, None
-        if failure or term.breach:
+            limit, self.watchdog.limit = self.watchdog.limit, None
+        if failure or limit.violation:
             failure = failure or Failure()
-            failure.stopped, failure.printed = term.breach, printed
+            failure.stopped, failure.printed = limit.violation, printed
             self.rule_out_full_disk(failure)
-            if term.breach or "MemoryError" in failure.kinds:
+            if limit.violation or "MemoryError" in failure.kinds:
                 self.close()
             raise error_for(failure)
         return Answer(body, printed)
 
     def rule_out_full_disk(self, failure: Failure) -> None:
         """Raise MachineError if the failure may be the disk's, whatever it looks like."""
-        require_room(self._nursery.disk)
+        require_room(self._fork_server.disk)
         if failure.errno in DISK_FULL:  # Code can raise this itself, so look.
-            require_room(self._nursery.disk, int(self._nursery.limits.disk_mb * MB))
+            require_room(self._fork_server.disk, int(self._fork_server.limits.disk_mb * MB))
 
     def close(self) -> int:
-        """End the process, remove its folder, and give its exit code."""
+        """End the process, remove its folder, and return its exit code."""
         if not self.is_open:
             return 0
         self.is_open = False
@@ -150,19 +151,20 @@ class Sandbox:
 
     def _stop(self, cause: str) -> StudentError:
         self.close()
-        return StudentError(Failure(stopped=self._breach() or cause))
+        return StudentError(Failure(stopped=self.violation or cause))
 
     def _death(self) -> StudentError:
         """Find out why the pipe has closed. A kill of ours would hide the cause, so wait."""
         self._has_hung_up = True
         self.watchdog.wait_for_exit()
         exit_code = self.close()
-        if not self._breach():
+        if not self.violation:
             _refuse_outside_kill(exit_code)
         return self._stop(EXITED if exit_code >= 0 else CRASHED % signal.strsignal(-exit_code))
 
-    def _breach(self) -> str:
-        return self.watchdog.term.breach if self.watchdog.term else ""
+    @property
+    def violation(self) -> str:
+        return self.watchdog.limit.violation if self.watchdog.limit else ""
 
 
 def _refuse_outside_kill(exit_code: int) -> None:

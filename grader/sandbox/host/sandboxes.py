@@ -11,12 +11,13 @@ from grader.course import PACKAGE, Course
 from grader.errors import GraderError, UsageError
 from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP
 from grader.sandbox.guest.imports import TEST_LIBRARIES
-from grader.sandbox.host.budget import single_term
+from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
-from grader.sandbox.host.nursery import Nursery, library_folders
+from grader.sandbox.host.fork_server import ForkServer, library_folders
 from grader.sandbox.host.sandbox import Reference, Sandbox
 
-INSPECTOR = "grader.sandbox.guest.inspector"  # In the plain nursery, which spares starting another.
+# The plain fork server preloads this, which saves starting a second one.
+INSPECTOR = "grader.sandbox.guest.inspector"
 PROBE_SECONDS = 30
 
 
@@ -26,19 +27,19 @@ class Sandboxes:
         self.course, self.trust = course, trust
         secrets = (PACKAGE / "official", course.official, course.root / "solution", *private)
         self.private = list(dict.fromkeys(path.resolve() for path in secrets))
-        self._nurseries: dict[tuple[str, ...], Nursery] = {}
+        self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
         self._lock = threading.RLock()
         self._probed: tuple[list[str], str] | None = None
 
-    def warm(self, preload: Iterable[str] = ()) -> Nursery:
-        """Start, without waiting for it, the nursery that has these modules imported."""
+    def warm(self, preload: Iterable[str] = ()) -> ForkServer:
+        """Start, without waiting for it, the fork server that has these modules imported."""
         key = tuple(preload) or (INSPECTOR,)
         with self._lock:
-            if key in self._nurseries and self._nurseries[key].has_died:
-                self._nurseries.pop(key).close()
-            if key not in self._nurseries:
-                self._nurseries[key] = Nursery(key, self.course, self.private)
-            return self._nurseries[key]
+            if key in self._fork_servers and self._fork_servers[key].has_died:
+                self._fork_servers.pop(key).close()
+            if key not in self._fork_servers:
+                self._fork_servers[key] = ForkServer(key, self.course, self.private)
+            return self._fork_servers[key]
 
     def open(self, files: Mapping[str, bytes], preload: Sequence[str] = (),
              observers: Path | None = None,
@@ -65,16 +66,16 @@ class Sandboxes:
                              f"{_remedy(self._probed[0])}, or add --trust to run it unconfined.")
         return not reason
 
-    def can_pass_notes(self) -> bool:
+    def shares_tmp(self) -> bool:
         """Say whether two sandboxes at once could both reach a folder such as /tmp."""
         return self.is_confined() and bool(self._probed and self._probed[0])
 
     def close(self) -> None:
-        for nursery in self._nurseries.values():
-            nursery.close()
+        for fork_server in self._fork_servers.values():
+            fork_server.close()
 
     def _probe(self) -> tuple[list[str], str]:
-        """Give what the system lacks, and why the sandbox does not hold, if it does not."""
+        """Return what the system lacks, and why the sandbox does not hold, if it does not."""
         with Sandbox(self.warm(), {}) as sandbox:
             escapes = self._try_escapes(sandbox) if os.name == "posix" else ["do anything"]
         if not escapes:
@@ -91,7 +92,7 @@ class Sandboxes:
             args = [str(canary), listener.getsockname()[1], by_mode, library_folders()]
             try:
                 return list(sandbox.call(Reference("self", "probe", "escapes"), args,
-                                         single_term(PROBE_SECONDS))[0])
+                                         single_limit(PROBE_SECONDS))[0])
             except StudentError as error:
                 raise GraderError(f"The sandbox's probe failed: {error}") from None
 

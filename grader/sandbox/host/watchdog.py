@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from grader.course.settings import MB, Limits
-from grader.sandbox.host.budget import Term
+from grader.sandbox.host.budget import TimeLimit
 from grader.sandbox.host.disk import DiskLimit
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Watchdog(threading.Thread):
         """`is_awaited` says whether we wait for the sandbox just now, rather than it for us."""
         super().__init__(daemon=True)
         self.pid, self.limits, self.disk = pid, limits, disk
-        self.term: Term | None = None
+        self.limit: TimeLimit | None = None
         self._is_awaited = is_awaited
         self._ticks = 0
         self._dismissed = threading.Event()
@@ -48,10 +48,10 @@ class Watchdog(threading.Thread):
 
     def run(self) -> None:
         while not self._dismissed.wait(TICK):
-            if term := self.term:
-                term.breach = term.breach or self._breach(term)
-                if term.breach:
-                    self._halt(term)
+            if limit := self.limit:
+                limit.violation = limit.violation or self._violation(limit)
+                if limit.violation:
+                    self._halt(limit)
 
     @cached_property
     def _meter(self) -> "Meter":
@@ -59,7 +59,7 @@ class Watchdog(threading.Thread):
 
         return Meter(self.pid)
 
-    def _breach(self, term: Term) -> str:
+    def _violation(self, limit: TimeLimit) -> str:
         if self.disk.is_exceeded():
             return DISK_FULL
         self._ticks += 1
@@ -68,23 +68,23 @@ class Watchdog(threading.Thread):
         is_awaited = self._is_awaited()
         is_asleep = reading.is_asleep and is_awaited
         seconds = min(max(reading.cpu_seconds, TICK if is_asleep else 0), MAX_STEP)
-        term.budget.spent += seconds
+        limit.budget.spent += seconds
         # A first reading includes earlier calls, and so does one taken while answers lie unread.
-        if term.is_measured and is_awaited:
-            term.spent += seconds
-        term.is_measured = is_awaited
-        if term.is_over:
+        if limit.is_measured and is_awaited:
+            limit.spent += seconds
+        limit.is_measured = is_awaited
+        if limit.is_over:
             return ASLEEP if is_asleep else TOO_SLOW
         # Linux refuses the memory long before this. Other systems do not.
         return MEMORY_FULL if reading.memory > 3 * self.limits.memory_mb * MB else ""
 
-    def _halt(self, term: Term) -> None:
+    def _halt(self, limit: TimeLimit) -> None:
         """Interrupt first, as that tells the line that the code had reached."""
         with suppress(OSError):
             if os.name != "posix":
                 os.kill(self.pid, signal.SIGTERM)
-            elif term.ticks_since_breach == 0:
+            elif limit.ticks_since_violation == 0:
                 os.kill(self.pid, signal.SIGUSR1)
-            elif term.ticks_since_breach >= GRACE_TICKS:
+            elif limit.ticks_since_violation >= GRACE_TICKS:
                 os.kill(self.pid, signal.SIGKILL)
-        term.ticks_since_breach += 1
+        limit.ticks_since_violation += 1

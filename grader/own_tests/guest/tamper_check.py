@@ -14,15 +14,15 @@ MACHINERY = ("pytest", "_pytest.nodes", "_pytest.python", "_pytest.reports", "_p
 CODE = (FunctionType, property, classmethod, staticmethod, type)
 
 
-class Seal:
+class TamperCheck:
     def __init__(self) -> None:
         modules = [sys.modules[name] for name in MACHINERY]
         classes = {kind for module in modules for kind in vars(module).values()
                    if isinstance(kind, type) and kind.__module__ in MACHINERY}
-        self._sealed = [(owner, _code_in(owner)) for owner in (*modules, *classes)]
+        self._originals = [(owner, _code_in(owner)) for owner in (*modules, *classes)]
 
-    def is_broken(self) -> bool:
-        return any(_code_in(owner) != code for owner, code in self._sealed)
+    def finds_changes(self) -> bool:
+        return any(_code_in(owner) != code for owner, code in self._originals)
 
 
 def _code_in(owner: Any) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def main(settings: dict[str, Any]) -> None:
     confinement = Confinement(settings)
     if not settings["fork"]:
         server.serve(os.dup(0), os.dup(1), confinement)
-    gc.freeze()  # Or each child's collector would touch, and so copy, every page.
+    gc.freeze()  # Each child's garbage collector would otherwise touch, and so copy, every page.
     try:
         _fork_on_request(socket.socket(fileno=0), confinement, modules)
     finally:
@@ -48,8 +48,8 @@ def _fork_on_request(control: socket.socket, confinement: Confinement, modules: 
                 break
             if pipes:
                 births += 1
-                if births == 2:  # Only worth it where there is more than one submission.
-                    _rehearse(modules)
+                if births == 2:  # Warming up pays only from the second submission on.
+                    _warm_up(modules)
                 answer = _fork(pipes, confinement)
                 children.add(answer)
             else:
@@ -60,14 +60,14 @@ def _fork_on_request(control: socket.socket, confinement: Confinement, modules: 
         _end(child, confinement)
 
 
-def _rehearse(modules: list[Any]) -> None:
+def _warm_up(modules: list[Any]) -> None:
     """Let each preloaded module that can do so fill its caches, on input of its own."""
     for module in modules:
-        if rehearse := vars(module).get("rehearse"):
+        if warm_up := vars(module).get("warm_up"):
             home = os.getcwd()
             with tempfile.TemporaryDirectory(dir=home) as folder:
                 os.chdir(folder)
-                rehearse()
+                warm_up()
                 os.chdir(home)
     gc.freeze()
 

@@ -38,7 +38,7 @@ class Child(NamedTuple):
 
 
 def library_folders() -> list[str]:
-    """Give the folders on our path that hold Python's libraries, and not the user's own files."""
+    """Return the folders on our path that hold Python's libraries, and not the user's own files."""
     standard = Path(os.__file__).parent
     return [str(path) for path in map(Path, sys.path) if path.is_dir() and (
         path.is_relative_to(standard) or path.name in ("site-packages", "dist-packages", "DLLs"))]
@@ -52,7 +52,7 @@ def _quick_disk() -> str:
     return tempfile.gettempdir()
 
 
-class Nursery:
+class ForkServer:
     """A new interpreter, so it inherits neither our memory nor our environment."""
 
     def __init__(self, preload: Iterable[str], course: Course, private: Iterable[Path]) -> None:
@@ -68,7 +68,8 @@ class Nursery:
                     "limits": msgspec.to_builtins(self.limits), "libraries": libraries,
                     "readable": [*libraries, os.path.join(sys.base_prefix, "lib")],
                     "private": [os.path.realpath(path) for path in hidden]}
-        self._command = [sys.executable, "-m", "grader.sandbox.guest.nursery", json.dumps(settings)]
+        self._command = [sys.executable, "-m", "grader.sandbox.guest.fork_server",
+                         json.dumps(settings)]
         self._environment = ENVIRONMENT | {
             name: os.environ[name] for name in NEEDED_TO_START if name in os.environ
         } | {"PYTHONPATH": os.pathsep.join([*libraries, str(PACKAGE.parent)]),

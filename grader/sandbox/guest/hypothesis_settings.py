@@ -2,22 +2,22 @@
 from typing import Any
 
 
-def _steady_settings() -> dict[str, Any]:
+def _repeatable() -> dict[str, Any]:
     from hypothesis import HealthCheck
 
     return {"derandomize": True, "deadline": None, "database": None,
             "suppress_health_check": list(HealthCheck)}
 
 
-def tame_hypothesis() -> None:
+def load_profile() -> None:
     from hypothesis import Phase, settings
 
     phases = [Phase.explicit, Phase.generate, Phase.shrink]
-    settings.register_profile("grader", phases=phases, **_steady_settings())
+    settings.register_profile("grader", phases=phases, **_repeatable())
     settings.load_profile("grader")
 
 
-def tame_own_settings(test: Any) -> None:
+def override_own(test: Any) -> None:
     """Overrule a test's own @settings, too, where they would make its result a matter of luck."""
     if own := getattr(test, "_hypothesis_internal_use_settings", None):
-        test._hypothesis_internal_use_settings = type(own)(own, **_steady_settings())
+        test._hypothesis_internal_use_settings = type(own)(own, **_repeatable())

@@ -23,7 +23,7 @@ class Text(NamedTuple):
     size: int
 
 
-class Shelf:
+class LoadedTexts:
     def __init__(self) -> None:
         self.texts: tuple[Text, ...] = ()  # Never changed in place, so readers need no lock.
         self._lock = threading.Lock()

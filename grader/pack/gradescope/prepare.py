@@ -10,7 +10,7 @@ from grader.own_tests.run import HYPOTHESIS
 from grader.read.submission import Submission
 
 
-def rehearse() -> None:
+def prepare() -> None:
     course = load_course(HOME, PACKAGE / "official")
     part_ids = course.choose()
     blank = {name: b"" for part_id in part_ids for name in course.rubrics[part_id].needed}
@@ -23,6 +23,6 @@ def rehearse() -> None:
 
 if __name__ == "__main__":
     try:
-        rehearse()
+        prepare()
     except (GraderError, UsageError) as error:
         sys.exit(f"setup.sh: {error}")

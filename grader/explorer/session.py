@@ -11,9 +11,9 @@ from grader.course.settings import MB
 from grader.errors import UsageError
 from grader.explorer import adapters
 from grader.explorer.shapes import Size
-from grader.explorer.shelf import Text
+from grader.explorer.texts import Text
 from grader.record import plain
-from grader.sandbox.host.budget import single_term
+from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
 from grader.sandbox.host.sandbox import Reference, Sandbox
 from grader.sandbox.host.sandboxes import Sandboxes
@@ -34,7 +34,7 @@ class CodeError(UsageError):
         self.is_stub = is_stub
 
 
-class Bench:
+class ModelSession:
     """One part's sandbox. It holds a model for each size of context that has been asked for."""
 
     def __init__(self, sandboxes: Sandboxes, model: type[adapters.Model],
@@ -47,7 +47,7 @@ class Bench:
         self._sandbox: Sandbox | None = None
         self._trained: dict[int, Reference] = {}  # These three are by size of context.
         self.growth: dict[int, list[Size]] = defaultdict(list)  # After each text.
-        self._faults: dict[int, CodeError] = {}  # So that a hang is waited for only once.
+        self._faults: dict[int, CodeError] = {}  # Remembered, so a hang is waited for once.
 
     def ask(self, size: int, shape: type[Shape], observer: str, *args: Any) -> Shape:
         return self._call(shape, observer, self._trained[size], *args)
@@ -88,7 +88,7 @@ class Bench:
         seconds = calls * self._sandboxes.course.policy.limits.call_seconds
         try:
             answer = self._sandbox.call(Reference("self", "observers", observer), args,
-                                        single_term(seconds))
+                                        single_limit(seconds))
             return msgspec.convert(answer.value, shape)
         except StudentError as error:
             raise CodeError(error.failure.explain(self._files), error.failure.is_stub) from None

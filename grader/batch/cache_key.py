@@ -19,14 +19,14 @@ def engine_digest() -> str:
 
 
 def course_files(course: Course, part_ids: list[str]) -> dict[str, bytes]:
-    """Give what grading reads from disk, by its path in a course that has official/ at its top."""
+    """Return what grading reads from disk, by its path in a course with official/ on top."""
     others = course.rubrics.keys() - set(part_ids)
     return dict(sorted([*_files(course.official, "official", skip=others),
                         *_files(course.root / "starter", "starter"),
                         *_files(course.root / "test_files", "test_files")]))
 
 
-def edition_of(course: Course, part_ids: list[str], files: dict[str, bytes], engine: str) -> str:
+def cache_key_of(course: Course, part_ids: list[str], files: dict[str, bytes], engine: str) -> str:
     """Identify all that a result depends on. Penalties are not in it: they need no regrade."""
     policy = replace(course.policy, parts=part_ids, default_submission="", late=Late(),
                      submissions=Submissions(free=0, penalty=0))
