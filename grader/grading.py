@@ -14,7 +14,7 @@ from grader.own_tests.checks import uncounted_tests
 from grader.own_tests.control import check_test_runner
 from grader.own_tests.run import RUNNER, OwnTests
 from grader.own_tests.strength import measure_strength
-from grader.read.part_files import files_for, shipped_texts
+from grader.read.part_files import course_data, files_for, given_files
 from grader.read.submission import Submission
 from grader.record import Check, Report
 from grader.sandbox.host.inspector import Inspector
@@ -58,9 +58,11 @@ class Grader:
                test_strength: bool) -> Report:
         notebooks = Notebooks(submission, self.rubrics.values(), self._inspector)
         submission = notebooks.submission
-        files = {part_id: files_for(rubric, self.course, submission, self.shipped)
-                 for part_id, rubric in self.rubrics.items()
-                 if any(map(submission.has, rubric.files))}
+        data = course_data(self.course)  # Read anew: a student may add a file while watching.
+        files = {part_id: files_for(rubric, self.course, submission, data)
+                 for part_id, rubric in self.rubrics.items() if submission.hands_in(rubric)}
+        for part_id in files:
+            submission.files |= given_files(self.rubrics[part_id], self.course)
         tests = {part_id: self._stages.submit(self._run_own_tests, part_id, files[part_id])
                  for part_id in files if self.rubrics[part_id].tests}
         reader = SourceReader(self._inspector, self.course, submission)
@@ -95,13 +97,9 @@ class Grader:
 
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
         """Run only the official checks, and stop at the first that fails."""
-        files = files_for(self.rubrics[part_id], self.course, submission, self.shipped)
+        files = files_for(self.rubrics[part_id], self.course, submission, course_data(self.course))
         return with_retries(lambda: self._official().judge(
             {part_id: files}, False, None, until_failure=True)[part_id])
-
-    @property
-    def shipped(self) -> dict[str, bytes]:
-        return shipped_texts(self.course)  # Read anew: a student may add one while watching.
 
     def __enter__(self) -> "Grader":
         return self

@@ -29,6 +29,7 @@ class Criterion(Struct, kw_only=True):
     max_score: float
     gate: bool = False
     manual: bool = False
+    deduction: bool = False  # Its score is 0 or less, and its maximum is 0.
     checks: list[Check]
 
 

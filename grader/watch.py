@@ -10,7 +10,7 @@ import watchfiles
 from grader.course import Course
 from grader.grading import Progress
 from grader.read.entries import is_clutter
-from grader.read.gather import KEPT
+from grader.read.gather import is_kept
 from grader.read.submission import Submission, read_submission
 from grader.record import Report
 from grader.report.github import commands_off
@@ -54,7 +54,8 @@ def _while_current(submission: Submission, path: Path, course: Course, show: Pro
 
 def _versions(path: Path, course: Course) -> Iterator[Submission]:
     yield (last := read_submission(path, course))
-    for saved in watchfiles.watch(path, *course.root.glob("test_files"), watch_filter=_is_work,
+    data = [course.root / name for name in course.policy.data if (course.root / name).exists()]
+    for saved in watchfiles.watch(path, *data, watch_filter=lambda _, name: _is_work(name, course),
                                   step=QUIET_MS, rust_timeout=LOOK_ANYWAY_MS,
                                   yield_on_timeout=True, ignore_permission_denied=True):
         current = _read(path, course, last)
@@ -70,6 +71,6 @@ def _read(path: Path, course: Course, last: Submission) -> Submission:
     return read_submission(path, course)
 
 
-def _is_work(_: watchfiles.Change, path: str) -> bool:
+def _is_work(path: str, course: Course) -> bool:
     """Pass over swap files, backups and caches."""
-    return path.lower().endswith(KEPT) and not is_clutter(Path(path).name)
+    return is_kept(path, course.policy.uploads) and not is_clutter(Path(path).name)

@@ -8,10 +8,24 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import msgspec
+
 ROOT = Path(__file__).resolve().parent.parent
 SOLUTION = ROOT / "solution"
 FILES = ["tokenizer.py", "word_node.py", "small_language_model.py", "test_tokenizer.py",
          "test_word_node.py"]
+
+
+def points(part_ids="ab", criterion=None):
+    """Return what these parts of our course are worth, or one criterion of theirs."""
+    rubrics = (msgspec.toml.decode((ROOT / "assignment" / part_id / "rubric.toml").read_bytes())
+               for part_id in part_ids)
+    return sum(rule["points"] for rubric in rubrics for name, rule in rubric["criteria"].items()
+               if criterion in (None, name))
+
+
+def full_marks(part_ids="ab"):
+    return f"{points(part_ids):g}/{points(part_ids):g}"
 
 
 def slm(*args, prefix=(), **options):

@@ -72,7 +72,7 @@ def test_kit_holds_the_parts_that_are_on_and_nothing_of_the_staffs(untouched):
     forbidden = r"solution|hidden|mistakes|pycache|^tests/|classroom|gradescope|verify|/[c-f]/"
     assert [name for name in names if re.search(forbidden, name)] == []
     listed = slm("--help", cwd=untouched).stdout.partition("Commands:")[2]
-    assert re.findall(r"^  (\w+)", listed, re.M) == ["grade", "explore", "books", "format", "pack"]
+    assert re.findall(r"^  (\w+)", listed, re.M) == ["grade", "format", "pack", "books", "explore"]
     assert "--reveal" not in slm("grade", "--help", cwd=untouched).stdout
 
 

@@ -184,13 +184,3 @@ def test_every_import_is_declared_with_a_lower_bound_and_pinned():
     declared.update(map(package_name, project["optional-dependencies"]["dev"]))
     assert undeclared(ROOT.glob("tests/*.py"), declared) == set()
     assert declared <= set(map(package_name, (ROOT / "constraints.txt").read_text().splitlines()))
-
-
-@pytest.mark.parametrize("rubric", sorted(ROOT.glob("assignment/*/rubric.toml")),
-                         ids=lambda path: path.parent.name)
-def test_each_handout_names_its_libraries(rubric):
-    said = re.search(r"(?s)\*\*Libraries\.\*\*.*?\n\n", rubric.with_name("handout.md").read_text(
-        "utf-8"))[0]
-    settings = msgspec.toml.decode(rubric.read_bytes())
-    for_tests = ["pytest", "hypothesis"] if settings.get("tests") else []
-    assert re.findall(r"`(\w+)`", said) == settings.get("libraries", []) + for_tests

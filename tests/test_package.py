@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 
-from harness import ROOT, append, copy_course, copy_solution, edit
+from harness import ROOT, append, copy_course, copy_solution, edit, points
 from leaks import leaks_of
 from test_confinement import WITHOUT_LANDLOCK
 
@@ -100,7 +100,7 @@ def copy_instructors(folder):
 
 def change_part_b(root, code):
     rubric = root / "assignment/b/rubric.toml"
-    edit(rubric, "points = 50", "points = 70")
+    edit(rubric, f"points = {points('b'):g}", "points = 70")
     rubric.write_text(re.sub(r"(?ms)^checks = \[.*?\]", 'checks = ["public_new.py"]',
                              rubric.read_text()))
     (root / "grader/official/b/public_new.py").write_text(
@@ -168,22 +168,21 @@ def test_with_no_path_it_asks_for_one(installed, tmp_path, command):
 
 @pytest.mark.parametrize("folder, path", [(".", []), (".", ["solution"]), (".", ["../work"]),
                                           ("assignment/b", ["../../../work"])])
-def test_an_instructors_copy_is_used_from_inside_it(installed, edited, work, folder, path):
-    run = installed.run("grade", *path, "--part", "b", cwd=edited / folder)
-    assert (score(run), run.stderr) == ("70/70", f"Using the course in {edited}.\n")
+def test_an_instructors_copy_is_used_only_when_it_is_named(installed, edited, work, folder, path):
+    refused = installed.run("grade", *path, "--part", "b", cwd=edited / folder)
+    assert refused.returncode == 2 and f"--course {edited}" in refused.stderr
+    run = installed.run("grade", *path, "--part", "b", "--course", edited, cwd=edited / folder)
+    assert (score(run), run.stderr) == ("70/70", "")
 
 
 def test_an_instructors_copy_is_what_gets_packed(installed, edited):
-    assert "points to 120." in installed.run("gradescope", "out.zip", cwd=edited).stdout
+    run = installed.run("gradescope", "out.zip", "--course", ".", cwd=edited)
+    assert f"points to {points('a') + 70:g}." in run.stdout
     with zipfile.ZipFile(edited / "out.zip") as bundle:
         assert "grader/official/b/public_new.py" in bundle.namelist()
 
 
-def test_a_copy_with_none_of_our_hidden_checks_must_be_named(installed, edited, work):
-    for path in edited.glob("grader/official/*/hidden*.py"):
-        append(path, "# Rewritten.")
-    refused = installed.run("grade", "solution", cwd=edited)
-    assert refused.returncode == 2 and "SLM_COURSE" in refused.stderr
+def test_the_variable_names_a_course_by_its_whole_path(installed, edited, work):
     assert installed.run("grade", work, cwd=edited, SLM_COURSE=".").returncode == 2
     named = installed.run("grade", ".", "--part", "b", cwd=work, SLM_COURSE=str(edited))
     assert score(named) == "70/70"
@@ -207,23 +206,6 @@ def test_a_students_clone_is_never_taken_for_the_course(installed, clone, work, 
     assert run.returncode == 2 and "may be a student's" in run.stderr
 
 
-@pytest.mark.parametrize("forgery", ["a file of that name", "a link to ours"])
-def test_hidden_checks_cannot_be_forged(installed, clone, forgery):
-    name = "grader/official/b/hidden_model.py"
-    if forgery == "a link to ours":
-        (clone / name).symlink_to(installed.site / name)
-    else:
-        (clone / name).touch()
-    run = installed.run("grade", "starter", cwd=clone)
-    assert run.returncode == 2 and "may be a student's" in run.stderr
-
-
-def test_a_clone_inside_an_instructors_copy_is_graded_by_that_copy(installed, edited, clone):
-    inside = shutil.move(clone, edited / "student-a")
-    run = installed.run("grade", "starter", "--part", "b", cwd=inside)
-    assert score(run) == "70/70" and f"Using the course in {edited}." in run.stderr
-
-
 @pytest.mark.parametrize("folder, path", [("..", "."), (".", "..")])
 def test_a_folder_of_clones_is_graded_by_the_real_course(installed, clone, tmp_path, folder, path):
     run = installed.run("class", path, "--part", "b", "--out", tmp_path / "out", cwd=clone / folder)
@@ -241,9 +223,10 @@ def test_python_m_grader_imports_no_library_from_the_submission(installed, work)
 
 def test_where_nothing_confines_a_clone_is_refused_and_ones_own_work_is_not(installed, edited,
                                                                             clone):
-    def grade(folder):
+    def grade(folder, *options):
         return subprocess.run([*WITHOUT_LANDLOCK, "env", "-C", folder, installed.slm, "grade",
-                               "starter", "--part", "b"], capture_output=True, text=True)
+                               "starter", "--part", "b", *options],
+                              capture_output=True, text=True)
 
     assert "cannot confine" in grade(clone).stderr
-    assert score(grade(edited)) == "70/70"
+    assert score(grade(edited, "--course", ".")) == "70/70"

@@ -10,6 +10,8 @@ HANDOUT = """Part x is worth 10 points.
 
 | `n` | 2 | Another table, which is not the rubric. |
 
+Write `double(n)`.
+
 | `compile` | 0 |
 | `interface` | 0 |
 | `style` | 0 |
@@ -93,7 +95,7 @@ def test_points_that_differ_from_the_handout(course):
     told = failures(course)
     assert told.keys() == {"The points"}
     for fault in ("`official` has 10 in the handout, and 12.5", "| `style` | 0 |", "`neatness`",
-                  "total is 10"):
+                  "is worth 10 points"):
         assert fault in told["The points"]
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from grader.course import PACKAGE, Course
 from grader.course.settings import Late, Submissions
+from grader.read.part_files import course_data
 
 
 @cache
@@ -23,7 +24,7 @@ def course_files(course: Course, part_ids: list[str]) -> dict[str, bytes]:
     others = course.rubrics.keys() - set(part_ids)
     return dict(sorted([*_files(course.official, "official", skip=others),
                         *_files(course.root / "starter", "starter"),
-                        *_files(course.root / "test_files", "test_files")]))
+                        *course_data(course).items()]))
 
 
 def cache_key_of(course: Course, part_ids: list[str], files: dict[str, bytes], engine: str) -> str:

@@ -79,7 +79,8 @@ class ClassRun:
             raise UsageError("--column names a column of the roster, so it needs --roster.")
         self.roster = request.roster and read_roster(request.roster)
         self.people, self.notices = join(found, self.roster) if self.roster else Joined({}, [])
-        self.column = self.roster and choose_column(self.roster, request.column, request.part_ids,
+        new_name = " ".join([course.policy.name, *request.part_ids])
+        self.column = self.roster and choose_column(self.roster, request.column, new_name,
                                                     self.points)
         found.students.sort(key=lambda student: (normalize("NFKD", student.name).casefold(),
                                                  student.id))

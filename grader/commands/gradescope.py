@@ -24,4 +24,4 @@ def run(out: Path, part: tuple[str, ...]) -> None:
     by_hand = sum(rule.points for rule in rules if isinstance(rule, Manual))
     print(f"Wrote {out}, which grades {', '.join(part_ids)}. It holds the hidden checks.\n"
           f"Set the autograder's points to {sum(rule.points for rule in rules) - by_hand:g}"
-          + f", and add {by_hand:g} for manual grading" * bool(by_hand) + ".")
+          + (f", and add {by_hand:g} for manual grading." if by_hand else "."))

@@ -4,7 +4,6 @@ from pathlib import Path
 import click
 
 from grader.commands import options
-from grader.errors import UsageError
 
 
 @click.command()
@@ -19,8 +18,6 @@ def run(out: Path, part: tuple[str, ...]) -> None:
 
     course = find_course()
     part_ids = course.choose(part)
-    if not part_ids:
-        raise UsageError("No part is on. List some under `parts` in assignment/course.toml.")
     check_reference(course, part_ids)
     write_zip(out, kit_files(course, part_ids))
-    print(f"Wrote {out}, with part{'s' * (len(part_ids) > 1)} {', '.join(part_ids)}.")
+    print(f"Wrote {out}, with {'parts' if part_ids[1:] else 'part'} {', '.join(part_ids)}.")

@@ -1,4 +1,5 @@
 """Arguments that several commands share."""
+import os
 from pathlib import Path
 
 import click
@@ -12,6 +13,18 @@ def _must_be_zip(context: click.Context, argument: click.Parameter, path: Path) 
     return path
 
 
+def _name_the_course(context: click.Context, option: click.Parameter, path: Path | None) -> None:
+    if path:
+        from grader.course import SETTINGS, is_course
+
+        if not is_course(path):
+            raise click.BadParameter(f"{path} holds no {SETTINGS}. `slm new` makes a course.")
+        os.environ["SLM_COURSE"] = str(path.resolve())
+
+
+course = click.option("--course", type=PATH, metavar="DIR", expose_value=False,
+                      callback=_name_the_course,
+                      help="The course, if not the one that the grader came with.")
 submission = click.argument("path", type=PATH, required=False)
 zip_to_write = click.argument("out", type=PATH, metavar="OUT.zip", callback=_must_be_zip)
 parts = click.option("--part", metavar="ID", multiple=True, help="Only this part. May be repeated.")

@@ -33,7 +33,7 @@ def run(path: Path | None, part: tuple[str, ...]) -> None:
     print(f"Packed {out}")
     for name, content in sorted(files.items()):
         has_stub = b"raise NotImplementedError(" in content
-        print(f"  {plain(name)}{'  (still has a stub)' * has_stub}")
+        print(f"  {plain(name)}{'  (still has a stub)' if has_stub else ''}")
     for note in submission.notes:
         print(f"Note: {note}", flush=True)
     if missing:

@@ -1,14 +1,15 @@
-"""The course: which copy is meant, its policy and its rubrics."""
+"""The course: which one is meant, its settings and its rubrics."""
 import os
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.course.migrate import migrate_rubric
+from grader.course.migrate import migrate_policy, migrate_rubric
 from grader.course.rubric import Rubric, Table
 from grader.course.settings import Policy
 from grader.errors import GraderError, UsageError
@@ -17,19 +18,31 @@ from grader.record import plain
 PACKAGE = Path(__file__).resolve().parent.parent
 IN_WHEEL = PACKAGE.with_name("slm_course")
 HOME = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent  # The course that we came with.
-HIDDEN_CHECKS = "*/hidden*.py"
+SETTINGS = "assignment/course.toml"
 Schema = TypeVar("Schema", bound=Table)
 
 
 class Course(Struct, frozen=True):
-    root: Path  # Holds assignment/, starter/ and test_files/.
+    root: Path  # Holds assignment/, starter/ and the data files.
     official: Path  # Holds a folder of checks per part.
     policy: Policy
     rubrics: dict[str, Rubric]  # Of every part, on or off.
 
+    @property
+    def reference(self) -> Path | None:
+        """Return the folder of the solution. A kit, a bundle and the wheel have none."""
+        folder = self.root / self.policy.solution
+        return folder if self.policy.solution and folder.is_dir() else None
+
+    @property
+    def starter(self) -> Path:
+        return self.root / "starter"
+
     def choose(self, part_ids: Sequence[str] | None = None) -> list[str]:
         """Return the parts asked for, in the course's order, or else those that are on."""
         wanted = {part_id.lower() for part_id in part_ids or self.policy.parts}
+        if not wanted:
+            raise UsageError(f"No part is on. List some under `parts` in {SETTINGS}.")
         if unknown := wanted - self.rubrics.keys():
             raise UsageError(f"There is no part {min(unknown)!r}. "
                              f"The parts are {', '.join(self.rubrics)}.")
@@ -53,60 +66,48 @@ class Course(Struct, frozen=True):
 
 
 def find_course(submission: Path | None = None) -> Course:
-    """Load the instructor's copy of the course, if we run in one, or else the grader's own."""
-    root = _named_copy() or _copy_around(Path.cwd(), submission and submission.resolve())
-    if root == HOME:
-        return load_course(HOME, PACKAGE / "official")
-    print(plain(f"Using the course in {root}."), file=sys.stderr)
-    return load_course(root, root / "grader/official")
+    """Load the course that the user named, or else the one that the grader came with."""
+    if name := os.environ.get("SLM_COURSE"):  # --course sets it too.
+        if not (Path(name).is_absolute() and is_course(Path(name))):
+            raise UsageError(f"SLM_COURSE is {name!r}. It must be the absolute path of a folder "
+                             f"that holds {SETTINGS}.")
+        return load_course(Path(name).resolve())
+    here = Path.cwd()
+    nearest = next(filter(is_course, (here, *here.parents)), HOME)
+    if nearest != HOME:
+        _pass_over(nearest, submission and submission.resolve())
+    return load_course(HOME)
 
 
-def _named_copy() -> Path | None:
-    name = os.environ.get("SLM_COURSE")
-    if name and not (Path(name).is_absolute() and _is_course(Path(name))):
-        raise UsageError(f"SLM_COURSE is {name!r}. It must be the absolute path of a folder that "
-                         "holds assignment/course.toml.")
-    return Path(name).resolve() if name else None
+def _pass_over(other: Path, submission: Path | None) -> None:
+    """Stop, unless the course around us came with the work, as a student's clone of a kit does."""
+    advice = f"If it is your own, name it with --course {other}, or with SLM_COURSE."
+    if not (submission and (other.is_relative_to(submission) or (
+            submission.is_relative_to(other) and (other / "starter").is_dir()
+            and not (other / "solution").exists()))):
+        raise UsageError(plain(f"{other} holds another course than the grader's own, and it may "
+                               f"be a student's. {advice}"))
+    print(plain(f"Not using the course in {other}: it came with the submission. {advice}"),
+          file=sys.stderr)
 
 
-def _copy_around(here: Path, submission: Path | None) -> Path:
-    """Choose with care, as checks run unconfined and a student's clone looks like a course."""
-    for root in filter(_is_course, (here, *here.parents)):
-        if root == HOME:
-            break
-        if not (submission and root.is_relative_to(submission)):
-            if _has_our_hidden_checks(root):
-                return root
-            is_kit = not any(root.glob(f"grader/official/{HIDDEN_CHECKS}"))
-            if not (is_kit and submission and submission.is_relative_to(root)):
-                raise UsageError(plain(
-                    f"{root} looks like the course, but lacks its hidden checks, so it may be a "
-                    "student's. To grade it, name it as the submission. If it is your own course, "
-                    "set SLM_COURSE to its path."))
-        print(plain(f"Not using the course in {root}: it came with the submission."),
-              file=sys.stderr)
-    return HOME
+def is_course(root: Path) -> bool:
+    return os.path.isfile(root / SETTINGS)
 
 
-def _is_course(root: Path) -> bool:
-    return os.path.isfile(root / "assignment/course.toml")
-
-
-def _has_our_hidden_checks(root: Path) -> bool:
-    """Look for the one thing that no student has. A link to our own file proves nothing."""
-    pairs = ((ours, root / "grader" / ours.relative_to(PACKAGE))
-             for ours in PACKAGE.glob(f"official/{HIDDEN_CHECKS}"))
-    return any(os.path.isfile(theirs) and theirs.resolve() == theirs
-               and theirs.read_bytes().split() == ours.read_bytes().split()
-               for ours, theirs in pairs)
-
-
-def load_course(root: Path, official: Path) -> Course:
-    policy = read_toml(root / "assignment/course.toml", Policy)
+def load_course(root: Path) -> Course:
     rubrics = {path.parent.name: read_toml(path, Rubric, lambda table: migrate_rubric(table, root))
                for path in sorted(root.glob("assignment/*/rubric.toml"))}
+    defaults = {"name": root.name, "parts": list(rubrics)}
+    policy = read_toml(root / SETTINGS, Policy,
+                       lambda table: defaults | migrate_policy(table, root))
     if missing := set(policy.parts) - rubrics.keys():
         raise GraderError(f"Part {min(missing)} is on in course.toml, but has no rubric.toml.")
+    named = (PurePosixPath(name.lower()) for rubric in rubrics.values() for name in rubric.files)
+    suffixes = {*policy.uploads.suffixes, *(path.suffix or path.name for path in named)}
+    policy = replace(policy, uploads=replace(policy.uploads, suffixes=sorted(suffixes)))
+    # The wheel keeps its course's checks in the package, and the rest beside it.
+    official = (PACKAGE.parent if root == IN_WHEEL else root) / policy.checks
     return Course(root, official, policy, rubrics)
 
 
@@ -115,5 +116,5 @@ def read_toml(path: Path, schema: type[Schema],
     try:
         return msgspec.convert(migrate(msgspec.toml.decode(path.read_text("utf-8-sig"))), schema)
     except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
-        example = " Write a time as 2027-03-01T23:59:00-05:00." * ("datetime" in str(error))
+        example = " Write a time as 2027-03-01T23:59:00-05:00." if "datetime" in str(error) else ""
         raise GraderError(f"{path}: {error}.{example}") from None

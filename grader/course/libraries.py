@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib.machinery import PathFinder
 
-from grader.course import HOME, PACKAGE, Course, load_course
+from grader.course import HOME, Course, load_course
 from grader.course.migrate import package_name
 from grader.course.rubric import Rubric
 from grader.course.settings import Policy
@@ -57,7 +57,7 @@ def _still_to_install(tables: Sequence[Policy | Rubric]) -> list[str]:
 def _print_what_set_up_must_install() -> None:
     from importlib.metadata import distributions
 
-    course = load_course(HOME, PACKAGE / "official")
+    course = load_course(HOME)
     tables = _tables(course, list(course.rubrics))
     absent = {package for table in tables for package in table.packages
               if not any(distributions(name=package_name(package)))}

@@ -1,4 +1,4 @@
-"""Brings a rubric that was written for release 0.1.0 up to date, as it is read."""
+"""Brings settings and rubrics that were written for release 0.1.0 up to date, as they are read."""
 import re
 import sys
 from pathlib import Path
@@ -6,8 +6,17 @@ from typing import Any
 
 import msgspec
 
+from grader import add_ons
+
 # What each of that release's extras for parts made importable. matplotlib brings NumPy.
 EXTRAS = {"neural": ["matplotlib", "numpy"], "notebook": ["matplotlib", "numpy"]}
+
+
+def migrate_policy(table: dict[str, Any], root: Path) -> dict[str, Any]:
+    """Return the settings with what that release took for granted: a course was a whole clone."""
+    if "checks" in table or not (root / "grader/official").is_dir():
+        return table
+    return {"checks": "grader/official", "add_ons": add_ons.installed()} | table
 
 
 def migrate_rubric(table: dict[str, Any], root: Path) -> dict[str, Any]:

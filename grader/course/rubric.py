@@ -5,6 +5,7 @@ from msgspec import Meta, Struct
 
 Points = Annotated[float, Meta(ge=0)]
 ImportName = Annotated[str, Meta(pattern=r"^\w+$")]
+InnerPath = Annotated[str, Meta(pattern=r"^(?![./\\])(?!.*[/\\]\.\.)")]  # Never leaves its folder.
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 GATES = {"compile": "Files and syntax", "interface": "Classes and methods", "style": "Style"}
 
@@ -57,14 +58,19 @@ class Rubric(Table, kw_only=True, frozen=True):
     title: str
     files: list[str]  # The part's own. With none of them it is not handed in.
     uses: list[str] = []  # Files of other parts that it cannot run without.
+    given: list[InnerPath] = []  # Files of starter/ that the grader supplies itself.
     optional: list[str] = []  # Those of its files whose absence fails no gate.
     tests: list[str] = []  # Those of its files that are the student's tests.
     aliases: dict[str, list[str]] = {}  # Other names, as glob patterns, under which a file comes.
-    interface: dict[str, list[str]]  # By file: calls that must fit, as "Class.method(self, x)".
+    interface: dict[str, list[str]] = {}  # By file: calls that must fit, as "Class.f(self, x)".
     checks: list[str]  # In the handout's order. A file named hidden*.py holds hidden checks.
     hidden_visibility: Visibility = "visible"  # When Gradescope shows how hidden checks went.
     withheld: list[Withheld] = []  # Written by `slm kit`, in place of the hidden files.
+    style: Literal["gate", "deduction", "off"] = "gate"
+    style_percent: Annotated[float, Meta(ge=0, le=100)] = 10  # The most that a deduction takes.
     style_ignore: list[str] = []
+    starter_percent: Annotated[float, Meta(ge=0, le=100)] = 0  # The most that the starter may earn.
+    starter_compiles: bool = True
     libraries: list[ImportName] = []  # What students may import, beyond the standard library.
     packages: list[str] = []  # What pip installs for the part, if not just its libraries.
     preload: list[str] = []  # Slow imports, done once and not on the student's time.
@@ -79,6 +85,10 @@ class Rubric(Table, kw_only=True, frozen=True):
             raise ValueError(f"{min(unknown)} is not among the part's files")
         if taken := self.criteria.keys() & GATES:
             raise ValueError(f"{min(taken)} is the name of a gate, which every part has already")
+
+    @property
+    def gates(self) -> list[str]:
+        return [gate for gate in GATES if gate != "style" or self.style == "gate"]
 
     @property
     def needed(self) -> list[str]:

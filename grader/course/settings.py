@@ -1,10 +1,10 @@
-"""The shape of assignment/course.toml, where each key is explained."""
+"""The shape of assignment/course.toml, and its defaults. docs/course.md explains each key."""
 from datetime import datetime
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
-from grader.course.rubric import ImportName, Points, Table
+from grader.course.rubric import ImportName, InnerPath, Points, Table
 
 MB = 1_000_000
 Positive = Annotated[float, Meta(gt=0)]
@@ -14,8 +14,8 @@ Moment = Annotated[datetime, Meta(tz=True)]
 
 
 class Submissions(Table, kw_only=True, frozen=True):
-    free: Annotated[int, Meta(ge=0)]
-    penalty: Points
+    free: Annotated[int, Meta(ge=0)] = 10
+    penalty: Points = 0
 
 
 class Late(Table, kw_only=True, frozen=True):
@@ -27,45 +27,51 @@ class Late(Table, kw_only=True, frozen=True):
 
 
 class Style(Table, kw_only=True, frozen=True):
-    max_line_length: int
-    ignore_in_tests: list[str]
-    only_in_notebooks: list[str]
+    max_line_length: int = 100
+    ignore_in_tests: list[str] = field(default_factory=lambda: ["E711", "E712"])
+    only_in_notebooks: list[str] = field(default_factory=lambda: ["F63", "F7", "F82"])
 
 
 class Randomness(Table, kw_only=True, frozen=True):
-    tolerance: Chance
-    false_failure_rate: Chance
+    tolerance: Chance = 0.05
+    false_failure_rate: Chance = 1e-9
 
 
 class Limits(Table, kw_only=True, frozen=True):
-    call_seconds: Positive
-    test_seconds: Positive
-    part_seconds: Positive
-    memory_mb: Positive
-    file_mb: Positive
-    disk_mb: Positive
-    answer_mb: Positive
+    call_seconds: Positive = 2
+    test_seconds: Positive = 6
+    part_seconds: Positive = 50
+    memory_mb: Positive = 200
+    file_mb: Positive = 16
+    disk_mb: Positive = 64
+    answer_mb: Positive = 16
     tests: int = 20_000
 
 
 class Uploads(Table, kw_only=True, frozen=True):
-    entries: int
-    depth: int
-    archive_depth: int
-    archive_mb: Positive
-    kept_files: int
-    kept_mb: Positive
-    source_kb: Positive
+    entries: int = 100_000
+    depth: int = 20
+    archive_depth: int = 3
+    archive_mb: Positive = 1000
+    kept_files: int = 1000
+    kept_mb: Positive = 50
+    source_kb: Positive = 200
+    suffixes: list[str] = []  # Further types of file to read. Those of the rubrics are added.
 
 
 class Policy(Table, kw_only=True, frozen=True):
+    name: str  # By default the folder's, and `parts` are all that have a rubric.
     parts: list[str]
-    default_submission: str
+    checks: InnerPath = "checks"
+    solution: str = "solution"
+    data: list[InnerPath] = field(default_factory=lambda: ["test_files"])
+    add_ons: list[ImportName] = []
+    default_submission: str = "solution"
     libraries: list[ImportName] = []
     packages: list[str] = []
-    submissions: Submissions
+    submissions: Submissions = Submissions()
     late: Late = Late()
-    style: Style
-    randomness: Randomness
-    limits: Limits
-    uploads: Uploads
+    style: Style = Style()
+    randomness: Randomness = Randomness()
+    limits: Limits = Limits()
+    uploads: Uploads = Uploads()

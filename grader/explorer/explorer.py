@@ -18,7 +18,7 @@ from grader.explorer.session import CodeError, ModelSession, Shape
 from grader.explorer.shapes import Question, Sentence, Size, Suggestions, View
 from grader.explorer.texts import LoadedTexts
 from grader.judge.notebooks import Notebooks
-from grader.read.part_files import files_for, shipped_texts
+from grader.read.part_files import course_data, files_for
 from grader.read.submission import Submission, read_submission
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.sandboxes import Sandboxes
@@ -129,7 +129,7 @@ class Explorer:
             missing = "" if name in submission.files else f"There is no {name} in {self.path}."
             if fault := submission.problem or submission.faults.get(name) or missing:
                 raise CodeError(fault)
-        return files_for(rubric, self.course, submission, shipped_texts(self.course))
+        return files_for(rubric, self.course, submission, course_data(self.course))
 
 
 def _with_room_for_books(course: Course) -> Course:

@@ -82,7 +82,7 @@ class _Work:
         rubrics = [rubric for rubric in self._course.rubrics.values() if name in rubric.needed]
         ignored = {code for rubric in rubrics for code in rubric.style_ignore
                    if all(code in other.style_ignore for other in rubrics)}
-        if name.startswith("test_"):
+        if PurePosixPath(name).name.startswith("test_"):
             ignored.update(style.ignore_in_tests)
         mender = Mender(text, style.max_line_length, tuple(ignored))
         if mender.faults:

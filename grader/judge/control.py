@@ -9,7 +9,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.judge.student import CURRENT, NotRunError, Student
 from grader.judge.suite import OfficialCheck, Suite
-from grader.read.part_files import files_for, shipped_texts
+from grader.read.part_files import course_data, files_for
 from grader.read.submission import read_submission
 from grader.sandbox.host.failure import StudentError
 from grader.sandbox.host.sandboxes import Sandboxes
@@ -25,15 +25,13 @@ class Control:
 
         A kit and a Gradescope bundle have no reference. Their checks passed it when packed.
         """
-        reference = self._course.root / "solution"
-        is_kit = bool(self._course.rubrics[part_id].withheld)
-        if check.item in self._cleared or not _arose_in_check(error) or is_kit \
-                or not reference.is_dir():
+        reference, rubric = self._course.reference, self._course.rubrics[part_id]
+        if check.item in self._cleared or not _arose_in_check(error) or not reference:
             return
-        files = files_for(self._course.rubrics[part_id], self._course,
-                          read_submission(reference, self._course), shipped_texts(self._course))
-        if files.keys().isdisjoint(self._course.rubrics[part_id].files):
-            return  # solution/ holds only other parts.
+        solution = read_submission(reference, self._course)
+        if not solution.hands_in(rubric):
+            return  # The reference covers only other parts.
+        files = files_for(rubric, self._course, solution, course_data(self._course))
         with closing(Student(self._sandboxes, self._course, part_id, files)) as student:
             student.begin(factor=check.details.slow)
             context = copy_context()

@@ -1,5 +1,9 @@
 """What the source shows without being run: that each file is there, its syntax and its style."""
-from typing import Any
+import math
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from grader.course import Course
 from grader.course.rubric import Rubric
@@ -14,8 +18,16 @@ from grader.sandbox.host.inspector import Inspector
 MAX_FAULTS_SHOWN = 8
 SYNTAX_HINT = "Python cannot read this file. Look at the line shown, and at the one before it."
 TANGLED_HINT = "Split it into smaller functions, and keep data in .txt files."
+STYLE_HINT = "Mend each line shown. A `# noqa` comment is ignored."
 NOTEBOOK_HINT = "Restart the notebook and run it from the top, then mend the cell shown."
 TOO_TANGLED = "This file is too large or too deeply nested to be checked."
+
+
+class StyleFault(NamedTuple):
+    line: int
+    column: int
+    code: str
+    text: str
 
 
 class SourceReader:
@@ -41,7 +53,8 @@ class SourceReader:
             check, imports = self._compile(name)
             names += [helper for helper in imports if helper not in names]
             compiled.append(check)
-            if name in self._files and check.hint != SYNTAX_HINT:
+            is_styled = rubric.style != "off" and name not in rubric.given
+            if is_styled and name in self._files and check.hint != SYNTAX_HINT:
                 styled.append(self._style(name, rubric))
         self._note_unlisted_libraries(part_id, names)
         return {"compile": compiled, "style": styled}
@@ -49,7 +62,8 @@ class SourceReader:
     def _note_unlisted_libraries(self, part_id: str, names: list[str]) -> None:
         """Name them even where only a hidden check, or a notebook's function, meets the import."""
         rubric, listed = self._course.rubrics[part_id], self._course.libraries(part_id)
-        expected = {name.removesuffix(".py") for name in rubric.needed}  # Missing: a gate says so.
+        # If one of these is missing, a gate says so.
+        expected = {name.partition("/")[0].removesuffix(".py") for name in rubric.needed}
         for name in names:
             may_be_test = name in rubric.tests or rubric.tests and name not in rubric.needed
             allowed = listed + TEST_LIBRARIES if may_be_test else listed
@@ -76,21 +90,25 @@ class SourceReader:
 
     def _style(self, name: str, rubric: Rubric) -> Check:
         style = self._policy.style
-        ignored = tuple(rubric.style_ignore + (style.ignore_in_tests * name.startswith("test_")))
+        ignored = list(rubric.style_ignore)
+        if PurePosixPath(name).name.startswith("test_"):
+            ignored += style.ignore_in_tests
         found = self._ask("style_faults", name, style.max_line_length)
         if found is None:
-            return verdict(name, TOO_TANGLED, TANGLED_HINT, file=name)
-        faults = [fault for fault in found if not fault[2].startswith(ignored)]
-        hint = style_hint(code for _, _, code, _ in faults[:MAX_FAULTS_SHOWN])
-        if name in self._submission.notebooks:
-            hint, errors = NOTEBOOK_HINT, tuple(style.only_in_notebooks)
-            faults = [fault for fault in faults if fault[2].startswith(errors)]
-        lines = [f"{name}:{line}:{column}: {code} {text}"
-                 for line, column, code, text in faults[:MAX_FAULTS_SHOWN]]
+            return replace(verdict(name, TOO_TANGLED, TANGLED_HINT, file=name), max_score=math.inf)
+        faults = [fault for fault in map(StyleFault._make, found)
+                  if not fault.code.startswith(tuple(ignored))]
+        is_notebook = name in self._submission.notebooks
+        if is_notebook:
+            faults = [fault for fault in faults
+                      if fault.code.startswith(tuple(style.only_in_notebooks))]
+        lines = [f"{name}:{fault.line}:{fault.column}: {fault.code} {fault.text}\n"
+                 f"    {style_hint(fault.code)}" for fault in faults[:MAX_FAULTS_SHOWN]]
         if len(faults) > MAX_FAULTS_SHOWN:
             lines.append(f"...and {len(faults) - MAX_FAULTS_SHOWN} more.")
-        return verdict(name, "\n".join(lines), hint, file=name,
-                       line=faults[0][0] if faults else None)
+        check = verdict(name, "\n".join(lines), NOTEBOOK_HINT if is_notebook else STYLE_HINT,
+                        file=name, line=faults[0].line if faults else None)
+        return replace(check, max_score=len(faults))
 
     def _ask(self, function: str, *args: Any) -> Any:
         question = (function, *args)

@@ -1,6 +1,4 @@
 """What to do about flake8's findings, in a beginner's words."""
-from collections.abc import Iterable
-
 BY_HAND = "Mend this by hand: `make format` leaves it alone."
 HINTS = {  # By how the code begins. The first that fits is taken.
     ("F821",): "An undefined name is misspelt, is not imported, or lacks `self.` or its class's "
@@ -9,7 +7,7 @@ HINTS = {  # By how the code begins. The first that fits is taken.
     ("F841",): "Use each variable, or remove it.",
     ("F811",): "Two things have one name, so the later replaces the earlier. Rename one.",
     ("N805",): "A method's first parameter is `self`, unless `@staticmethod` stands above it.",
-    ("N",): "Name functions and variables like `next_word`, and classes like `WordNode`.",
+    ("N",): "Name functions and variables like `line_count`, and classes like `LineCounter`.",
     ("E722",): "Name the error that you expect, as in `except OSError:`.",
     ("E501",): "Run `make format`. Break by hand any line that it leaves too long.",
     ("E713", "E714", "F541", "W605"): "Run `make format`, which mends this.",
@@ -18,7 +16,5 @@ HINTS = {  # By how the code begins. The first that fits is taken.
 }
 
 
-def style_hint(codes: Iterable[str]) -> str:
-    hints = (next((hint for starts, hint in HINTS.items() if code.startswith(starts)), BY_HAND)
-             for code in codes)
-    return " ".join(dict.fromkeys(hints))
+def style_hint(code: str) -> str:
+    return next((hint for starts, hint in HINTS.items() if code.startswith(starts)), BY_HAND)

@@ -17,7 +17,6 @@ GRADE_HEADERS = {
     "Brightspace": (r".+ Points Grade(?: <.*>)?", "{name} Points Grade"),
     "Blackboard": (r"(?!(?:Weighted )?Total \[).+ \[Total Pts: \d.*\] ?\|\d+", "{name}"),
 }
-NEW_NAME = "Small language model"
 
 
 class Column(NamedTuple):
@@ -27,7 +26,7 @@ class Column(NamedTuple):
     maximum: float | None = None  # None where the roster does not say.
 
 
-def choose_column(roster: Roster, wanted: str | None, part_ids: list[str], points: float) -> Column:
+def choose_column(roster: Roster, wanted: str | None, new_name: str, points: float) -> Column:
     """Pick where the totals go: the column that was named, or else a new one."""
     pattern, new_header = GRADE_HEADERS.get(roster.lms, ("$^", "{name}"))
     headers = roster.sheet.header
@@ -47,7 +46,7 @@ def choose_column(roster: Roster, wanted: str | None, part_ids: list[str], point
                              f"these parts are out of {points_text(points)}. To scale the totals, "
                              "add --column Grade, or COLUMN=Grade with make.")
         return column
-    name = wanted or _unused(f"{NEW_NAME} {' '.join(part_ids)}", headers)
+    name = wanted or _unused(new_name, headers)
     return Column(new_header.format(name=name), points, maximum=points)
 
 

@@ -5,32 +5,53 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course import HOME, PACKAGE, Course
+from grader import add_ons
+from grader.course import HOME, PACKAGE, SETTINGS, Course, read_toml
 from grader.course.libraries import packages_for
 from grader.course.migrate import package_name
+from grader.course.rubric import Table
 from grader.pack.zips import Files, read
 from grader.read.entries import is_clutter
+from grader.read.part_files import course_data
 
 SET_UP = ("bootstrap.py", "constraints.txt")
 
 
-def course_files(course: Course, part_ids: Sequence[str], default_submission: str) -> Files:
-    """Return a course that has only these parts, laid out as the checkout is, ready to be set up.
+class AddOn(Table, kw_only=True, frozen=True):
+    """The shape of an add_on.toml."""
 
-    The hidden checks are in it. The solution, the starter and the catalogue of mistakes are not.
+    files: list[str] = []
+    packages: list[str] = []
+    targets: dict[str, str] = {}
+
+
+def add_ons_of(course: Course) -> list[AddOn]:
+    return [read_toml(PACKAGE / name / add_ons.MANIFEST, AddOn) for name in course.policy.add_ons]
+
+
+def course_files(course: Course, part_ids: Sequence[str], default_submission: str) -> Files:
+    """Return a course that has only these parts, with the grader inside, ready to be set up.
+
+    The hidden checks are in it. The solution, the starter and the planted mistakes are not.
     """
     files = {name: read(HOME / name) for name in SET_UP}
     files["pyproject.toml"] = pyproject(course, part_ids)
     files["README.md"] = b""  # pyproject.toml cannot be installed without one.
-    files["assignment/books.toml"] = read(course.root / "assignment/books.toml")
-    files["assignment/course.toml"] = _policy(course, part_ids, default_submission)
-    files |= files_in(PACKAGE, "grader", but=[PACKAGE / "official", course.root])
-    files |= files_in(course.root / "test_files", "test_files")
+    unused = [PACKAGE / name for name in add_ons.installed() if name not in course.policy.add_ons]
+    files |= files_in(PACKAGE, "grader", but=[PACKAGE / "official", course.root, *unused])
+    files |= {name: read(course.root / name) for each in add_ons_of(course) for name in each.files}
+    files |= course_data(course)
+    files[SETTINGS] = _policy(course, part_ids, default_submission)
     for part_id in part_ids:
         checks = course.official / part_id
-        files |= files_in(course.root / "assignment" / part_id, f"assignment/{part_id}")
-        files |= files_in(checks, f"grader/official/{part_id}", but=[checks / "mistakes.toml"])
+        mistakes = [checks / "mistakes.toml"]
+        files |= files_in(course.root / "assignment" / part_id, f"assignment/{part_id}", mistakes)
+        files |= files_in(checks, checks_folder(course, part_id), mistakes)
     return files
+
+
+def checks_folder(course: Course, part_id: str) -> str:
+    return Path(course.policy.checks, part_id).as_posix()
 
 
 def pyproject(course: Course, part_ids: Sequence[str], for_students: bool = False) -> bytes:
@@ -38,8 +59,10 @@ def pyproject(course: Course, part_ids: Sequence[str], for_students: bool = Fals
     tables = msgspec.toml.decode(read(HOME / "pyproject.toml"))
     project, wanted = tables["project"], packages_for(course, part_ids)
     del project["optional-dependencies"]
+    project["description"] = course.policy.name
     left_out = set(map(package_name, tables["tool"]["slm"]["staff-only"] if for_students else []))
     left_out -= set(map(package_name, wanted))
+    left_out -= {package_name(name) for each in add_ons_of(course) for name in each.packages}
     project["dependencies"] = wanted + [requirement for requirement in project["dependencies"]
                                         if package_name(requirement) not in left_out]
     return msgspec.toml.encode({
@@ -63,5 +86,5 @@ def _policy(course: Course, part_ids: Sequence[str], default_submission: str) ->
     """Write course.toml anew, as its [late] table and its comments may name students."""
     policy = msgspec.to_builtins(course.policy)
     del policy["late"]
-    return msgspec.toml.encode(
-        policy | {"parts": list(part_ids), "default_submission": default_submission})
+    return msgspec.toml.encode(policy | {
+        "parts": list(part_ids), "solution": "", "default_submission": default_submission})

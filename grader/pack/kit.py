@@ -1,22 +1,25 @@
 """What students get: the parts that are on, and a grader without its hidden checks."""
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
 import msgspec
 
 from grader.course import Course
-from grader.course.rubric import Withheld
+from grader.course.rubric import Rubric, Withheld
 from grader.judge.suite import Suite
-from grader.pack.contents import course_files, files_in, pyproject
+from grader.pack.contents import add_ons_of, checks_folder, course_files, files_in, pyproject
 from grader.pack.zips import Files, read
 from grader.read.names import meant_as
 
 TEMPLATES = Path(__file__).with_name("template")
 WORK = "starter"
+ALWAYS_LOADED = ("conftest.py", "observers.py", "__init__.py")
 STAFF_ONLY = [
-    "grader/official/*/hidden*", "grader/official/*/*/hidden*",
+    "grader/commands/new.py", "grader/course/new/*",
     "grader/commands/grade_class.py", "grader/batch/*", "grader/lms/*", "grader/gradebook/*",
     "grader/review/*",
     "grader/*gradescope*",
@@ -29,9 +32,38 @@ STAFF_ONLY = [
 def kit_files(course: Course, part_ids: Sequence[str]) -> Files:
     files = {name: content for name, content in course_files(course, part_ids, WORK).items()
              if not any(fnmatch(name, pattern) for pattern in STAFF_ONLY)}
+    for part_id in part_ids:
+        folder = checks_folder(course, part_id)
+        for name in _secret(files_in(course.official / part_id, ""), course.rubrics[part_id]):
+            files.pop(folder + name, None)
     files["pyproject.toml"] = pyproject(course, part_ids, for_students=True)
     return files | _rubrics(course, part_ids) | _starter(course, part_ids) \
         | _templates(course, part_ids)
+
+
+def _secret(files: Files, rubric: Rubric) -> set[str]:
+    """Return a part's hidden files, and the helpers and data that only those mention."""
+    hidden = set(filter(is_hidden, files))
+    public = {name for name in files.keys() - hidden
+              if name[1:] in rubric.checks or Path(name).name in ALWAYS_LOADED}
+    return hidden | _reached(hidden, files) - _reached(public, {
+        name: files[name] for name in files.keys() - hidden})
+
+
+def _reached(start: set[str], files: Files) -> set[str]:
+    """Follow mentions from file to file. The name of a folder stands for all that it holds."""
+    reached = list(start)
+    for name in reached:
+        if name.endswith(".py"):
+            code = files[name].decode(errors="replace")
+            reached += [other for other in files if other not in reached and any(
+                re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code)
+                for word in Path(other[1:]).with_suffix("").parts)]
+    return set(reached)
+
+
+def is_hidden(name: str) -> bool:
+    return any(word.startswith("hidden") for word in name.split("/"))
 
 
 def _rubrics(course: Course, part_ids: Sequence[str]) -> Files:
@@ -42,7 +74,7 @@ def _rubrics(course: Course, part_ids: Sequence[str]) -> Files:
         withheld = [Withheld(title=check.title, weight=check.details.weight,
                              criterion=check.details.criterion)
                     for check in suite.of_part(part_id) if check.hidden]
-        public = [name for name in rubric.checks if not Path(name).name.startswith("hidden")]
+        public = [name for name in rubric.checks if not is_hidden(name)]
         files[f"assignment/{part_id}/rubric.toml"] = msgspec.toml.encode(
             msgspec.structs.replace(rubric, checks=public, withheld=rubric.withheld + withheld))
     return files
@@ -50,16 +82,32 @@ def _rubrics(course: Course, part_ids: Sequence[str]) -> Files:
 
 def _starter(course: Course, part_ids: Sequence[str]) -> Files:
     """Leave out each file that belongs only to parts that are off."""
-    return {name: content for name, content in files_in(course.root / WORK, WORK).items()
-            if not (owners := _owners(Path(name).name, course)) or owners & {*part_ids}}
+    return {name: content for name, content in files_in(course.starter, WORK).items()
+            if not (owners := _owners(name.removeprefix(f"{WORK}/"), course))
+            or owners & {*part_ids}}
 
 
 def _owners(name: str, course: Course) -> set[str]:
     """Return the parts whose rubrics name a file, or else those whose handouts do."""
-    by_rubric = {part_id for part_id, rubric in course.rubrics.items() if meant_as(
-        name, dict.fromkeys(sum(rubric.aliases.values(), rubric.needed), part_id))}
+    by_rubric = set()
+    for part_id, rubric in course.rubrics.items():
+        patterns = sum(rubric.aliases.values(), rubric.needed + rubric.given)
+        if any(meant_as(name, {pattern: pattern}) for pattern in patterns):
+            by_rubric.add(part_id)
     return by_rubric or {path.parent.name for path in course.root.glob("assignment/*/handout.md")
-                         if name.encode() in read(path)}
+                         if Path(name).name.encode() in read(path)}
+
+
+class Target(NamedTuple):
+    """One of the Makefile's targets that not every kit has."""
+
+    command: str
+    text: str
+    arguments: str = "$(WORK)"
+
+
+STRENGTH = Target("grade --test-strength", "Plants small bugs in a copy of your code, and shows "
+                  "those that your tests miss.", "$(WORK) $(PARTS)")
 
 
 class KitTemplate(Template):
@@ -68,7 +116,18 @@ class KitTemplate(Template):
 
 def _templates(course: Course, part_ids: Sequence[str]) -> Files:
     """Copy template/, where "dot-" stands for a dot and a file named *.in is filled in."""
-    values = {"max_line_length": course.policy.style.max_line_length,
+    targets = {target: Target(target, text) for add_on in add_ons_of(course)
+               for target, text in add_on.targets.items()}
+    if any(course.rubrics[part_id].covered for part_id in part_ids):
+        targets["strength"] = STRENGTH
+    values = {"name": course.policy.name,
+              "checks": course.policy.checks,
+              "rules": "".join(f"\n.PHONY: {name}\n{name}:\n"
+                               f"\t$(SLM) {target.command} {target.arguments}\n"
+                               for name, target in targets.items()),
+              "commands": "".join(f"\n| `make {name}` | `python bootstrap.py {target.command}` "
+                                  f"| {target.text} |" for name, target in targets.items()),
+              "max_line_length": course.policy.style.max_line_length,
               "per_file_ignores": _per_file_ignores(course, part_ids),
               "first_part": part_ids[0],
               "parts": "\n".join(_table_row(course, part_id) for part_id in part_ids)}
@@ -89,6 +148,6 @@ def _per_file_ignores(course: Course, part_ids: Sequence[str]) -> str:
     in_tests = course.policy.style.ignore_in_tests
     ignores = {"test_*.py": in_tests}
     for rubric in (course.rubrics[part_id] for part_id in part_ids):
-        ignores |= {name: rubric.style_ignore + in_tests * name.startswith("test_")
+        ignores |= {name: rubric.style_ignore + (in_tests if name.startswith("test_") else [])
                     for name in rubric.files if rubric.style_ignore and name.endswith(".py")}
     return "\n".join(f"    {name}: {', '.join(codes)}" for name, codes in ignores.items() if codes)

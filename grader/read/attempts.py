@@ -29,7 +29,8 @@ class PartHistory:
 def submitted_parts(names: Collection[str], course: Course) -> list[str]:
     """Return the parts that an upload of these files is a submission of.
 
-    A file that another part uses says nothing: part b comes with two of part a's files.
+    These are the parts that it hands in, but for one that is there only as another part uses
+    its files.
     """
     lent = {name for rubric in course.rubrics.values() for name in rubric.uses}
     return [part for part, rubric in course.rubrics.items()
@@ -38,8 +39,7 @@ def submitted_parts(names: Collection[str], course: Course) -> list[str]:
 
 def file_key(file: UploadedFile, patterns: dict[str, str]) -> str:
     """Return the name that a file shares with its earlier versions."""
-    name = file.path.name
-    return meant_as(name, patterns) or re.sub(r" ?\(\d+\)(?=\.)", "", name.lower())
+    return meant_as(file.path, patterns) or re.sub(r" ?\(\d+\)(?=\.)", "", file.path.name.lower())
 
 
 def listing_of(upload: Upload, course: Course) -> Listing:
@@ -111,7 +111,7 @@ def combined(uploads: Sequence[Upload], course: Course) -> Upload:
     for upload in uploads:
         newer = {file_key(file, patterns) for file in upload.found}
         found = [file for file in found if file_key(file, patterns) not in newer] + upload.found
-    expected = [file for file in found if meant_as(file.path.name, patterns)]
+    expected = [file for file in found if meant_as(file.path, patterns)]
     if expected:  # A helper that came by itself belongs beside the code, which may be in a zip.
         home = min(expected, key=lambda file: file.distance).path.parent
         found = [file._replace(path=home / file.path) if len(file.path.parts) == 1 else file

@@ -1,4 +1,4 @@
-"""Takes the source and text files from an upload, and from the archives inside it."""
+"""Takes the source and data files from an upload, and from the archives inside it."""
 import codecs
 import io
 from collections.abc import Iterable
@@ -9,8 +9,8 @@ from grader.course.settings import MB, Uploads
 from grader.read.entries import (DamagedError, Entry, UnreadableError, entries_of, is_archive,
                                  past_limit)
 
-KEPT = (".py", ".txt", ".md", ".ipynb")
-KIT_TOOLS = ("grader", "assignment", "bootstrap.py", "conftest.py")
+TEXT = (".py", ".txt", ".md", ".ipynb")
+KIT_TOOLS = ("grader", "assignment", "checks", "bootstrap.py", "conftest.py")
 
 
 class UploadedFile(NamedTuple):
@@ -28,6 +28,11 @@ class Upload(NamedTuple):
     broken: list[str]  # What is wrong with each inner archive that could not be opened.
     problem: str = ""  # Why reading stopped, with only some of the files found.
     is_packed: bool = False
+
+
+def is_kept(name: str, limits: Uploads) -> bool:
+    """Say whether a file is of a type that this course reads."""
+    return name.lower().endswith((*TEXT, *limits.suffixes))
 
 
 def gather(entries: Iterable[Entry], name: str, limits: Uploads) -> Upload:
@@ -68,11 +73,13 @@ def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance, uplo
         if name.lower().endswith((".7z", ".rar")):
             upload.broken.append(f"{entry.path} is not a zip or a tar. Make a zip, and hand "
                                  "that in.")
-        if not name.lower().endswith(KEPT) and not is_archive(name):
+        if not is_kept(name, allowance.limits) and not is_archive(name):
             continue
         allowance.take(entry)
         if not is_archive(name) or entry.read is None:
-            content = clean(entry.read()) if entry.read else None
+            content = entry.read() if entry.read else None
+            if content and name.lower().endswith(TEXT):
+                content = clean(content)
             upload.found.append(UploadedFile(archives, entry.path, content))
             continue
         if archives + 1 >= allowance.limits.archive_depth:

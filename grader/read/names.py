@@ -2,6 +2,7 @@
 import re
 import sys
 from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
 
 from grader.course import Course
 
@@ -27,18 +28,37 @@ def expected_names(course: Course) -> dict[str, str]:
                     for name, aliases in rubric.aliases.items() for alias in aliases}
 
 
-def meant_as(name: str, patterns: dict[str, str]) -> str | None:
-    """Return the expected name that this one stands for. `patterns` maps globs to such names."""
-    name = DOUBLE_EXTENSION.sub(r"\1", name.lower())
-    stem, dot, extension = name.rpartition(".")
+def meant_as(path: str | PurePosixPath, patterns: dict[str, str]) -> str | None:
+    """Return the expected name that a file stands for. `patterns` maps globs to such names."""
+    path = PurePosixPath(path)
+    stem, dot, extension = DOUBLE_EXTENSION.sub(r"\1", path.name.lower()).rpartition(".")
     while True:
-        for pattern, expected in patterns.items():
-            same_kind = stem.startswith("test_") == pattern.startswith("test_")
-            if same_kind and fnmatchcase(stem + dot + extension, pattern):
-                return expected
+        fitting = [expected for pattern, expected in patterns.items()
+                   if _fits(stem + dot + extension, pattern.rpartition("/")[2].lower())]
+        if in_place := [name for name in fitting if is_in_its_package(path, name)]:
+            return max(in_place, key=lambda name: name.count("/"))
+        if len(set(fitting)) == 1 and stem != "__init__":  # An LMS flattens folders.
+            return fitting[0]
         stem, stripped = COPY_SUFFIX.subn("", stem)
         if not stripped:
             return None
+
+
+def _fits(name: str, pattern: str) -> bool:
+    return name.startswith("test_") == pattern.startswith("test_") and fnmatchcase(name, pattern)
+
+
+def is_in_its_package(path: PurePosixPath, expected: str) -> bool:
+    """Say whether a file lies in the folders that its expected name has, if that has any."""
+    package = expected.rpartition("/")[0]
+    return not package or f"/{path.parent}".lower().endswith(f"/{package.lower()}")
+
+
+def places_of(data_file: PurePosixPath, course: Course) -> list[str]:
+    """Return each path at which a student's data file is found, as an LMS flattens folders."""
+    folders = [name for name in course.policy.data if not PurePosixPath(name).suffix]
+    return [str(data_file), data_file.name,
+            *(str(PurePosixPath(folder, data_file.name)) for folder in folders)]
 
 
 def without_copy_suffix(name: str) -> str:

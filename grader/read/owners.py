@@ -37,13 +37,13 @@ def students_in(upload: Upload, course: Course) -> list[str]:
     """Return the names of the students whose work this is, if there is more than one."""
     patterns = expected_names(course)
     claimed = _claimed(upload.found)
-    with_work = {each.claim.owner for each in claimed if meant_as(_own_path(each).name, patterns)}
+    with_work = {each.claim.owner for each in claimed if meant_as(_own_path(each), patterns)}
     if with_work:
         names = {each.claim.owner: each.claim.name for each in claimed}
         if len(with_work) > 1 or not _has_plain_work(upload, claimed, patterns):
             return list(names.values()) if len(names) > 1 else []
     work = [(*file.path.parts[:-1], name) for file in upload.found
-            if (name := meant_as(file.path.name, patterns))]
+            if (name := meant_as(file.path, patterns))]
     return _student_folders(work, course)
 
 
@@ -106,5 +106,5 @@ def _own_path(claimed: Claimed) -> PurePosixPath:
 def _has_plain_work(upload: Upload, claimed: list[Claimed], patterns: dict[str, str]) -> bool:
     """Say whether work lies outside the LMS's names, as when run_1_2_log.txt only looks so."""
     paths = {each.file.path for each in claimed}
-    return any(meant_as(file.path.name, patterns) for file in upload.found
+    return any(meant_as(file.path, patterns) for file in upload.found
                if file.path not in paths)

@@ -1,4 +1,5 @@
 """Reads a submission into clean files under the names that the rubrics expect."""
+import os
 import re
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
@@ -6,17 +7,20 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 
 from grader.course import Course
+from grader.course.rubric import Rubric
 from grader.course.settings import Uploads
 from grader.errors import UsageError
 from grader.read.entries import Entry, UnreadableError, entries_of
-from grader.read.gather import KEPT, Upload, UploadedFile, clean, gather
-from grader.read.names import expected_names, is_reserved, meant_as, without_copy_suffix
+from grader.read.gather import TEXT, Upload, UploadedFile, clean, gather, is_kept
+from grader.read.names import (expected_names, is_in_its_package, is_reserved, meant_as, places_of,
+                               without_copy_suffix)
 from grader.read.notebook import Notebook, read_notebook
 from grader.read.owners import students_in, without_lms_names
 from grader.record import plain
 
 MAX_NOTES = 20
 MAX_NAME_BYTES = 200
+Homes = dict[PurePosixPath, PurePosixPath]  # Each folder that holds work, and its place in a part.
 
 
 class Submission(Struct, kw_only=True):
@@ -30,13 +34,17 @@ class Submission(Struct, kw_only=True):
     def has(self, name: str) -> bool:
         return name in self.files or name in self.faults
 
+    def hands_in(self, rubric: Rubric) -> bool:
+        """Say whether a part is handed in, which any one of its own files is enough for."""
+        return any(map(self.has, rubric.files))
+
 
 def read_submission(path: Path, course: Course, refuse_class: bool = False) -> Submission:
     """Read a folder, an archive or a single file. The original is never changed."""
     if not path.exists():
         raise UsageError(f"There is no folder or archive at {path}.")
     limits, name = course.policy.uploads, path.resolve().name
-    if path.is_file() and path.name.lower().endswith(KEPT):
+    if path.is_file() and is_kept(path.name, limits):
         entry = Entry(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
         upload = gather([entry], path.name, limits)
     else:
@@ -53,7 +61,7 @@ def submission_of(upload: Upload, course: Course) -> Submission:
     if upload.problem:
         return Submission(problem=plain(upload.problem))
     submission = Submission()
-    _place_others(submission, *_place_expected(submission, upload.found, course))
+    _place_others(submission, *_place_expected(submission, upload.found, course), course)
     if upload.broken and not submission.files.keys() & expected_names(course).values():
         return Submission(problem=plain(upload.broken[0]))
     submission.notes = [plain(note, 400) for note in (upload.broken + submission.notes)[:MAX_NOTES]]
@@ -61,27 +69,38 @@ def submission_of(upload: Upload, course: Course) -> Submission:
 
 
 def _place_expected(submission: Submission, found: list[UploadedFile],
-                    course: Course) -> tuple[list[UploadedFile], set[PurePosixPath]]:
+                    course: Course) -> tuple[list[UploadedFile], Homes]:
     """Take the files that a rubric names. Return the rest, and the folders that were used."""
     patterns = expected_names(course)
     candidates: dict[str | None, list[UploadedFile]] = defaultdict(list)
     for file in sorted(found, key=lambda file: (file.distance, len(file.path.name), file.path)):
-        candidates[meant_as(file.path.name, patterns)].append(file)
-    homes = set()
-    for name, files in candidates.items():
-        if name:
-            edited = files[1:] and [file for file in files if not _is_starter(file, course)]
-            # Only in a tie: where the starter itself is graded, a backup below it must not win.
-            files = edited if edited and edited[0].distance == files[0].distance else files
-            _place(submission, name, files, course.policy.uploads)
-            homes.add(files[0].path.parent)
-    return candidates[None], homes
+        candidates[meant_as(file.path, patterns)].append(file)
+    others = candidates.pop(None, [])
+    packages = {file.path.parent for file in found if file.path.name == "__init__.py"}
+    homes: Homes = {}
+    for name, files in sorted((name, files) for name, files in candidates.items() if name):
+        files.sort(key=lambda file: not is_in_its_package(file.path, name))
+        # A namesake in a package is a module in its own right, and no second copy.
+        namesakes = [file for file in files[1:] if not is_in_its_package(file.path, name)
+                     or "/" not in name and file.path.parent in packages
+                     and file.distance > files[0].distance]
+        others += namesakes
+        files = [file for file in files if file not in namesakes]
+        edited = files[1:] and [file for file in files if not _is_starter(file, name, course)]
+        # Only in a tie: where the starter itself is graded, a backup below it must not win.
+        files = edited if edited and edited[0].distance == files[0].distance else files
+        _place(submission, name, files, course.policy.uploads)
+        if is_in_its_package(files[0].path, name):
+            homes[files[0].path.parents[name.count("/")]] = PurePosixPath()
+        else:
+            homes.setdefault(files[0].path.parent, PurePosixPath(name).parent)
+    return others, homes
 
 
-def _is_starter(file: UploadedFile, course: Course) -> bool:
+def _is_starter(file: UploadedFile, name: str, course: Course) -> bool:
     """An untouched stub, left beside the work under its other name, is no rival to it."""
-    return any(path.name == file.path.name and clean(path.read_bytes()) == file.content
-               for path in course.root.glob("starter/*.*"))
+    stub = (course.starter / name).with_name(file.path.name)
+    return os.path.isfile(stub) and clean(stub.read_bytes()) == file.content
 
 
 def _place(submission: Submission, name: str, candidates: list[UploadedFile],
@@ -100,7 +119,7 @@ def _place(submission: Submission, name: str, candidates: list[UploadedFile],
         submission.notes.append(f"Used {best.path}, and left out {rivals[0].path}.")
     if best.path.suffix.lower() == ".ipynb":
         _open_notebook(submission, name, best)
-    elif best.path.name != name:
+    elif best.path.name != PurePosixPath(name).name:
         submission.notes.append(f"Renamed {best.path} to {name}.")
 
 
@@ -121,23 +140,24 @@ def _fault_in(file: UploadedFile, limits: Uploads) -> str:
     return ""
 
 
-def _place_others(submission: Submission, others: list[UploadedFile],
-                  homes: set[PurePosixPath]) -> None:
-    """Keep the helper modules and the texts that lie beside or below the expected files."""
+def _place_others(submission: Submission, others: list[UploadedFile], homes: Homes,
+                  course: Course) -> None:
+    """Keep the helper modules and the data that lie beside or below the expected files."""
     mentioned = set(re.findall(rb"[\w.-]+", b"\n".join(
         content for name, content in submission.files.items() if name.endswith(".py"))))
+    packages = {name.partition("/")[0] for name in expected_names(course) if "/" in name}
     for file in others:
         home = next((folder for folder in file.path.parents if folder in homes), None)
-        path = file.path.relative_to(home) if home else PurePosixPath(file.path.name)
+        path = homes[home] / file.path.relative_to(home) if home else PurePosixPath(file.path.name)
         # At the top, __init__.py would make pytest take the work for a package.
         if file.content is None or not _is_portable(path) or str(path) == "__init__.py":
             continue
         name = _name_in_use(submission, path, mentioned)
-        if name.suffix.lower() == ".txt":
-            # An LMS flattens folders, so a text is found with or without test_files/.
-            for place in (str(name), name.name, f"test_files/{name.name}"):
+        if is_data(name.name, course):
+            for place in places_of(name, course):
                 submission.files.setdefault(place, file.content)
-        elif name.suffix == ".py" and is_reserved(name.parts[0].removesuffix(".py")):
+        elif name.suffix == ".py" and name.parts[0] not in packages \
+                and is_reserved(name.parts[0].removesuffix(".py")):
             if len(name.parts) == 1:
                 submission.notes.append(f"Left out {file.path}: the name belongs to Python "
                                         "or to the grader.")
@@ -148,10 +168,16 @@ def _place_others(submission: Submission, others: list[UploadedFile],
                 submission.notes.append(f"Only the fixtures of {file.path} are used.")
 
 
+def is_data(name: str, course: Course) -> bool:
+    """Say whether a file that no rubric names is kept for the student's code to read."""
+    return (is_kept(name, course.policy.uploads)
+            and not name.lower().endswith((".py", ".md", ".ipynb")))
+
+
 def _is_portable(path: PurePosixPath) -> bool:
     """Say whether a path can be written to disk, and cannot clash with a file's name."""
     return (str(path).isprintable() and len(str(path).encode()) <= MAX_NAME_BYTES
-            and not any(folder.endswith(KEPT) for folder in path.parts[:-1]))
+            and not any(folder.endswith(TEXT) for folder in path.parts[:-1]))
 
 
 def _name_in_use(submission: Submission, path: PurePosixPath,

@@ -8,7 +8,7 @@ from typing import TextIO
 
 from grader.errors import UsageError
 from grader.record import Check, Part, Report
-from grader.report.text import account, standing
+from grader.report.text import account, points_of, standing
 
 MAX_ANNOTATIONS = 10  # GitHub shows no more errors than this for one step.
 MAX_IN_SUMMARY = 30  # With MAX_TEXT, this keeps a summary under GitHub's 1 MiB.
@@ -97,8 +97,7 @@ def _table(part: Part) -> Iterator[str]:
         unpassed = {check.status for check in criterion.checks if not check.passed}
         result = "passed" if criterion.passed else \
             "more to come" if unpassed == {"pending"} else "**failed**"
-        points = "gate" if criterion.gate else f"{criterion.score:g}/{criterion.max_score:g}"
-        yield f"| {criterion.title} | {result} | {points} |"
+        yield f"| {criterion.title} | {result} | {points_of(criterion)} |"
 
 
 def _fenced(text: str) -> str:

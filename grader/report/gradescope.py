@@ -44,8 +44,8 @@ def _summary(part: Part, rubric: Rubric) -> Iterator[str]:
     is_told = rubric.hidden_visibility == "visible" or not part.handed_in
     yield f"Part {part.id}, {part.title}: " + (
         f"{standing(part)}." if is_told else "the total is held back with the hidden checks.")
-    if part.submission_number:
-        cost = f" It costs {part.penalty:g} points." * bool(part.penalty)
+    if part.submission_number and part.free_submissions_left is not None:
+        cost = f" It costs {part.penalty:g} points." if part.penalty else ""
         yield (f"  This is submission {part.submission_number}. "
                f"Free submissions left: {part.free_submissions_left}.{cost}")
     for criterion in part.criteria:
@@ -60,12 +60,14 @@ def _entries(part: Part, rubric: Rubric) -> Iterator[Entry]:
         if isinstance(rubric.criteria.get(criterion.id), Official):
             yield from (_check(part, check, rubric) for check in criterion.checks)
         else:
-            yield _entry(part, criterion.title + " (gate)" * criterion.gate, criterion.passed,
+            title = f"{criterion.title} (gate)" if criterion.gate else criterion.title
+            yield _entry(part, title, criterion.passed,
                          _failures(criterion), criterion.score, criterion.max_score)
     if lost := round_points(sum(criterion.score for criterion in automatic) - part.score):
-        reasons = [*(f"The gate \"{each.title}\" failed, which makes the part's score 0."
-                     for each in automatic if each.gate and not each.passed),
-                   *[f"Submission {part.submission_number} is not free."] * bool(part.penalty)]
+        reasons = [f"The gate \"{each.title}\" failed, which makes the part's score 0."
+                   for each in automatic if each.gate and not each.passed]
+        if part.penalty:
+            reasons.append(f"Submission {part.submission_number} is not free.")
         yield _entry(part, "Points taken off", False, "\n".join(reasons), -lost, 0,
                      rubric.hidden_visibility)
 
@@ -77,15 +79,16 @@ def _absence(part: Part) -> Entry:
 
 
 def _check(part: Part, check: Check, rubric: Rubric) -> Entry:
-    return _entry(part, check.name + " (hidden check)" * check.hidden, check.passed,
-                  account(check), check.score, check.max_score,
+    return _entry(part, f"{check.name} (hidden check)" if check.hidden else check.name,
+                  check.passed, account(check), check.score, check.max_score,
                   rubric.hidden_visibility if check.hidden else "visible")
 
 
 def _failures(criterion: Criterion) -> str:
     failures = [f"{check.name}\n{account(check)}" for check in criterion.checks if not check.passed]
-    rest = len(failures) - MAX_FAILURES
-    return "\n\n".join(failures[:MAX_FAILURES] + [f"...and {rest} more."] * (rest > 0))
+    if rest := failures[MAX_FAILURES:]:
+        failures[MAX_FAILURES:] = [f"...and {len(rest)} more."]
+    return "\n\n".join(failures)
 
 
 def _entry(part: Part, name: str, passed: bool, output: str, score: float, max_score: float,

@@ -14,7 +14,7 @@ def strength_lines(results: list[Strength]) -> Iterator[Text]:
         yield Text("\n  Planted bugs", "bold")
     for result in results:
         tried = result.noticed + len(result.unnoticed)
-        untried = f" Time ran out for {result.untried} more." * bool(result.untried)
+        untried = f" Time ran out for {result.untried} more." if result.untried else ""
         summary = f"{result.file}: your tests noticed {result.noticed} of {tried}.{untried}"
         yield Text(f"  {result.problem or summary}",
                    "yellow" if result.unnoticed or not tried else "green")

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from grader.record import Check, Criterion, Part, Report
 from grader.report.strength import strength_lines
+from grader.report.text import points_of
 
 MAX_IN_FULL = 5  # Per criterion. Further public failures are listed by title.
 UNWRAPPED = 10_000  # Columns. A log keeps each line whole, so that it can be searched.
@@ -61,8 +62,12 @@ def next_step(label: str, part: Part, check: Check) -> Iterator[RenderableType]:
                    for criterion in part.criteria if criterion.gate
                    and any(each is check for each in criterion.checks))
     yield Text.assemble((f"\n{label} (part {part.id}): ", "bold yellow"), (check.name, "bold"),
-                        gate, " (hidden check)" * check.hidden)
+                        gate, _hidden_mark(check))
     yield from details(check, 2)
+
+
+def _hidden_mark(check: Check) -> str:
+    return " (hidden check)" if check.hidden else ""
 
 
 def details(check: Check, indent: int) -> Iterator[RenderableType]:
@@ -89,8 +94,9 @@ def _lines(report: Report) -> Iterator[RenderableType]:
     told = {first.message} if first else set()
     for part in report.parts:
         yield from _part(part, first, told)
-    notes = report.notes + ["This machine cannot confine code, so it ran unconfined."] * (
-        not report.confined)
+    notes = list(report.notes)
+    if not report.confined:
+        notes.append("This machine cannot confine code, so it ran unconfined.")
     if notes:
         yield Text("".join(f"\nNote: {note}" for note in notes), "dim")
 
@@ -108,9 +114,12 @@ def _part(part: Part, first: Check | None, told: set[str]) -> Iterator[Renderabl
         yield Text("  A failed gate makes the part's score 0. With the gates mended, this work "
                    f"would earn {part.score_with_gates_mended:g}/{part.max_score:g}.", "yellow")
     if part.submission_number is not None:
-        cost = f"{part.penalty:g} points off" if part.penalty else \
-            f"{part.free_submissions_left} more are free"
-        yield Text(f"  Submission {part.submission_number}: {cost}.")
+        cost = ""
+        if part.penalty:
+            cost = f": {part.penalty:g} points off"
+        elif part.free_submissions_left is not None:
+            cost = f": {part.free_submissions_left} more are free"
+        yield Text(f"  Submission {part.submission_number}{cost}.")
     yield from strength_lines(part.test_strength)
 
 
@@ -119,7 +128,7 @@ def _criterion(criterion: Criterion) -> Text:
     passed = sum(check.passed for check in criterion.checks)
     is_waiting = waiting and passed + len(waiting) == len(criterion.checks)
     mark = MARKS["passed" if criterion.passed else "pending" if is_waiting else "failed"]
-    points = "gate" if criterion.gate else f"{criterion.score:g}/{criterion.max_score:g}"
+    points = points_of(criterion)
     remark = ""
     if criterion.manual and waiting:
         points, remark = f"-/{criterion.max_score:g}", "awaiting review"
@@ -135,7 +144,7 @@ def _failures(criterion: Criterion, first: Check | None,
     """Show each failure. A cause that stops many checks is told once in the whole report."""
     failed = [check for check in criterion.checks if check.status == "failed"]
     for number, check in enumerate(failed):
-        remark = " (see above)" if check is first else " (hidden check)" * check.hidden
+        remark = " (see above)" if check is first else _hidden_mark(check)
         yield Padding(Text.assemble(("- ", "red"), check.name, (remark, "dim")), (0, 0, 0, 7),
                       expand=False)
         if check is not first and (number < MAX_IN_FULL or check.hidden):

@@ -1,15 +1,26 @@
 """The wording that the plain-text outputs share: JUnit, GitHub and Gradescope."""
-from grader.record import Check, Part
+from grader.record import Check, Criterion, Part
 
 
 def account(check: Check) -> str:
     """Return a check's message, place and hint."""
     place = f"{check.file}:{check.line}" if check.line else ""
-    lines = [check.message or "This is a hidden check, so its inputs are not shown." * (
-                 check.hidden and check.status == "failed"),
-             f"Look at {place}." * (place not in check.message),
-             f"Hint: {check.hint}" * bool(check.hint)]
+    lines = [check.message]
+    if not check.message and check.hidden and check.status == "failed":
+        lines.append("This is a hidden check, so its inputs are not shown.")
+    if place not in check.message:
+        lines.append(f"Look at {place}.")
+    if check.hint:
+        lines.append(f"Hint: {check.hint}")
     return "\n".join(filter(None, lines))
+
+
+def points_of(criterion: Criterion) -> str:
+    if criterion.gate:
+        return "gate"
+    if criterion.deduction:
+        return f"{abs(criterion.score):g} off"
+    return f"{criterion.score:g}/{criterion.max_score:g}"
 
 
 def standing(part: Part) -> str:

@@ -53,7 +53,8 @@ class WatchScreen:
 
 def _count(part: Part) -> tuple[int, int]:
     checks = [check for criterion in part.criteria for check in criterion.checks
-              if check.status != "pending" and not (criterion.gate and check.passed)]
+              if check.status != "pending"
+              and not (check.passed and (criterion.gate or criterion.deduction))]
     return sum(check.passed for check in checks), len(checks)
 
 

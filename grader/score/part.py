@@ -37,8 +37,9 @@ def graded_part(part_id: str, rubric: Rubric, submission: Submission,
 
 def absent_part(part_id: str, rubric: Rubric, problem: str) -> Part:
     """Score a part that was not handed in, or whose upload has this problem."""
+    wanted = [name for name in rubric.needed if name not in rubric.given]
     check = verdict("The part is handed in", problem or "This part was not handed in.",
-                    f"Hand in {', '.join(rubric.needed)}.")
+                    f"Hand in {', '.join(wanted)}.")
     return score_part(part_id, rubric, {"compile": [check]}, handed_in=bool(problem))
 
 

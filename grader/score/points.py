@@ -1,10 +1,13 @@
 """Turns the outcomes of checks into points."""
+import math
 from collections.abc import Mapping
 
 from grader.course.rubric import GATES, Coverage, Manual, Rubric, Rule
 from grader.course.settings import Policy
 from grader.errors import GraderError
 from grader.record import Check, Criterion, Part, Report
+
+FAULTS_TO_REACH_CAP = 10
 
 
 def score_part(part_id: str, rubric: Rubric, outcomes: Mapping[str, list[Check]],
@@ -13,9 +16,12 @@ def score_part(part_id: str, rubric: Rubric, outcomes: Mapping[str, list[Check]]
     if unknown := outcomes.keys() - rubric.criteria.keys() - GATES.keys():
         raise GraderError(f"A check of part {part_id} names the criterion {min(unknown)!r}, "
                           "which its rubric does not have.")
-    gates = [_gate(gate_id, outcomes.get(gate_id)) for gate_id in GATES]
+    gates = [_gate(gate_id, outcomes.get(gate_id)) for gate_id in rubric.gates]
     criteria = [_criterion(criterion_id, rule, outcomes.get(criterion_id, []))
                 for criterion_id, rule in rubric.criteria.items()]
+    if rubric.style == "deduction":
+        earned = sum(criterion.score for criterion in criteria)
+        criteria.append(_style_deduction(rubric, outcomes.get("style"), earned))
     return Part(id=part_id, title=rubric.title, score=0, max_score=round_points(rubric.points),
                 handed_in=handed_in, criteria=gates + criteria)
 
@@ -27,13 +33,15 @@ def compute_totals(report: Report, policy: Policy,
         number = (submission_numbers or {}).get(part.id, part.submission_number)
         if number is not None and part.handed_in:
             free = policy.submissions.free
-            part.submission_number, part.free_submissions_left = number, max(0, free - number)
+            part.submission_number = number
+            if policy.submissions.penalty:  # Otherwise every submission is free.
+                part.free_submissions_left = max(0, free - number)
             part.penalty = round_points(max(0, number - free) * policy.submissions.penalty)
         earned = sum(criterion.score for criterion in part.criteria)
         penalties = part.penalty + part.late_penalty
         by_hand = sum(each.points for each in part.adjustments)
         is_open = all(criterion.passed for criterion in part.criteria if criterion.gate)
-        part.score = round_points(max(0, earned * is_open - penalties + by_hand))
+        part.score = round_points(max(0, (earned if is_open else 0) - penalties + by_hand))
         # Points given by hand may be there to make up for the gate.
         mended = round_points(earned - penalties + min(0, by_hand))
         part.score_with_gates_mended = max(part.score, mended)
@@ -54,6 +62,20 @@ def _gate(gate_id: str, checks: list[Check] | None) -> Criterion:
     passed = checks is not None and all(check.passed for check in checks)
     return Criterion(id=gate_id, title=GATES[gate_id], passed=passed, score=0, max_score=0,
                      gate=True, checks=checks or [])
+
+
+def _style_deduction(rubric: Rubric, checks: list[Check] | None, earned: float) -> Criterion:
+    """Return a score of 0 or less. A failed check's weight is its number of faults."""
+    cap = rubric.points * rubric.style_percent / 100
+    left = min(math.floor(round(cap * 100, 6)) / 100, earned)
+    for check in checks or []:
+        cost = 0 if check.passed else min(left, check.max_score * cap / FAULTS_TO_REACH_CAP)
+        check.score, check.max_score = round_points(-cost), 0
+        left += check.score
+    return Criterion(id="style", title=GATES["style"], max_score=0, deduction=True,
+                     passed=checks is not None and all(check.passed for check in checks),
+                     score=round_points(sum(check.score for check in checks or [])),
+                     checks=checks or [])
 
 
 def _criterion(criterion_id: str, rule: Rule, checks: list[Check]) -> Criterion:

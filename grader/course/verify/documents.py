@@ -1,43 +1,19 @@
-"""What can be proved by reading: the handout, the stubs and the rubric agree."""
+"""What can be proved by reading code: the checks are all listed, and the stubs fit."""
 import ast
-import math
-import re
 from collections.abc import Iterator
 
 from grader.course import Course
-from grader.course.rubric import GATES, Rubric
+from grader.course.new.sources import holds_tests
+from grader.course.rubric import Rubric
 from grader.read.submission import Submission
-
-RUBRIC_ROW = re.compile(r"^\| *`(\w+)` *\| *(\d+(?:\.\d+)?) *\|", re.MULTILINE)
-STATED_TOTAL = re.compile(r"Part \w+ is worth (\d+(?:\.\d+)?) points")
-
-
-def handout_faults(course: Course, part_id: str) -> Iterator[str]:
-    """Compare rubric.toml with the handout's table that has a row for `compile`, and its total."""
-    rubric, path = course.rubrics[part_id], course.root / "assignment" / part_id / "handout.md"
-    if not path.is_file():
-        yield f"assignment/{part_id}/handout.md is missing."
-        return
-    text = path.read_text("utf-8-sig", errors="replace")
-    tables = (dict(RUBRIC_ROW.findall(paragraph)) for paragraph in text.split("\n\n"))
-    promised = next((table for table in tables if "compile" in table), {})
-    points = dict.fromkeys(GATES, 0.0) | {id_: rule.points for id_, rule in rubric.criteria.items()}
-    for id_ in points | promised:
-        if id_ not in promised:
-            yield f"The handout's rubric has no row that begins: | `{id_}` | {points[id_]:g} |"
-        elif id_ not in points:
-            yield f"`{id_}` is in the handout's rubric, but not in rubric.toml."
-        elif float(promised[id_]) != points[id_]:
-            yield f"`{id_}` has {promised[id_]} in the handout, and {points[id_]:g} in rubric.toml."
-    for total in STATED_TOTAL.findall(text):
-        if not math.isclose(float(total), rubric.points):
-            yield f"The handout's total is {total}, but the criteria add up to {rubric.points:g}."
 
 
 def unlisted_checks(course: Course, part_id: str) -> Iterator[str]:
-    for path in sorted((course.official / part_id).glob("*.py")):
-        if path.name not in course.rubrics[part_id].checks and b"\n@check(" in path.read_bytes():
-            yield f"{path.name} holds checks that never run: add it to `checks` in rubric.toml."
+    folder = course.official / part_id
+    for path in sorted(folder.rglob("*.py")):
+        name = path.relative_to(folder).as_posix()
+        if name not in course.rubrics[part_id].checks and holds_tests(name, path.read_bytes()):
+            yield f"{name} holds checks that never run: add it to `checks` in rubric.toml."
 
 
 def signature_faults(rubric: Rubric, starter: Submission, reference: Submission) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A part's catalogue of students' mistakes, each an edit to the reference."""
+"""A part's list of students' mistakes, each an edit to the reference."""
 from msgspec.structs import replace
 
 from grader.course import Course, read_toml
@@ -34,5 +34,7 @@ class MistakesFile(Table, kw_only=True, frozen=True):
     mistake: list[Mistake] = []
 
 
-def read_mistakes(course: Course, part_id: str) -> list[Mistake]:
-    return read_toml(course.official / part_id / "mistakes.toml", MistakesFile).mistake
+def read_mistakes(course: Course, part_id: str) -> list[Mistake] | None:
+    """Return None for a part that has no mistakes.toml."""
+    path = course.official / part_id / "mistakes.toml"
+    return read_toml(path, MistakesFile).mistake if path.exists() else None

@@ -11,20 +11,17 @@ FAULTS_SHOWN = 20
 
 
 class Reference:
-    """solution/, with blank files for each part that it lacks, to show that the checks run."""
+    """The solution, with blank files for each part that it lacks, to show that the checks run."""
 
     def __init__(self, course: Course, part_ids: Sequence[str]) -> None:
-        self.folder = course.root / "solution"
-        self.submission = Submission()
-        if self.folder.is_dir():
-            self.submission = read_submission(self.folder, course)
+        self.folder = course.reference
+        self.submission = read_submission(self.folder, course) if self.folder else Submission()
         if self.submission.problem:
             raise GraderError(f"Cannot read the reference. {self.submission.problem}")
-        files = {part_id: course.rubrics[part_id].files for part_id in part_ids}
-        self.solved = {part_id for part_id, names in files.items()
-                       if any(map(self.submission.has, names))}
-        for part_id in sorted(files.keys() - self.solved):
-            self.submission.files |= dict.fromkeys(files[part_id], b"")
+        self.solved = {part_id for part_id in part_ids
+                       if self.submission.hands_in(course.rubrics[part_id])}
+        for part_id in sorted({*part_ids} - self.solved):
+            self.submission.files |= dict.fromkeys(course.rubrics[part_id].files, b"")
 
     def require_full_marks(self, report: Report) -> None:
         faults = [f"Part {part.id}: {fault}" for part in report.parts if part.id in self.solved

@@ -2,19 +2,22 @@
 from collections.abc import Iterator
 
 from grader.course import Course
+from grader.course.rubric import Rubric
 from grader.course.verify.mistakes import Mistake, StaleMistakeError
 from grader.course.verify.reference import describe_failure, reference_faults
 from grader.grading import Grader
 from grader.read.submission import Submission
 from grader.record import Part
+from grader.score.points import round_points
 
 
 def grade_both_ends(course: Course, part_id: str, reference: Submission,
                     starter: Submission) -> tuple[list[str], list[str]]:
-    """Return what keeps the reference from full marks, and the starter from a clean 0."""
+    """Return what keeps the reference from full marks, and the starter from its due."""
     with Grader(course, [part_id], trust=True) as grader:
         best, worst = (grader.grade(each, reveal=True).parts[0] for each in (reference, starter))
-    return list(reference_faults(best)), list(_starter_faults(worst))
+    rubric = course.rubrics[part_id]
+    return list(reference_faults(best)), list(_starter_faults(worst, rubric))
 
 
 def try_mistakes(course: Course, part_id: str, reference: Submission,
@@ -25,12 +28,14 @@ def try_mistakes(course: Course, part_id: str, reference: Submission,
                 if (why := _escape(grader, part_id, reference, mistake))]
 
 
-def _starter_faults(part: Part) -> Iterator[str]:
+def _starter_faults(part: Part, rubric: Rubric) -> Iterator[str]:
+    earned = sum(criterion.score for criterion in part.criteria)
+    earns_too_much = earned > round_points(rubric.points * rubric.starter_percent / 100)
     for criterion in part.criteria:
-        if criterion.gate:
+        if criterion.gate or criterion.deduction:
             yield from (describe_failure(criterion.id, check) for check in criterion.checks
-                        if not check.passed)
-        else:
+                        if not check.passed and rubric.starter_compiles)
+        elif earns_too_much:
             yield from (f"`{criterion.id}` gives it {check.score:g} for: {check.name}"
                         for check in criterion.checks if check.score)
 

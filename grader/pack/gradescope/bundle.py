@@ -14,7 +14,7 @@ SCRIPTS = ("setup.sh", "run_autograder")
 def write_bundle(path: Path, course: Course, part_ids: Sequence[str]) -> None:
     files = course_files(course, part_ids, default_submission="../submission")
     # The reader knows files by every part's rubric and stubs, so with these it reads as at home.
-    files |= files_in(course.root / "starter", "starter")
+    files |= files_in(course.starter, "starter")
     files |= {f"assignment/{part_id}/rubric.toml": msgspec.toml.encode(rubric)
               for part_id, rubric in course.rubrics.items()}
     # A checkout on Windows may have CRLF, which bash cannot run.

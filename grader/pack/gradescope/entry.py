@@ -5,7 +5,7 @@ import time
 import traceback
 from pathlib import Path
 
-from grader.course import HOME, PACKAGE, load_course
+from grader.course import HOME, load_course
 from grader.files import write_whole
 from grader.grading import Grader
 from grader.pack.gradescope.history import History
@@ -28,7 +28,7 @@ def grade() -> None:
     private = [path for path in (HOME, SUBMISSION, RESULTS.parent, METADATA) if path.exists()]
     for path in private:  # Without Landlock, only their modes keep students' code out.
         path.chmod(path.stat().st_mode & stat.S_IRWXU)
-    course = load_course(HOME, PACKAGE / "official")
+    course = load_course(HOME)
     part_ids = course.choose()
     submission = read_submission(SUBMISSION, course)
     with Grader(course, part_ids, private=private) as grader:

@@ -2,7 +2,7 @@
 import sys
 from importlib import import_module
 
-from grader.course import HOME, PACKAGE, load_course
+from grader.course import HOME, load_course
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader
 from grader.judge.properties import make_examples
@@ -11,7 +11,7 @@ from grader.read.submission import Submission
 
 
 def prepare() -> None:
-    course = load_course(HOME, PACKAGE / "official")
+    course = load_course(HOME)
     part_ids = course.choose()
     blank = {name: b"" for part_id in part_ids for name in course.rubrics[part_id].needed}
     with Grader(course, part_ids) as grader:

@@ -5,6 +5,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from grader import leftovers
 from grader.course import PACKAGE, Course
@@ -21,15 +22,20 @@ INSPECTOR = "grader.sandbox.guest.inspector"
 PROBE_SECONDS = 30
 
 
+class ProbeResult(NamedTuple):
+    lacks: list[str]  # The means of confinement that this system does not have.
+    escapes: str  # Why the sandbox does not hold, if it does not.
+
+
 class Sandboxes:
     def __init__(self, course: Course, trust: bool = False, private: Iterable[Path] = ()) -> None:
         """`trust` runs code even where it cannot be confined. `private` must be out of reach."""
         self.course, self.trust = course, trust
-        secrets = (PACKAGE / "official", course.official, course.root / "solution", *private)
-        self.private = list(dict.fromkeys(path.resolve() for path in secrets))
+        secrets = (PACKAGE / "official", course.official, course.reference, *private)
+        self.private = list(dict.fromkeys(path.resolve() for path in secrets if path))
         self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
         self._lock = threading.RLock()
-        self._probed: tuple[list[str], str] | None = None
+        self._probed: ProbeResult | None = None
 
     def warm(self, preload: Iterable[str] = ()) -> ForkServer:
         """Start, without waiting for it, the fork server that has these modules imported."""
@@ -51,7 +57,7 @@ class Sandboxes:
         loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
         preload = [*preload, *(name for name in libraries if name not in loaded)]
         sandbox = Sandbox(self.warm(preload), files, observers, wrap, libraries)
-        if is_confined and self._probed and sandbox.lacks != self._probed[0]:
+        if is_confined and self._probed and sandbox.lacks != self._probed.lacks:
             sandbox.close()
             raise GraderError(f"Confinement failed: {'; '.join(sandbox.lacks)}.")
         return sandbox
@@ -60,28 +66,27 @@ class Sandboxes:
         """Say whether the sandbox holds. Where it does not, refuse code that is not trusted."""
         with self._lock:
             self._probed = self._probed or self._probe()
-        reason = self._probed[1]
+        reason = self._probed.escapes
         if reason and not self.trust:
             raise UsageError(f"This machine cannot confine a submission: {reason}. "
-                             f"{_remedy(self._probed[0])}, or add --trust to run it unconfined.")
+                             f"{_remedy(self._probed.lacks)}, or add --trust to run it unconfined.")
         return not reason
 
     def shares_tmp(self) -> bool:
         """Say whether two sandboxes at once could both reach a folder such as /tmp."""
-        return self.is_confined() and bool(self._probed and self._probed[0])
+        return self.is_confined() and bool(self._probed and self._probed.lacks)
 
     def close(self) -> None:
         for fork_server in self._fork_servers.values():
             fork_server.close()
 
-    def _probe(self) -> tuple[list[str], str]:
-        """Return what the system lacks, and why the sandbox does not hold, if it does not."""
+    def _probe(self) -> ProbeResult:
         with Sandbox(self.warm(), {}) as sandbox:
             escapes = self._try_escapes(sandbox) if os.name == "posix" else ["do anything"]
         if not escapes:
-            return sandbox.lacks, ""
+            return ProbeResult(sandbox.lacks, "")
         lacks = "".join(f"{lack}; " for lack in sandbox.lacks)
-        return sandbox.lacks, f"{lacks}in a trial, code could {', '.join(escapes)}"
+        return ProbeResult(sandbox.lacks, f"{lacks}in a trial, code could {', '.join(escapes)}")
 
     def _try_escapes(self, sandbox: Sandbox) -> list[str]:
         with tempfile.TemporaryDirectory(prefix=leftovers.prefix) as folder, \

@@ -27,11 +27,11 @@ def run(path: Path | None, text: tuple[Path, ...], part: tuple[str, ...], model:
     import webbrowser
     from contextlib import closing
 
-    from grader.course import find_course
+    from grader.explorer.course import find_our_course
     from grader.explorer.explorer import Explorer
     from grader.explorer.texts import LoadedTexts
 
-    course = find_course(path)
+    course = find_our_course(path)
     path = course.submission(path)
     loaded = LoadedTexts()
     for file in text or [course.root / STORY]:

@@ -8,10 +8,10 @@ import click
               help="Show the names and titles, and download nothing.")
 def run(names: tuple[str, ...], list_only: bool) -> None:
     """Download the course's books, and print their paths."""
-    from grader.course import find_course
+    from grader.explorer.course import find_our_course
     from grader.explorer.books import Library
 
-    library = Library(find_course())
+    library = Library(find_our_course())
     if list_only:
         for name, title in library.titles.items():
             print(f"{name:10}{title}")

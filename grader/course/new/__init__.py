@@ -1,0 +1,1 @@
+"""Makes a course of a solution and its tests."""

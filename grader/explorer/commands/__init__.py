@@ -1,0 +1,1 @@
+"""The commands that this add-on gives `slm`."""
