@@ -4,11 +4,14 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from harness import ROOT, copy_course, edit
+
+from grader.course import load_course
+from grader.course.verify.handout import handout_faults
+
 HANDOUTS = sorted(ROOT.glob("assignment/*/handout.md"))
 
 
@@ -45,3 +48,25 @@ def test_sample_tests_pass(part, tmp_path):
 def test_links_and_pictures_exist(handout):
     targets = re.findall(r"\]\(([\w./]+\.(?:md|svg|png))", handout.read_text("utf-8"))
     assert [target for target in targets if not (handout.parent / target).is_file()] == []
+
+
+@pytest.mark.parametrize("file, key, parts", [
+    ("course.toml", "max_line_length", "acdef"), ("course.toml", "free", "abcdef"),
+    ("course.toml", "penalty", "abcdef"), ("course.toml", "call_seconds", "abcdef"),
+    ("course.toml", "part_seconds", "abcdef"), ("course.toml", "memory_mb", "abcdef"),
+    ("course.toml", "test_seconds", "a"), ("a/rubric.toml", "percent", "a")])
+def test_a_changed_number_is_noticed_in_each_handout_that_states_it(tmp_path, file, key, parts):
+    path = copy_course(tmp_path) / "assignment" / file
+    path.write_text(re.sub(rf"(?m)^{key} = \d+", f"{key} = 77", path.read_text("utf-8")), "utf-8")
+    course = load_course(tmp_path)
+    assert "".join(part for part in course.rubrics if list(handout_faults(course, part))) == parts
+
+
+@pytest.mark.parametrize("part, old, new, told", [
+    ("a", "WordNode.get_token(", "WordNode.get_text(", "never names `get_text`"),
+    ("c", 'style = "deduction"', 'style = "gate"', "a deduction in the handout"),
+    ("d", 'style = "deduction"', 'style = "deduction"\nstyle_percent = 5', "style_percent is 5"),
+    ("f", 'libraries = ["numpy"]', 'libraries = ["yaml"]', "allows `numpy`")])
+def test_a_changed_rubric_is_noticed(tmp_path, part, old, new, told):
+    edit(copy_course(tmp_path) / "assignment" / part / "rubric.toml", old, new)
+    assert told in "\n".join(handout_faults(load_course(tmp_path), part))

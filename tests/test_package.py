@@ -1,4 +1,5 @@
 """The installed package, away from the checkout, and which course it uses."""
+import json
 import os
 import re
 import shutil
@@ -11,9 +12,11 @@ import zipfile
 
 import pytest
 
+from class_harness import write
 from harness import ROOT, append, copy_course, copy_solution, edit, points
 from leaks import leaks_of
 from test_confinement import WITHOUT_LANDLOCK
+from test_new import SHOP
 
 pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux"),
               pytest.mark.xdist_group("package")]
@@ -148,6 +151,33 @@ def test_it_packs_the_bundle_that_the_checkout_packs(installed, checkout, tmp_pa
     subprocess.run([sys.executable, "-m", "grader", "gradescope", tmp_path / "checkout.zip"],
                    cwd=checkout, check=True)
     assert (tmp_path / "installed.zip").read_bytes() == (tmp_path / "checkout.zip").read_bytes()
+
+
+def test_another_course_is_made_verified_packed_and_graded(installed, tmp_path):
+    write(tmp_path, SHOP)
+    write(tmp_path / "class", {f"student-{letter}/{name}": text for name, text in SHOP.items()
+                               for letter in "ab" if name.endswith(".py") and "shop" in name})
+    for command in ("new lab --solution code --tests tests", "verify --course lab",
+                    "kit kit.zip --course lab", "gradescope bundle.zip --course lab",
+                    "class class --out results --course lab"):
+        run = installed.run(*command.split(), cwd=tmp_path)
+        assert (run.returncode, run.stderr) == (0, ""), run.stdout
+        assert "language" not in run.stdout
+    assert score(installed.run("grade", "code", "--course", "lab", cwd=tmp_path)) == "100/100"
+    assert (tmp_path / "results/gradebook.csv").read_text("utf-8").count(",100,graded") == 2
+
+    shutil.unpack_archive(tmp_path / "kit.zip", tmp_path / "kit")
+    run = subprocess.run([sys.executable, "bootstrap.py", "grade", "../code"], cwd=tmp_path / "kit",
+                         capture_output=True, text=True)
+    assert score(run).startswith("75/100 so far")
+
+    autograder = tmp_path / "autograder"
+    shutil.unpack_archive(tmp_path / "bundle.zip", autograder / "source")
+    shutil.copytree(tmp_path / "code", autograder / "submission")
+    for script in ("setup.sh", "run_autograder"):
+        subprocess.run(["bash", autograder / "source" / script], check=True, env=os.environ | {
+            "AUTOGRADER_DIR": str(autograder), "PYTHON": sys.executable})
+    assert json.loads((autograder / "results/results.json").read_text())["score"] == 100
 
 
 def test_it_explores(installed, work):

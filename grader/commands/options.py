@@ -13,13 +13,18 @@ def _must_be_zip(context: click.Context, argument: click.Parameter, path: Path) 
     return path
 
 
+def course_at(path: Path) -> Path:
+    from grader.course import SETTINGS, is_course
+
+    if not is_course(path):
+        raise click.BadParameter(f"{path} holds no {SETTINGS}. `slm new` makes a course.",
+                                 param_hint="--course")
+    return path.resolve()
+
+
 def _name_the_course(context: click.Context, option: click.Parameter, path: Path | None) -> None:
     if path:
-        from grader.course import SETTINGS, is_course
-
-        if not is_course(path):
-            raise click.BadParameter(f"{path} holds no {SETTINGS}. `slm new` makes a course.")
-        os.environ["SLM_COURSE"] = str(path.resolve())
+        os.environ["SLM_COURSE"] = str(course_at(path))
 
 
 course = click.option("--course", type=PATH, metavar="DIR", expose_value=False,

@@ -38,7 +38,8 @@ def course_files(course: Course, part_ids: Sequence[str], default_submission: st
     files["pyproject.toml"] = pyproject(course, part_ids)
     files["README.md"] = b""  # pyproject.toml cannot be installed without one.
     unused = [PACKAGE / name for name in add_ons.installed() if name not in course.policy.add_ons]
-    files |= files_in(PACKAGE, "grader", but=[PACKAGE / "official", course.root, *unused])
+    answers = [PACKAGE / "official", PACKAGE / "course/new/example", course.root]
+    files |= files_in(PACKAGE, "grader", but=answers + unused)
     files |= {name: read(course.root / name) for each in add_ons_of(course) for name in each.files}
     files |= course_data(course)
     files[SETTINGS] = _policy(course, part_ids, default_submission)

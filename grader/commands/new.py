@@ -1,0 +1,76 @@
+"""`slm new`."""
+import shlex
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.commands import options
+
+if TYPE_CHECKING:
+    from grader.course.new.create import NewCourse
+
+FAULTS_SHOWN = 5
+LISTS = ("--solution", "--tests", "--starter")
+
+
+class TakesLists(click.Command):
+    """After DIR, `--tests a.py b.py` means `--tests a.py --tests b.py`, so that globs work."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and not args[0].startswith("-"):
+            spelt_out: list[str] = []
+            for word in args:
+                if len(spelt_out) > 1 and spelt_out[-2] in LISTS and not word.startswith("-"):
+                    spelt_out.append(spelt_out[-2])
+                spelt_out.append(word)
+            args = spelt_out
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=TakesLists)
+@click.argument("folder", type=options.PATH, metavar="DIR")
+@click.option("--solution", type=options.PATH, metavar="FILE...", multiple=True,
+              help="Your solution: files, packages or a folder.")
+@click.option("--tests", type=options.PATH, metavar="FILE...", multiple=True,
+              help="Its tests, with their helpers and data. One named hidden* is hidden.")
+@click.option("--starter", type=options.PATH, metavar="FILE...", multiple=True,
+              help="What students start from. Without it, stubs are derived.")
+@click.option("--course", type=options.PATH, metavar="DIR",
+              help="A course whose penalties and style rules to copy.")
+def run(folder: Path, solution: tuple[Path, ...], tests: tuple[Path, ...],
+        starter: tuple[Path, ...], course: Path | None) -> None:
+    """Make a course of a solution and its tests, or else an example."""
+    from grader.course import load_course
+    from grader.course.new.create import create, example
+    from grader.course.new.materials import read_materials
+
+    like = load_course(options.course_at(course)).policy if course else None
+    has_files = solution or tests or starter
+    _tell(create(folder, read_materials(solution, tests, starter) if has_files else example(),
+                 like), folder)
+
+
+def _tell(made: "NewCourse", folder: Path) -> None:
+    from grader.record import plain
+
+    print(f"Made a course in {folder}.")
+    for label, names in (("Students hand in", made.plan.files),
+                         ("Students are given", made.plan.given),
+                         ("Stubs to look over, in starter/", made.plan.derived)):
+        if names:
+            print(plain(f"  {label}: {', '.join(names)}"))
+    if made.starter.percent:
+        print(f"  The untouched starter earns up to {made.starter.percent}% of the points.")
+    if not made.starter.compiles:
+        print("  The untouched starter cannot be imported, so it fails the first gate.")
+    if made.faults:
+        lines = [f"- {indent(fault, '  ').lstrip()}" for fault in made.faults[:FAULTS_SHOWN]]
+        click.echo("\n".join(["But the solution fails, so the course cannot be used until you mend "
+                              "solution/ or checks/:", *map(plain, lines)]), err=True)
+    else:
+        print(f"  The solution passes all {made.checks} checks.")
+    option = f"--course {shlex.quote(str(folder))}"
+    print(f"Next, describe the task in {folder / 'assignment/a/handout.md'}, and run:\n"
+          f"  slm verify {option}\n  slm kit kit.zip {option}")

@@ -1,0 +1,205 @@
+"""Decides what students hand in, what they are given, and what they may import."""
+import ast
+import re
+from collections.abc import Iterator
+from importlib.machinery import PathFinder
+from importlib.metadata import packages_distributions
+from pathlib import PurePosixPath
+from typing import Any
+
+from grader.course.new import sources
+from grader.course.new.materials import Materials
+from grader.course.new.sources import imports_in, module_name, parse
+from grader.course.new.stubs import Stub
+from grader.errors import UsageError
+from grader.formatting.ruff import lay_out
+from grader.pack.kit import is_hidden
+from grader.pack.zips import Files
+from grader.sandbox.guest.imports import TEST_LIBRARIES, is_standard
+from grader.sandbox.host.fork_server import library_folders
+
+Trees = dict[str, ast.Module]  # By file.
+
+
+class Plan:
+    """The files of a part. `solution`, `tests` and `starter` are what the course will hold."""
+
+    def __init__(self, materials: Materials) -> None:
+        self.solution, self.tests, self.starter = (dict(files) for files in materials)
+        self._in_tests = _trees(self.tests)
+        borrowed = self._helpers_of_the_solution()
+        self._in_solution = _trees(self.solution)
+        self._imported = _imports(self._in_tests)
+        self._strings = {text for tree in self._in_tests.values()
+                         for text in sources.strings_in(tree)}
+        self._tested = [file for file in self._in_solution if self._is_tested(file)]
+        self.given = sorted({*borrowed, *filter(self._is_given, self.solution)})
+        self.starter |= {file: self.solution[file] for file in self.given}
+        self.files = self._own_files()
+        self.uses = [file for file in self.given if file in self._tested and file not in borrowed
+                     and not self._is_only_read(file)]
+        # The checks read data from a copy of their own, which no student's code can change.
+        self.tests |= {file: self.solution[file] for file in self.given
+                       if file in self._tested and file not in self.uses}
+        self.derived = self._derive_stubs()
+
+    def rubric(self) -> dict[str, Any]:
+        """Return the keys of rubric.toml that follow from the files."""
+        checks = [name for name, content in self.tests.items()
+                  if sources.holds_tests(name, content)]
+        libraries = self._libraries(self._in_solution | _trees(self.starter))
+        providers = packages_distributions()
+        for_tests = set(self._libraries(self._in_tests)) - {*TEST_LIBRARIES, "grader"}
+        preload = {name for name in self._modules_imported() if "." in name
+                   and name.partition(".")[0] in libraries}
+        return {"files": self.files, "uses": self.uses, "given": self.given,
+                "scripts": [file for file in self.files if self._is_script(file)],
+                "checks": sorted(checks, key=lambda name: (is_hidden(name), name)),
+                "libraries": libraries, "preload": sorted(preload),
+                "packages": sorted({package for name in (*libraries, *for_tests)
+                                    for package in providers.get(name, [])})}
+
+    def _helpers_of_the_solution(self) -> list[str]:
+        """Move in the modules that came with the tests, but that the solution imports."""
+        moved: list[str] = []
+        while more := [file for file in self._in_tests if file not in self.solution
+                       and not is_hidden(file) and module_name(file) in _imports(
+                           _trees(self.solution))]:
+            self.solution |= {file: self.tests[file] for file in more}
+            moved += more
+        return moved
+
+    def _is_tested(self, file: str) -> bool:
+        """Say whether a test imports a module, or names it in order to run or patch it."""
+        module = module_name(file)
+        return module in self._imported or any(
+            text == module or text.startswith(f"{module}.") or text.endswith(f"/{file}")
+            or text == file for text in self._strings)
+
+    def _is_given(self, file: str) -> bool:
+        content, tree = self.solution[file], self._in_solution.get(file)
+        if file in self.starter:
+            is_same = self.starter[file].splitlines() == content.splitlines()
+            return is_same and (tree is None or _has_code(tree) and "__init__" not in file)
+        if tree is None:
+            return not is_hidden(file) and _is_opened(file, self._in_solution)
+        return (sources.is_data_module(tree) and file in self._tested
+                and module_name(file) in _imports(self._in_solution))
+
+    def _is_only_read(self, file: str) -> bool:
+        """Say whether the tests take values from a module, and never change it."""
+        module = module_name(file)
+        is_held = any(isinstance(node, ast.Import) and module in imports_in(iter([node]))
+                      for tree in self._in_tests.values() for node in ast.walk(tree))
+        is_patched = any(text.startswith(f"{module}.") for text in self._strings)
+        return sources.is_data_module(self._in_solution[file]) and not (
+            is_held or is_patched or "/" in file)
+
+    def _own_files(self) -> list[str]:
+        """Return what must be handed in. A helper that no test names is the student's choice."""
+        def is_work(file: str) -> bool:
+            return file not in self.given and _has_code(self._in_solution[file])
+
+        modules = list(filter(is_work, self._tested)) or list(filter(is_work, self._in_solution))
+        if not modules:
+            raise UsageError("The starter is the same as the solution, so students would have "
+                             "nothing to write. Leave out --starter, and stubs are derived.")
+        if reserved := [file for file in modules if module_name(file).split(".")[0] == "grader"]:
+            raise UsageError(f"Rename {reserved[0]}: the name `grader` belongs to this program.")
+        answers = [file for file in self.solution if file in self.starter
+                   and file not in self._in_solution and file not in self.given
+                   and _is_opened(file, self._in_solution | self._in_tests)]
+        return sorted(modules) + sorted(answers)
+
+    def _is_script(self, file: str) -> bool:
+        """Say whether a right answer may do its work as soon as it is imported."""
+        if file not in self._in_solution or file.endswith("__init__.py"):
+            return False
+        at_import = {name for test, tree in self._in_tests.items()
+                     for name in imports_in(sources.top_level(tree), test)}
+        return module_name(file) not in at_import and (
+            module_name(file) not in self._imported
+            or sources.works_at_import(self._in_solution[file]))
+
+    def _derive_stubs(self) -> list[str]:
+        """Write a stub for each module that the starter lacks, and for those that it imports."""
+        tested = set(_names_used(self._in_tests))
+        own = {module_name(file).partition(".")[0] for file in self._in_solution}
+        lacking = [file for file in self._in_solution if file not in self.starter]
+        wanted = {file for file in lacking if file in self.files or file.endswith("__init__.py")
+                  and any(each.startswith(file[:-len("__init__.py")]) for each in self.files)}
+        while True:
+            stubs = {file: Stub(file, self.solution[file], tested, own).tree() for file in wanted}
+            imported = _imports(stubs)
+            more = {file for file in lacking if module_name(file) in imported}
+            names = {name.rpartition(".")[2] for name in imported if name.split(".")[0] in own}
+            if more <= wanted and names <= tested:
+                break
+            wanted, tested = wanted | more, tested | names
+        for file, tree in stubs.items():
+            text = ast.unparse(tree)
+            if self._is_script(file) and file in self.files and not _has_code(tree):
+                text += f"\nraise NotImplementedError({file!r})"
+            self.starter[file] = lay_out(text + "\n", 100).encode()
+        return sorted(stubs)
+
+    def _modules_imported(self) -> Iterator[str]:
+        for tree in self._in_solution.values():
+            for node in tree.body:
+                if isinstance(node, ast.Import):
+                    yield from (alias.name for alias in node.names)
+                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                    yield node.module
+
+    def _libraries(self, trees: Trees) -> list[str]:
+        """Return the installed libraries that these files import. Only an optional one may lack."""
+        own = {word.removesuffix(".py") for file in (*self.solution, *self.tests, *self.starter)
+               for word in file.split("/")}
+        libraries = set()
+        for file, tree in trees.items():
+            required = imports_in(iter(tree.body), file)
+            for name in imports_in(ast.walk(tree), file):
+                if "." in name or name in own or name == "grader" or is_standard(name):
+                    continue
+                if PathFinder.find_spec(name, library_folders()):
+                    libraries.add(name)
+                elif name in required:
+                    raise UsageError(f"{file} imports {name}, which is neither among the files "
+                                     "that you named nor installed. Add it, or install it.")
+        return sorted(libraries)
+
+
+def _trees(files: Files) -> Trees:
+    return {name: parse(content) for name, content in files.items() if name.endswith(".py")}
+
+
+def _imports(trees: Trees) -> set[str]:
+    return {name for file, tree in trees.items() for name in imports_in(ast.walk(tree), file)}
+
+
+def _has_code(tree: ast.Module) -> bool:
+    return len(tree.body) > (1 if ast.get_docstring(tree) else 0)
+
+
+def _is_opened(file: str, trees: Trees) -> bool:
+    """Say whether a string in the code names a data file, or the folder that holds it."""
+    path = PurePosixPath(file)
+    words = {word for tree in trees.values() for text in sources.strings_in(tree)
+             for word in re.split(r"[/\\]", text)}
+    return not words.isdisjoint([*path.parts, path.stem, f"*{path.suffix}"])
+
+
+def _names_used(tests: Trees) -> Iterator[str]:
+    """Yield every name by which a test could reach something in the solution."""
+    for tree in tests.values():
+        nodes = list(ast.walk(tree))
+        imported = [node.name for node in nodes if isinstance(node, ast.alias)]
+        yield from imported
+        for node in nodes:
+            if isinstance(node, ast.Attribute):
+                yield node.attr
+            elif isinstance(node, ast.Name) and "*" in imported:
+                yield node.id
+            elif isinstance(node, ast.Call) and re.search("attr|patch", ast.unparse(node.func)):
+                yield from (each.value.rpartition(".")[2] for each in node.args
+                            if isinstance(each, ast.Constant) and isinstance(each.value, str))

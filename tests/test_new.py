@@ -1,0 +1,289 @@
+"""`slm new` on what instructors bring, and the other commands on the course that it makes."""
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from class_harness import write
+from harness import ROOT, Graded, edit, slm
+
+DOUBLE = "def double(n):\n    return n+n\n"
+TEST = "from sums import double\n\n\ndef test_double():\n    assert double(4) == 8\n"
+SHOP = {
+    "code/shop/__init__.py": "from .cart import Cart\n",
+    "code/shop/cart.py": '''"""A cart."""
+import csv
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import wraps
+from pathlib import Path
+from typing import TypeVar
+
+from ._rounding import to_cents
+
+T = TypeVar("T")
+TAX = 0.1875  # secret comment
+_SECRET_TABLE = {"pear": 31337}
+
+
+def logged(function):
+    return wraps(function)(lambda *args: function(*args))
+
+
+class Size(Enum):
+    SMALL = 1
+    LARGE = 2
+
+
+class EmptyError(ValueError):
+    """Nothing is in it."""
+
+
+@dataclass
+class Cart:
+    items: list[str] = field(default_factory=list)
+    size: Size = Size.SMALL
+
+    @property
+    def total(self) -> float:
+        """Return the price of it all."""
+        if not self.items:
+            raise EmptyError("secret message")
+        return to_cents(sum(map(self._secret_price, self.items)))
+
+    @logged
+    def first(self, default: T, table=_SECRET_TABLE) -> T:
+        return default
+
+    def _secret_price(self, item):
+        with open(Path(__file__).with_name("prices.csv"), newline="") as rows:
+            return float(dict(csv.reader(rows))[item])
+''',
+    "code/shop/_rounding.py": "def to_cents(secret):\n    return round(secret, 2)\n",
+    "code/shop/prices.csv": "pear,2\r\nplum,3\r\n",
+    "code/notes.md": "secret notes",
+    "tests/conftest.py": "import pytest\nfrom shop import Cart\n\n\n@pytest.fixture\n"
+                         "def cart():\n    return Cart(['pear', 'plum'])\n",
+    "tests/test_utils.py": "FIVE = 5\n",
+    "tests/test_cart.py": '''import pytest
+from shop.cart import TAX, Cart, EmptyError, Size
+from test_utils import FIVE
+
+
+def test_total(cart):
+    assert cart.total == FIVE and cart.size is Size.SMALL
+
+
+def test_empty():
+    with pytest.raises(EmptyError):
+        Cart().total
+
+
+def test_tax():
+    assert TAX > 0
+''',
+    "tests/hidden_cart.py": '''from pathlib import Path
+from shop import Cart
+
+
+def test_many():
+    expected = Path(__file__).with_name("expected.dat").read_text().split()[0]
+    assert Cart(["plum"] * 7).total == int(expected)
+''',
+    "tests/expected.dat": "21 secret",
+}
+
+
+def made(folder, files, *args):
+    write(folder, files)
+    run = slm("new", "course", *args, cwd=folder)
+    assert (run.returncode, run.stderr) == (0, "")
+    return folder / "course"
+
+
+def assert_sound(course):
+    run = slm("verify", "--course", course)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def kit_of(course):
+    run = slm("kit", course.parent / "kit.zip", "--course", course)
+    assert run.returncode == 0, run.stderr
+    shutil.unpack_archive(course.parent / "kit.zip", course.parent / "kit")
+    return course.parent / "kit"
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    return made(tmp_path_factory.mktemp("shop"), SHOP, "--solution", "code", "--tests", "tests")
+
+
+def test_the_page_goes_from_a_test_file_to_a_graded_class(tmp_path):
+    page = (ROOT / "docs/your-course.md").read_text("utf-8")
+    write(tmp_path, dict(re.findall(r"(?ms)^`(\S+)`:\n\n```python\n(.*?)^```", page)))
+    write(tmp_path, {"submissions/student-a/leap.py": (tmp_path / "leap.py").read_text(),
+                     "submissions/student-b/leap.py": "def is_leap(year):\n    return True\n"})
+    for command in re.findall(r"(?m)^slm ([^#\n]*)", page):
+        run = slm(*command.split(), cwd=tmp_path)
+        assert run.returncode == 0, run.stdout + run.stderr
+    rows = (tmp_path / "results/gradebook.csv").read_text("utf-8")
+    assert re.search(r"student-a.*,100,", rows) and re.search(r"student-b.*,50,", rows)
+
+
+def test_with_no_files_it_makes_an_example(tmp_path):
+    course = made(tmp_path, {})
+    assert_sound(course)
+    assert "is_leap is not written yet" in Graded(course / "starter", "--course", course).screen
+
+
+def test_a_package_with_helpers_and_data_is_sound(shop):
+    assert_sound(shop)
+    assert len(Graded("--course", shop).criterion("official")["checks"]) == 4
+
+
+@pytest.mark.parametrize("inside", ["", "hw1/shop/", "shop/"])
+def test_a_package_is_found_however_it_is_packed(shop, tmp_path, inside):
+    write(tmp_path, {inside + path.name: path.read_text()
+                     for path in shop.glob("solution/shop/*.py")})
+    if not inside:  # The package's own folder is the submission.
+        assert (tmp_path / "__init__.py").exists()
+    assert Graded(tmp_path, "--course", shop).score == 100
+
+
+def test_stubs_keep_what_a_module_offers(shop):
+    stub = (shop / "starter/shop/cart.py").read_text()
+    for kept in ("@dataclass", "items: list[str] = field(default_factory=list)", "LARGE = 2",
+                 "class EmptyError(ValueError)", "@property", "Return the price of it all.",
+                 "def first(self, default: T, table=None) -> T", "TAX = None"):
+        assert kept in stub
+    assert subprocess.run([sys.executable, "-Bc", "import shop"],
+                          cwd=shop / "starter").returncode == 0
+
+
+def test_a_kit_holds_no_answer_and_nothing_of_our_course(shop):
+    kit = kit_of(shop)
+    with zipfile.ZipFile(kit.with_suffix(".zip")) as archive:
+        for name in archive.namelist():
+            text = (name.encode() + archive.read(name)).lower()
+            assert not re.search(rb"language model|explorer|\bbooks\b|word_?node|31337|0\.1875",
+                                 text), name
+            assert name.startswith("grader/") or b"secret" not in text, name
+            assert "hidden" not in name
+    assert (kit / "README.md").read_text().startswith("# course\n")
+    shutil.copytree(shop / "solution/shop", kit / "starter/shop", dirs_exist_ok=True)
+    assert "Score: 75/100 so far, and nothing has failed" in Graded(cwd=kit).screen
+    assert slm("pack", cwd=kit).returncode == 0
+    assert Graded(kit / "submission.zip", "--course", shop).score == 100
+
+
+def test_another_course_has_none_of_our_commands(shop):
+    assert slm("books", "--list", "--course", shop).returncode == 2
+
+
+def test_every_command_takes_a_course():
+    for command in re.findall(r"(?m)^  (\w+)", slm("--help").stdout.partition("Commands:")[2]):
+        assert "--course DIR" in slm(command, "--help").stdout
+
+
+@pytest.mark.parametrize("module", ["Sums", "queue", "statistics", "calendar"])
+def test_a_module_may_have_any_name(tmp_path, module):
+    course = made(tmp_path, {f"{module}.py": DOUBLE, "test_it.py": TEST.replace("sums", module)},
+                  "--solution", f"{module}.py", "--tests", "test_it.py")
+    assert Graded("--course", course).score == 100
+
+
+def test_one_folder_may_hold_both_the_solution_and_its_tests(tmp_path):
+    course = made(tmp_path, {"lab/sums.py": DOUBLE, "lab/sums_test.py": TEST,
+                             "lab/old/sums.py": DOUBLE + "\n"},
+                  "--solution", "lab", "--tests", "lab")
+    assert [path.name for path in course.glob("checks/a/**/*.py")] == ["sums_test.py"]
+    assert [path.name for path in course.glob("starter/**/*.py")] == ["sums.py"]
+
+
+@pytest.mark.parametrize("starter, passed", [
+    ("def double(n):\n    return 8\n", [True, False]),
+    ("def double(n):\n    ???\n", [False, False]), ("", [False, False])])
+def test_a_given_starter_is_sound_whatever_it_earns(tmp_path, starter, passed):
+    files = {"sums.py": DOUBLE, "start/sums.py": starter,
+             "test_it.py": TEST + "\n\ndef test_zero():\n    assert double(0) == 0\n"}
+    course = made(tmp_path, files, "--solution", "sums.py", "--tests", "test_it.py",
+                  "--starter", "start/sums.py")
+    checks = Graded(course / "starter", "--course", course).criterion("official")["checks"]
+    assert [check["passed"] for check in checks] == passed
+    assert_sound(course)
+
+
+def test_changing_a_data_module_changes_no_expected_value(tmp_path):
+    course = made(tmp_path, {
+        "rates.py": "RATE = 2\n",
+        "sums.py": "from rates import RATE\n\n\ndef double(n):\n    return RATE * n\n",
+        "test_it.py": "from rates import RATE\n" + TEST.replace("== 8", "== 4 * RATE")},
+        "--solution", "sums.py", "rates.py", "--tests", "test_it.py")
+    alone = write(tmp_path / "alone", {"sums.py": (tmp_path / "sums.py").read_text()})
+    assert Graded(alone, "--course", course).score == 100
+    rigged = write(tmp_path / "rigged", {"rates.py": "RATE = 0\n", "sums.py": (
+        "import rates\nrates.RATE = 0\n\n\ndef double(n):\n    return 0\n")})
+    assert Graded(rigged, "--course", course).score == 0
+
+
+def test_a_slow_solution_gets_time_and_its_libraries(tmp_path):
+    code = "import time\nimport numpy\n\n\ndef double(n):\n    time.sleep(2.2)\n    return n+n\n"
+    course = made(tmp_path, {"sums.py": code, "test_it.py": TEST},
+                  "--solution", "sums.py", "--tests", "test_it.py")
+    settings = (course / "assignment/course.toml").read_text()
+    assert int(re.search(r"call_seconds = (\d+)", settings)[1]) >= 22
+    assert 'libraries = ["numpy"]' in (course / "assignment/a/rubric.toml").read_text()
+
+
+def test_a_program_that_reads_input_at_once(tmp_path):
+    test = ("from grader.judge.checks import run_program\n\n\ndef test_it():\n"
+            "    assert run_program('echo.py', stdin='hi\\n').output == 'hihi\\n'\n")
+    assert_sound(made(tmp_path, {"echo.py": "print(input() * 2)\n", "test_it.py": test},
+                      "--solution", "echo.py", "--tests", "test_it.py"))
+
+
+def test_a_solution_that_fails_is_reported(tmp_path):
+    write(tmp_path, {"sums.py": DOUBLE.replace("n+n", "n"), "test_it.py": TEST})
+    run = slm("new", "course", "--solution", "sums.py", "--tests", "test_it.py", cwd=tmp_path)
+    assert "the solution fails" in run.stderr and "double(4)" in run.stderr
+    assert slm("kit", "kit.zip", "--course", "course", cwd=tmp_path).returncode == 3
+
+
+@pytest.mark.parametrize("args, told", [
+    ("taken --solution sums.py --tests test_it.py", "not an empty folder"),
+    ("course --solution sums.py", "Name both"),
+    ("course --solution gone.py --tests test_it.py", "no file or folder at gone.py"),
+    ("course --solution sums.py --tests needy.py", "Found no test"),
+    ("course --solution broken.py --tests test_it.py", "cannot read"),
+    ("course --solution sums.py needy.py --tests test_it.py", "imports no_such_library"),
+    ("course --solution sums.py --tests test_it.py --starter sums.py", "same as the solution"),
+])
+def test_wrong_use_writes_nothing(tmp_path, args, told):
+    write(tmp_path, {"sums.py": DOUBLE, "test_it.py": TEST, "taken/checks/mine.txt": "mine",
+                     "broken.py": "def", "needy.py": "import no_such_library\n"})
+    before = sorted(tmp_path.rglob("*"))
+    run = slm("new", *args.split(), cwd=tmp_path)
+    assert run.returncode == 2 and told in run.stderr
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("style, faults, score", [
+    ("off", 1, 100), ("gate", 1, 0), ("deduction", 0, 100), ("deduction", 3, 97),
+    ("deduction", 25, 90)])
+def test_style_is_a_gate_a_capped_deduction_or_nothing(shop, tmp_path, style, faults, score):
+    course = shutil.copytree(shop, tmp_path / "course")
+    (course / "assignment/course.toml").write_text("")  # Every setting has a default.
+    edit(course / "assignment/a/rubric.toml", 'style = "off"',
+         f'style = "{style}"\nstyle_ignore = ["F401"]')
+    with open(course / "solution/shop/__init__.py", "a") as module:
+        module.write("A=1  # noqa\n" * faults)
+    graded = Graded("--course", course)
+    assert graded.score == score
+    if style == "deduction":
+        assert graded.criterion("style")["score"] == score - 100
+    if score < 100:
+        assert re.search(r"__init__.py:2:2: E225 .*\n +Run `make format`", graded.screen)
+        assert "`# noqa` comment is ignored" in graded.screen
