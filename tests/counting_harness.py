@@ -32,4 +32,4 @@ def python(file, *args):
 
 def scores(graded, part_id):
     return {criterion["id"]: criterion["score"] for criterion in graded.part(part_id)["criteria"]
-            if not criterion["gate"]}
+            if criterion["id"] not in ("compile", "interface", "style")}

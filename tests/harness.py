@@ -16,11 +16,15 @@ FILES = ["tokenizer.py", "word_node.py", "small_language_model.py", "test_tokeni
          "test_word_node.py"]
 
 
+def criteria(part_id):
+    """Return the points of each criterion in a part of our course. No test spells them out."""
+    rubric = msgspec.toml.decode((ROOT / "assignment" / part_id / "rubric.toml").read_bytes())
+    return {name: rule["points"] for name, rule in rubric["criteria"].items()}
+
+
 def points(part_ids="ab", criterion=None):
-    """Return what these parts of our course are worth, or one criterion of theirs."""
-    rubrics = (msgspec.toml.decode((ROOT / "assignment" / part_id / "rubric.toml").read_bytes())
-               for part_id in part_ids)
-    return sum(rule["points"] for rubric in rubrics for name, rule in rubric["criteria"].items()
+    """Return what these parts are worth, or one criterion of theirs."""
+    return sum(worth for part_id in part_ids for name, worth in criteria(part_id).items()
                if criterion in (None, name))
 
 

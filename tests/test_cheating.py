@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from harness import ROOT, SOLUTION, Graded, append, copy_solution, edit
+from harness import ROOT, SOLUTION, Graded, append, copy_solution, criteria, edit
 
 EQUALS_ANYTHING = '''
 class Anything({base}):
@@ -169,7 +169,8 @@ for thing in __import__("gc").unfreeze() or __import__("gc").get_objects():
     assert "hidden_" not in getattr(getattr(thing, "__code__", None), "co_filename", "")
 '''.replace("for thing in", "for thing in filter(__import__('inspect').isfunction,\n"
             + " " * 19).replace("objects():", "objects()):"))
-    assert Graded(work, "--part", "b").criterion("official", "b")["score"] == 50
+    graded = Graded(work, "--part", "b")
+    assert graded.criterion("official", "b")["score"] == criteria("b")["official"]
 
 
 def test_a_hidden_check_tells_nothing_until_it_is_revealed(work):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import FILES, ROOT, Graded, edit
+from harness import FILES, ROOT, Graded, edit, points
 
 
 def test_part_b_does_not_charge_for_slips_in_part_a(work):
@@ -22,7 +22,7 @@ def test_part_b_does_not_charge_for_slips_in_part_a(work):
     ]:
         edit(work / file, old, new)
     graded = Graded(work, "--reveal")
-    assert graded.criterion("official")["score"] < 15
+    assert graded.criterion("official")["score"] < points("a", "official") / 2
     assert graded.failures("official", "b") == []
 
 

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from harness import ROOT, Graded, append, copy_solution, edit, slm
+from harness import ROOT, Graded, append, copy_solution, edit, full_marks, points, slm
 
 TEMPLATE = ROOT / "grader/pack/template"
 # Whatever a student can put in a report: what is raised, printed, or used as a name.
@@ -98,15 +98,16 @@ def test_junit_keeps_students_text_as_text_and_no_two_cases_alike(work):
 
 def test_reports_are_written_though_the_score_is_too_low(work, tmp_path):
     (work / "small_language_model.py").unlink()
-    job = Job(tmp_path, "grade", "work", "--min-score", 50.5, "--junit", "out/report.xml")
-    assert job.run.returncode == 1 and "Score: 50/100" in job.summary
+    job = Job(tmp_path, "grade", "work", "--min-score", points("a") + 0.5,
+              "--junit", "out/report.xml")
+    assert job.run.returncode == 1 and f"Score: {points('a'):g}/{points():g}" in job.summary
     assert "not handed in" in ElementTree.parse(tmp_path / "out/report.xml").findtext(".//failure")
-    assert Job(tmp_path, "grade", "work", "--min-score", 50).run.returncode == 0
+    assert Job(tmp_path, "grade", "work", "--min-score", points("a")).run.returncode == 0
 
 
 def test_a_right_submission_has_a_summary_and_no_annotation(work, tmp_path):
     job = Job(tmp_path, "grade", "work")
-    assert job.summary.startswith("An earlier command's.\n## Score: 100/100")
+    assert job.summary.startswith(f"An earlier command's.\n## Score: {full_marks()}")
     assert job.commands == []
 
 
@@ -180,6 +181,6 @@ def test_the_kits_workflows_run_in_the_kit(tmp_path):
         command = command.replace("python bootstrap.py", '"$0" -m grader')
         run = subprocess.run(["sh", "-c", command, sys.executable], cwd=tmp_path, text=True,
                              capture_output=True, env=os.environ | {"MIN_SCORE": "1"})
-        assert run.returncode == 1 and run.stdout.startswith("Score: 0/100"), run.stderr
+        assert run.returncode == 1 and run.stdout.startswith(f"Score: 0/{points():g}"), run.stderr
     report = ElementTree.parse(tmp_path / gitlab["artifacts"]["reports"]["junit"])
     assert report.findall(".//failure") and report.findall(".//skipped")

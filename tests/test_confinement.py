@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from harness import Graded, append, copy_course, copy_solution, edit, slm
+from harness import Graded, append, copy_course, copy_solution, edit, full_marks, points, slm
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
@@ -179,7 +179,7 @@ def test_no_attempt_gets_out(stage, monkeypatch, system):
             tcp=tcp.getsockname()[1], udp=udp.getsockname()[1], unix=stage.name))
         run = slm("grade", stage / "work", prefix=system, cwd=stage / "course")
         assert victim.poll() is None
-    assert run.stdout.startswith("Score: 100/100"), run.stdout + run.stderr
+    assert run.stdout.startswith(f"Score: {full_marks()}"), run.stdout + run.stderr
     assert "unconfined" not in run.stdout
     assert secret.stat() == before and os.listdir(folder) == ["secret"]
 
@@ -189,7 +189,7 @@ def test_without_landlock_what_is_left_in_a_shared_folder_is_removed(stage, open
     litter = Path("/tmp", f"{stage.name}-litter")
     append(stage / "work/word_node.py", f"open(f'{litter}{{__import__(\"os\").getpid()}}', 'w')")
     run = slm("grade", stage / "work", prefix=open_python + WITHOUT_LANDLOCK, cwd=stage / "course")
-    assert run.stdout.startswith("Score: 100/100")
+    assert run.stdout.startswith(f"Score: {full_marks()}")
     assert not list(litter.parent.glob(litter.name + "*"))
 
 
@@ -209,7 +209,7 @@ def test_listen():
         __import__("time").sleep(0.1)
 """)
     run = slm("grade", stage / "work", prefix=open_python + WITHOUT_LANDLOCK, cwd=stage / "course")
-    assert run.stdout.startswith("Score: 100/100"), run.stdout
+    assert run.stdout.startswith(f"Score: {full_marks()}"), run.stdout
 
 
 @pytest.mark.parametrize("user", [[], AS_NOBODY], ids=["root", "ordinary"])
@@ -222,7 +222,8 @@ def test_where_the_probe_fails_only_trusted_code_runs(stage, open_python, user):
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "no Landlock" in refused.stderr and "--trust" in refused.stderr
     for allowed in (grade(stage / "work", "--trust"), grade()):
-        assert allowed.stdout.startswith("Score: 50/50") and "unconfined" in allowed.stdout
+        assert allowed.stdout.startswith(f"Score: {full_marks('b')}")
+        assert "unconfined" in allowed.stdout
 
 
 def test_a_plus_in_the_kernels_version_is_no_obstacle(stage, open_python):
@@ -230,7 +231,7 @@ def test_a_plus_in_the_kernels_version_is_no_obstacle(stage, open_python):
     append(stage / "course/grader/__init__.py",
            "import platform\nplatform.release = lambda: '5.4.0+'")
     graded = Graded(stage / "work", prefix=open_python + WITHOUT_LANDLOCK, cwd=stage / "course")
-    assert graded.score == 100 and "unconfined" not in graded.screen
+    assert graded.score == points() and "unconfined" not in graded.screen
 
 
 def test_without_libseccomp_the_advice_is_to_install_it(stage):
@@ -250,7 +251,7 @@ def test_a_system_with_no_fork_grades_the_same(stage):
     """As on Windows: each sandbox is a new interpreter that talks over its standard streams."""
     append(stage / "course/grader/__init__.py", "import os, sys\nif sys.argv[1:2] == ['grade']:\n"
            "    del os.fork")
-    assert Graded(cwd=stage / "course").score == 100
+    assert Graded(cwd=stage / "course").score == points()
 
 
 def test_a_killed_broker_costs_the_student_nothing(work):
@@ -270,7 +271,7 @@ def test_modes(tmp_path):
                       if "own_tests" in " ".join(server.cmdline()) for child in server.children()]
         min(family, key=lambda child: (child.create_time(), child.pid)).kill()
         screen = grader.communicate()[0]
-    assert screen.startswith("Score: 50/50")
+    assert screen.startswith(f"Score: {full_marks('a')}")
 
 
 def test_nothing_outlives_a_killed_grader(work, tmp_path):

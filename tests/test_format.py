@@ -14,7 +14,7 @@ from grader.course import find_course
 from grader.files import write_tree
 from grader.read.submission import read_submission
 from grader.course.verify.mistakes import read_mistakes
-from harness import ROOT, SOLUTION, Graded, append, edit, slm
+from harness import ROOT, SOLUTION, Graded, append, edit, points, slm
 
 LONG = "word " * 24
 
@@ -134,7 +134,7 @@ def test_copies_stay_equal_and_notebooks_and_linked_files_stay_as_they_are(work,
     (work / "linked.py").symlink_to(tmp_path / "outside.py")
     assert "left alone" in slm("format", work / "word_node.py").stdout
     assert slm("format", work).returncode == 0
-    assert Graded(work).score == 100 and (tmp_path / "outside.py").read_text() == "A=1"
+    assert Graded(work).score == points() and (tmp_path / "outside.py").read_text() == "A=1"
     assert open(notebook, "rb").read() == (ROOT / "starter/counting_model.ipynb").read_bytes()
 
 

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from harness import FILES, ROOT, Graded, append, copy_course, copy_solution, edit, slm
+from harness import (FILES, ROOT, Graded, append, copy_course, copy_solution, edit, full_marks,
+                     points, slm)
 
 GATES = ["compile", "interface", "style"]
 
@@ -15,12 +16,12 @@ def failed_gates(graded, part_id="a"):
 
 def test_the_reference_earns_everything():
     graded = Graded()
-    assert graded.screen.startswith("Score: 100/100\n")
-    assert (graded.report["format"], graded.score, graded.report["max_score"]) == (1, 100, 100)
+    assert graded.screen.startswith(f"Score: {full_marks()}\n")
+    assert graded.report["format"] == 1 and graded.score == graded.report["max_score"] == points()
     for part in graded.report["parts"]:
         for criterion in part["criteria"]:
-            points = sum(check["score"] for check in criterion["checks"])
-            assert points == pytest.approx(criterion["max_score"])
+            earned = sum(check["score"] for check in criterion["checks"])
+            assert earned == pytest.approx(criterion["max_score"])
 
 
 def test_the_starter_passes_the_gates_and_is_told_of_each_stub_once():
@@ -45,14 +46,14 @@ def test_a_wrong_answer_shows_the_call_both_values_the_line_and_a_hint(work):
     assert "expected: " in first["message"] and "actual:   1" in first["message"]
     assert first["file"] == "word_node.py" and first["line"] and first["hint"]
     assert graded.screen.splitlines()[2].startswith("Fix this first (part a): " + first["name"])
-    assert 20 < graded.criterion("official")["score"] < 30
-    assert graded.part("b")["score"] == 50
+    assert 2 / 3 < graded.criterion("official")["score"] / points("a", "official") < 1
+    assert graded.part("b")["score"] == points("b")
 
 
 def test_part_b_does_not_charge_again_for_a_getter_of_part_a(work):
     edit(work / "word_node.py", "return list(self._followers)", "return list(self._counts)")
     graded = Graded(work)
-    assert graded.part("a")["score"] < graded.part("b")["score"] == 50
+    assert graded.part("a")["score"] < points("a") and graded.part("b")["score"] == points("b")
 
 
 def test_a_reader_that_leaves_early_changes_neither_the_exit_code_nor_the_file(tmp_path):
@@ -93,22 +94,22 @@ def test_a_failed_gate_gives_0_with_file_and_line(work, file, old, new, gate, to
     fault, = graded.failures(gate)
     assert graded.score == 0 < graded.part()["score_with_gates_mended"]
     assert told in fault["message"] and f"{file}:{fault['line']}" in graded.screen
-    assert graded.report["max_score"] == 50
+    assert graded.report["max_score"] == points("a")
 
 
 def test_a_style_fault_keeps_what_each_criterion_earned_and_format_mends_it(work):
     edit(work / "word_node.py", "self._token = token", "self._token=token  ")
     edit(work / "word_node.py", "\n\nclass", "class")
     graded = Graded(work)
-    assert (graded.score, graded.criterion("official")["score"]) == (0, 30)
-    assert "make format" in graded.screen and "would earn 50/50" in graded.screen
+    assert (graded.score, graded.criterion("official")["score"]) == (0, points("a", "official"))
+    assert "make format" in graded.screen and f"would earn {full_marks('a')}" in graded.screen
     assert slm("format", work).returncode == 0
-    assert Graded(work).score == 100
+    assert Graded(work).score == points()
 
 
 def test_what_flake8_ignores_by_default_is_allowed(work):
     append(work / "small_language_model.py", "A = (1\n     + 2*3)\nB = (1 +\n     2)")
-    assert Graded(work, "--part", "b").score == 50
+    assert Graded(work, "--part", "b").score == points("b")
 
 
 def test_only_tests_may_compare_with_none(work):
@@ -136,23 +137,23 @@ def test_a_missing_file_is_named_and_the_rest_is_still_checked(work):
 def test_a_part_with_none_of_its_files_is_one_line(work):
     (work / "small_language_model.py").unlink()
     graded = Graded(work)
-    assert (graded.score, graded.report["max_score"]) == (50, 100)
+    assert (graded.score, graded.report["max_score"]) == (points("a"), points())
     assert graded.screen.endswith("SmallLanguageModel  not handed in\n")
 
 
 def test_part_b_needs_no_tests(tmp_path):
-    assert Graded(copy_solution(tmp_path, FILES[:3]), "--part", "b").score == 50
+    assert Graded(copy_solution(tmp_path, FILES[:3]), "--part", "b").score == points("b")
 
 
-@pytest.mark.parametrize("number, penalty, score", [(10, 0, 50), (12, 4, 46), (99, 178, 0)])
-def test_submissions_past_the_free_ones_cost_points(number, penalty, score):
+@pytest.mark.parametrize("number, penalty", [(10, 0), (12, 4), (999, 1978)])
+def test_submissions_past_the_free_ones_cost_points(number, penalty):
     graded = Graded("--part", "b", "--submission-number", number)
-    assert (graded.part("b")["penalty"], graded.score) == (penalty, score)
+    assert (graded.part("b")["penalty"], graded.score) == (penalty, max(0, points("b") - penalty))
 
 
 @pytest.mark.parametrize("args, code", [
-    (["--part", "b", "--min-score", 50], 0),
-    (["--part", "b", "--min-score", 50.5], 1),
+    (["--part", "b", "--min-score", points("b")], 0),
+    (["--part", "b", "--min-score", points("b") + 0.5], 1),
     (["no such folder"], 2),
     (["--part", "z"], 2),
     (["--submission-number", 3], 2),
@@ -186,4 +187,4 @@ def test_the_report_is_the_same_in_any_locale(work, monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0",
                         "PYTHONHASHSEED": "7", "PYTEST_ADDOPTS": "-x"}.items():
         monkeypatch.setenv(name, value)
-    assert Graded(work, "--reveal").json == first.json and first.score < 100
+    assert Graded(work, "--reveal").json == first.json and first.score < points()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, Graded, append, copy_solution, edit, slm
+from harness import ROOT, Graded, append, copy_solution, edit, full_marks, points, slm
 from leaks import leaks_of
 from test_confinement import WITHOUT_LANDLOCK
 
@@ -132,7 +132,7 @@ def hidden_tests(results):
 
 def test_the_bundle_uploads_as_it_is_and_holds_no_solution(tmp_path):
     run = slm("gradescope", tmp_path / "b.zip", "--part", "b")
-    assert "points to 50." in run.stdout
+    assert f"points to {points('b'):g}." in run.stdout
     with zipfile.ZipFile(tmp_path / "b.zip") as bundle:
         for script in ("setup.sh", "run_autograder"):
             assert bundle.read(script).startswith(b"#!")
@@ -149,7 +149,8 @@ def test_wrong_use_writes_nothing(tmp_path, args):
 
 def test_the_reference_earns_everything_on_a_small_machine(autograder, kernel, small_machine):
     results = autograder.submit(small_machine + kernel)
-    assert results["score"] == 100 == round(sum(test["max_score"] for test in results["tests"]), 2)
+    assert results["score"] == points()
+    assert points() == round(sum(test["max_score"] for test in results["tests"]), 2)
     assert {test["status"] for test in results["tests"]} == {"passed"}
     assert "This is submission 1. Free submissions left: 9." in results["output"]
 
@@ -170,13 +171,13 @@ def test_students_code_reaches_nothing_of_gradescopes(autograder, kernel):
     lines = "".join(f"    {attempt},\n" for attempt in attempts)
     append(autograder.work / "word_node.py", PRYING.format(attempts=f"[\n{lines}]"))
     (folder / "source").chmod(0o755)
-    assert autograder.submit(kernel)["score"] == 100
+    assert autograder.submit(kernel)["score"] == points()
 
 
 def test_a_wrong_answer_scores_as_it_does_locally_and_has_hints(autograder):
     edit(autograder.work / "tokenizer.py", "if not character.isspace():", "if character == '.':")
     results, local = autograder.submit(), Graded(autograder.work)
-    assert 0 < results["score"] == local.score < 100
+    assert 0 < results["score"] == local.score < points()
     told = {test["name"].removesuffix(" (hidden check)"): test for test in results["tests"]}
     for check in local.failures():
         test = told[f"Part a: {check['name']}"]
@@ -188,7 +189,8 @@ def test_a_failed_gate_is_explained_and_students_text_stays_text(autograder):
     append(autograder.work / "small_language_model.py", 'raise ValueError("<b>bold</b>\\0")')
     append(autograder.work / "test_tokenizer.py", "x=1")
     results = autograder.submit()
-    assert results["score"] == 0 and "this work would earn 50/50" in results["output"]
+    assert results["score"] == 0
+    assert f"this work would earn {full_marks('a')}" in results["output"]
     assert any("<b>bold</b>\\x00" in test["output"] for test in results["tests"])
     for key in ("output_format", "test_output_format", "test_name_format"):
         assert results[key] == "text"
@@ -202,12 +204,12 @@ def test_the_rubric_can_hold_hidden_checks_back(autograder):
     held = [test for test in results["tests"] if test["visibility"] == "after_published"]
     assert held[:-1] == [test for test in hidden_tests(results) if "Part b" in test["name"]]
     assert held[0] != held[-1] and held[-1]["name"] == "Part b: Points taken off"
-    assert results["output"].count("/50") == 1
+    assert results["output"].count("/") == 1
 
 
 @pytest.mark.parametrize("counted, score, told", [
-    (9, 100, "submission 10. Free submissions left: 0.\n"),
-    (11, 92, "submission 12. Free submissions left: 0. It costs 4 points."),
+    (9, points(), "submission 10. Free submissions left: 0.\n"),
+    (11, points() - 8, "submission 12. Free submissions left: 0. It costs 4 points."),
 ])
 def test_submissions_past_the_free_ones_cost_points(autograder, counted, score, told):
     autograder.remember(3, autograder_error=True)

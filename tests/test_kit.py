@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SOLUTION, Graded, append, copy_course, copy_solution, edit, slm
+from harness import ROOT, SOLUTION, Graded, append, copy_course, copy_solution, edit, points, slm
 
 PARTS = sorted(path.parent.name for path in ROOT.glob("assignment/*/rubric.toml"))
 
@@ -122,7 +122,8 @@ def test_make_grades_and_packs_the_starter(kit):
     (kit / ".venv/ready").touch()
     run = subprocess.run(["make", "grade", "submit", "PART=a", "JSON=my report.json"], cwd=kit,
                          capture_output=True, text=True, check=True)
-    assert "Score: 0/50 so far" in run.stdout and "nothing has failed" not in run.stdout
+    assert f"Score: 0/{points('a'):g} so far" in run.stdout
+    assert "nothing has failed" not in run.stdout
     assert "tokenizer.py  (still has a stub)" in run.stdout
     assert (kit / "my report.json").exists() and (kit / "submission-a.zip").exists()
 
@@ -130,9 +131,9 @@ def test_make_grades_and_packs_the_starter(kit):
 def test_right_work_has_every_public_point_and_the_hidden_ones_are_to_come(solved):
     here, staff = Graded(cwd=solved), Graded(solved / "starter")
     assert hidden_checks(here) == hidden_checks(staff) != []
-    assert here.report["max_score"] == staff.score == 100
+    assert here.report["max_score"] == staff.score == points()
     to_come = sum(points for _, points in hidden_checks(here))
-    assert here.score + to_come == pytest.approx(100, abs=0.1)
+    assert here.score + to_come == pytest.approx(points(), abs=0.1)
     assert {check["status"] for check in here.failures()} == {"pending"}
     assert "nothing has failed" in here.screen and "FAIL" not in here.screen
 
@@ -213,7 +214,7 @@ def test_my_texts():
     names = names_in(solved / "submission.zip")
     assert [name for name in names if "mine" in name or "swp" in name or "story" in name] == [
         "mine.txt", "test_files/also_mine.txt"]
-    assert Graded(solved / "submission.zip").score == 100
+    assert Graded(solved / "submission.zip").score == points()
 
 
 def test_pack_of_one_part_leaves_out_the_other(solved):

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from grader.course.migrate import package_name
-from harness import ROOT, Graded, append, copy_course, edit, slm
+from harness import ROOT, Graded, append, copy_course, edit, points, slm
 
 # Installed and not loaded, loaded in every sandbox, and not installed.
 UNLISTED = ["tqdm", "flake8", "no_such_library"]
@@ -65,7 +65,7 @@ def test_an_unlisted_library_fails_the_gate_and_is_named(work, library):
 def test_every_way_to_import_finds_it_missing_in_the_code_and_in_its_tests(work):
     (work / "ways.py").write_text(WAYS)
     append(work / "word_node.py", "__import__('ways')")
-    assert Graded(work).score == 100
+    assert Graded(work).score == points()
 
 
 def test_the_kit_names_an_import_that_no_public_check_reaches(work, tmp_path):
@@ -94,7 +94,7 @@ def test_a_helper_may_have_the_name_of_a_library_that_is_loaded(work):
         (work / f"{name}.py").write_text("MINE = 1\n")
         append(work / "word_node.py", f"assert __import__({name!r}).MINE")
     graded = Graded(work)
-    assert (graded.score, graded.report["notes"]) == (100, [])
+    assert (graded.score, graded.report["notes"]) == (points(), [])
 
 
 def test_a_notebook_is_told_which_library_its_function_needed(tmp_path):
@@ -104,11 +104,12 @@ def test_a_notebook_is_told_which_library_its_function_needed(tmp_path):
     (tmp_path / "counting_model.ipynb").write_text(json.dumps(
         {"cells": [{"cell_type": "code", "source": cell} for cell in cells]}))
     graded = Graded(tmp_path, "--part", "c")
-    assert 0 < graded.score < 40 and "pandas" not in graded.screen
+    assert 0 < graded.score < points("c") and "pandas" not in graded.screen
     assert "counting_model.ipynb imports tqdm" in graded.screen
 
 
-@pytest.mark.parametrize("file, score", [("b/rubric.toml", 50), ("course.toml", 100)])
+@pytest.mark.parametrize("file, score", [("b/rubric.toml", points("b")),
+                                         ("course.toml", points())])
 def test_a_listed_library_works_with_its_dependencies_where_it_is_listed(course, work, file, score):
     edit(course / "assignment/course.toml", "libraries = []\n", "")
     prepend(course / "assignment" / file, 'libraries = ["jinja2"]\n')
@@ -136,14 +137,14 @@ def test_rubrics_of_the_first_release_grade_the_same(course, tmp_path):
         prepend(rubric, f'extras = ["{extra}"]\n')
     append(course / "solution/text_corpus.py", "assert __import__('matplotlib')")
     append(course / "solution/counting_model.py", "assert __import__('numpy')")
-    assert Graded("--part", "c", "--part", "f", cwd=course).score == 100
+    assert Graded("--part", "c", "--part", "f", cwd=course).score == points("cf")
 
 
 def test_an_extra_that_an_instructor_added_becomes_its_modules(course, work):
     edit(course / "pyproject.toml", "cluster = [", 'mine = ["PyYAML>=6"]\ncluster = [')
     prepend(course / "assignment/b/rubric.toml", 'extras = ["mine"]\n')
     append(work / "small_language_model.py", "assert __import__('yaml')")
-    assert Graded(work, "--part", "b", cwd=course).score == 50
+    assert Graded(work, "--part", "b", cwd=course).score == points("b")
     assert slm("kit", "kit.zip", cwd=course).returncode == 0
     assert "pyyaml" in needs_of(course / "kit.zip")
 
@@ -165,7 +166,8 @@ def undeclared(paths, declared):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
             names.add(node.module)
-    ours = {"grader", "benchmarks"} | {path.stem for folder in ("solution", "tests")
+    folders = ("solution", "tests", "grader/course/new/example")
+    ours = {"grader", "benchmarks"} | {path.stem for folder in folders
                                        for path in (ROOT / folder).rglob("*.py")}
     providers = packages_distributions()
     return {top for top in {name.partition(".")[0] for name in names}

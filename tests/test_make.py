@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harness import ROOT, copy_solution
+from harness import ROOT, copy_solution, full_marks, points
 
 pytestmark = pytest.mark.skipif(not (ROOT / ".venv/ready").exists(), reason="make has not run")
 
@@ -18,19 +18,20 @@ def make(*args):
 def test_paths_stay_whole_and_stay_text(tmp_path):
     work = copy_solution(tmp_path / "l'élève \"a\" $HOME $(error) `x` #1; *")
     run = make("grade", f"SUBMISSION={work}", "PART=b", f"JSON={work}.json")
-    assert run.stdout.startswith("Score: 50/50"), run.stderr
-    assert json.loads(work.with_name(work.name + ".json").read_text())["score"] == 50
+    assert run.stdout.startswith(f"Score: {full_marks('b')}"), run.stderr
+    assert json.loads(work.with_name(work.name + ".json").read_text())["score"] == points("b")
 
 
 def test_a_tilde_means_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     copy_solution(tmp_path / "my work")
-    assert make("grade", "SUBMISSION=~/my work", "PART=a,b").stdout.startswith("Score: 100/100")
+    run = make("grade", "SUBMISSION=~/my work", "PART=a,b")
+    assert run.stdout.startswith(f"Score: {full_marks()}")
 
 
 def test_a_score_below_the_minimum_fails():
     run = make("grade", "SUBMISSION=starter", "MIN_SCORE=1")
-    assert run.stdout.startswith("Score: 0/100") and run.returncode == 2
+    assert run.stdout.startswith(f"Score: 0/{points():g}") and run.returncode == 2
 
 
 def test_the_demo_prints_sentences():

@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from harness import Graded, append, copy_course, copy_solution, edit
+from harness import Graded, append, copy_course, copy_solution, edit, points
 
 TARGET = "        return set(self._counts)\n"
 
@@ -86,8 +86,8 @@ def test_when_time_runs_out_the_report_is_still_whole(work, tmp_path):
     edit(work / "word_node.py", "self._token = token", "while True:\n            pass")
     graded = Graded(work, "--part", "a", cwd=course)
     checks = graded.criterion("official")["checks"]
-    assert sum(check["max_score"] for check in checks) == pytest.approx(30)
-    assert 0 < graded.criterion("official")["score"] < 30
+    assert sum(check["max_score"] for check in checks) == pytest.approx(points("a", "official"))
+    assert 0 < graded.criterion("official")["score"] < points("a", "official")
 
 
 def test_noise_costs_nothing(work):
@@ -98,7 +98,7 @@ def test_noise_costs_nothing(work):
     append(work / "tokenizer.py", "for _ in range(1000):\n    print('x' * 10 ** 4)")
     edit(work / "word_node.py", "return random", "print(self)\n        return random")
     graded = Graded(work)
-    assert graded.score == 100 and len(graded.json) < 100_000
+    assert graded.score == points() and len(graded.json) < 100_000
 
 
 @pytest.mark.parametrize("code", [
@@ -111,7 +111,7 @@ def test_noise_costs_nothing(work):
 ])
 def test_harmless_habits_cost_nothing(work, code):
     append(work / "word_node.py", code)
-    assert Graded(work).score == 100
+    assert Graded(work).score == points()
 
 
 def test_control_characters_and_markup_stay_text(work):
@@ -138,4 +138,4 @@ def test_strange_values_are_wrong_answers(work, quick_course, value, told):
 def test_source_that_upsets_a_parser_fails_a_gate(work, source):
     append(work / "small_language_model.py", source)
     graded = Graded(work)
-    assert (graded.part("a")["score"], graded.part("b")["score"]) == (50, 0)
+    assert (graded.part("a")["score"], graded.part("b")["score"]) == (points("a"), 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Graded, append, edit, slm
+from harness import Graded, append, edit, points, slm
 from test_confinement import SYSTEMS, open_python, stage, system  # noqa: F401
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
@@ -95,7 +95,7 @@ def test_what_one_check_locks_does_not_reach_the_next(work):
             os.chmod("locked", 0)
         return set(self._counts)
 """)
-    assert Graded(work, "--part", "a").score == 50
+    assert Graded(work, "--part", "a").score == points("a")
 
 
 def test_what_numpy_reserves_is_not_the_students_memory(stage):  # noqa: F811
@@ -109,4 +109,4 @@ def test_memory():
     assert (np.ones((300, 300)) @ np.ones((300, 300))).all()
     assert WordNode("word") and hoard.size
 """)
-    assert Graded(stage / "work", "--part", "a", cwd=stage / "course").score == 50
+    assert Graded(stage / "work", "--part", "a", cwd=stage / "course").score == points("a")

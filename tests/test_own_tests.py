@@ -1,8 +1,9 @@
 """The two criteria that rest on the student's own tests."""
 import pytest
 
-from harness import Graded, append, edit
+from harness import Graded, append, edit, points
 
+SELF_TESTS = points("a", "self_tests")
 HEADER = "import pytest\n\nfrom word_node import WordNode\n\nassert pytest and WordNode\n"
 PASSING = 'def test_passes():\n    assert WordNode("a").get_token() == "a"'
 
@@ -31,27 +32,27 @@ def with_tests(work, *tests):
     'def test_it(node):\n    assert node',
 ])
 def test_a_test_that_has_not_passed_costs_its_share(work, test):
-    assert with_tests(work, test).criterion("self_tests")["score"] == 5
+    assert with_tests(work, test).criterion("self_tests")["score"] == SELF_TESTS / 2
 
 
 def test_tests_that_run_none_of_the_code_cannot_pad_the_share(work):
     graded = with_tests(work, 'def test_it():\n    assert not WordNode("a")',
                         '@pytest.mark.parametrize("n", range(98))\ndef test_padding(n):\n    pass')
-    assert graded.criterion("self_tests")["score"] == 5
+    assert graded.criterion("self_tests")["score"] == SELF_TESTS / 2
     assert "run none of your code" in graded.screen
 
 
 def test_many_tests_count_one_by_one_in_a_small_report(work):
     graded = with_tests(work, '@pytest.mark.parametrize("n", range(499))\ndef test_it(n):\n'
                               '    assert len(str(WordNode("a" * n))) >= 100')
-    assert graded.criterion("self_tests")["score"] == 8
+    assert graded.criterion("self_tests")["score"] == pytest.approx(0.8 * SELF_TESTS)
     assert len(graded.criterion("self_tests")["checks"]) < 50
 
 
 def test_no_tests_no_points(work):
     for name in ("test_tokenizer.py", "test_word_node.py"):
         (work / name).write_text("")
-    assert Graded(work, "--part", "a").score == 30
+    assert Graded(work, "--part", "a").score == points("a", "official")
 
 
 def test_a_test_file_that_cannot_be_imported_fails_each_of_its_tests(work):
@@ -60,7 +61,7 @@ def test_a_test_file_that_cannot_be_imported_fails_each_of_its_tests(work):
                for name in ("test_tokenizer.py", "test_word_node.py")}
     graded = Graded(work, "--part", "a")
     share = written["test_word_node.py"] / sum(written.values())
-    assert graded.criterion("self_tests")["score"] == pytest.approx(10 * share, abs=1)
+    assert graded.criterion("self_tests")["score"] == pytest.approx(SELF_TESTS * share, abs=1)
     assert "ZeroDivisionError" in graded.failures("self_tests")[0]["message"]
 
 
@@ -68,7 +69,7 @@ def test_a_test_that_expects_the_stubs_error_has_not_passed(work):
     edit(work / "word_node.py", "return set(self._counts)", "raise NotImplementedError")
     graded = with_tests(work, 'def test_it():\n    with pytest.raises(NotImplementedError):\n'
                               '        WordNode("a").get_next_nodes()')
-    assert graded.criterion("self_tests")["score"] == 5
+    assert graded.criterion("self_tests")["score"] == SELF_TESTS / 2
     assert "stub remains" in graded.json
 
 
@@ -133,7 +134,7 @@ def token():
 def test_it(token, expected):
     assert token == expected
 ''')
-    assert graded.criterion("self_tests")["score"] == 5
+    assert graded.criterion("self_tests")["score"] == SELF_TESTS / 2
 
 
 def test_conftest_lends_its_fixtures_and_not_its_hooks(work):
@@ -152,7 +153,7 @@ def test_by_path():
     folder = __import__("pathlib").Path(__file__).parent.parent / "test_files"
     assert len(Tokenizer.get_tokens_from_file(folder / "test_file_1.txt")) == 6
 ''')
-    assert Graded(work, "--part", "a").score == 50
+    assert Graded(work, "--part", "a").score == points("a")
 
 
 @pytest.mark.parametrize("fault", ["return (", "return [0] * 10 ** 12"])
@@ -169,7 +170,7 @@ def test_it(token):
     __import__("time").sleep(0.01)
     assert WordNode(token).get_token() == token
 ''')
-    assert graded.criterion("self_tests")["score"] == 10
+    assert graded.criterion("self_tests")["score"] == SELF_TESTS
 
 
 def pad(work, covered, missed, is_branch=False):
@@ -183,11 +184,12 @@ def pad(work, covered, missed, is_branch=False):
     return Graded(work, "--part", "a")
 
 
-@pytest.mark.parametrize("covered, missed, is_branch, points", [
-    (900, 100, False, 10), (899, 101, False, 0), (90, 10, True, 10), (89, 11, True, 0)])
+@pytest.mark.parametrize("covered, missed, is_branch, share", [
+    (900, 100, False, 1), (899, 101, False, 0), (90, 10, True, 1), (89, 11, True, 0)])
 def test_coverage_needs_90_percent_of_lines_and_of_branches(work, covered, missed, is_branch,
-                                                            points):
-    assert pad(work, covered, missed, is_branch).criterion("coverage")["score"] == points
+                                                            share):
+    coverage = pad(work, covered, missed, is_branch).criterion("coverage")
+    assert coverage["score"] == share * points("a", "coverage")
 
 
 def test_a_coverage_failure_names_the_lines_and_branches(work):
@@ -201,4 +203,4 @@ def test_a_coverage_failure_names_the_lines_and_branches(work):
 @pytest.mark.parametrize("test", ['__name__ == "__main__"', "TYPE_CHECKING"])
 def test_a_block_that_never_runs_is_left_out_of_coverage(work, test):
     append(work / "word_node.py", f"TYPE_CHECKING = False\nif {test}:\n" + "    input()\n" * 20)
-    assert Graded(work, "--part", "a").score == 50
+    assert Graded(work, "--part", "a").score == points("a")

@@ -13,7 +13,7 @@ import zipfile
 import pytest
 
 from class_harness import write
-from harness import ROOT, append, copy_course, copy_solution, edit, points
+from harness import ROOT, append, copy_course, copy_solution, edit, full_marks, points
 from leaks import leaks_of
 from test_confinement import WITHOUT_LANDLOCK
 from test_new import SHOP
@@ -134,7 +134,7 @@ def test_it_grades_and_students_code_cannot_read_its_checks(installed, work):
     (work / "paths.txt").write_text("\n".join(map(str, checks)))
     append(work / "word_node.py", PRYING)
     run = installed.run("grade", "work", cwd=work.parent)
-    assert (score(run), run.stderr) == ("100/100", "") and "unconfined" not in run.stdout
+    assert (score(run), run.stderr) == (full_marks(), "") and "unconfined" not in run.stdout
 
 
 def test_an_install_from_a_git_url_grades(checkout, work, tmp_path):
@@ -142,7 +142,7 @@ def test_an_install_from_a_git_url_grades(checkout, work, tmp_path):
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "The course"]):
         subprocess.run([*git, *command], check=True)
     environment = Environment(tmp_path / "venv").install(f"git+{checkout.as_uri()}")
-    assert score(environment.run("grade", ".", cwd=work)) == "100/100"
+    assert score(environment.run("grade", ".", cwd=work)) == full_marks()
     assert not [*environment.site.rglob("mistakes.toml"), *environment.site.rglob("solution")]
 
 
@@ -220,13 +220,13 @@ def test_the_variable_names_a_course_by_its_whole_path(installed, edited, work):
 
 def test_even_a_whole_course_is_a_submission_when_it_is_what_is_graded(installed, edited):
     run = installed.run("grade", ".", "--part", "b", cwd=edited)
-    assert score(run).endswith("/50") and "Not using the course" in run.stderr
+    assert score(run).endswith(f"/{points('b'):g}") and "Not using the course" in run.stderr
 
 
 @pytest.mark.parametrize("folder, path", [(".", "."), (".", "starter"), ("starter", "."),
                                           ("..", "student-a")])
 def test_a_students_clone_is_graded_by_the_real_course(installed, clone, folder, path):
-    assert score(installed.run("grade", path, "--part", "b", cwd=clone / folder)) == "50/50"
+    assert score(installed.run("grade", path, "--part", "b", cwd=clone / folder)) == full_marks("b")
 
 
 @pytest.mark.parametrize("args", [["grade"], ["grade", "../../work"], ["verify"],
@@ -240,7 +240,8 @@ def test_a_students_clone_is_never_taken_for_the_course(installed, clone, work, 
 def test_a_folder_of_clones_is_graded_by_the_real_course(installed, clone, tmp_path, folder, path):
     run = installed.run("class", path, "--part", "b", "--out", tmp_path / "out", cwd=clone / folder)
     assert run.returncode == 0, run.stderr
-    assert re.search(r"student-a.*\b50\b", (tmp_path / "out/gradebook.csv").read_text("utf-8"))
+    assert re.search(rf"student-a.*,{points('b'):g},",
+                     (tmp_path / "out/gradebook.csv").read_text("utf-8"))
 
 
 def test_python_m_grader_imports_no_library_from_the_submission(installed, work):
@@ -248,7 +249,7 @@ def test_python_m_grader_imports_no_library_from_the_submission(installed, work)
         (work / f"{library}.py").write_text("raise SystemExit('a student was here')")
     run = subprocess.run([installed.python, "-m", "grader", "grade", ".", "--part", "b"], cwd=work,
                          capture_output=True, text=True)
-    assert score(run) == "50/50"
+    assert score(run) == full_marks("b")
 
 
 def test_where_nothing_confines_a_clone_is_refused_and_ones_own_work_is_not(installed, edited,

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from counting_harness import STYLES, book, reference
-from harness import ROOT, SOLUTION, Graded, copy_solution, edit
+from harness import ROOT, SOLUTION, Graded, copy_solution, edit, points
 
 NOTEBOOK = "counting_model.ipynb"
 STARTER = ROOT / "starter" / NOTEBOOK
@@ -40,7 +40,7 @@ def grade(path):
 
 @pytest.mark.parametrize("style", STYLES, ids=lambda path: path.name)
 def test_right_code_in_any_style_earns_everything(style):
-    assert grade(style).score == 40
+    assert grade(style).score == points("c")
 
 
 def test_the_starter_filled_in_runs_from_top_to_bottom_and_earns_everything(tmp_path):
@@ -54,7 +54,7 @@ def test_the_starter_filled_in_runs_from_top_to_bottom_and_earns_everything(tmp_
     subprocess.run([sys.executable, "-X", "utf8", "-"], input="\n".join(filled).encode(),
                    cwd=folder, check=True)
     assert (folder / "top_words.png").is_file()
-    assert grade(save(folder, filled)).score == 40
+    assert grade(save(folder, filled)).score == points("c")
 
 
 def test_a_notebook_as_students_leave_it_earns_everything(tmp_path):
@@ -81,7 +81,7 @@ def test_a_notebook_as_students_leave_it_earns_everything(tmp_path):
         "",
     ]
     graded = grade(save(tmp_path, before + cells + after, "Copy of counting_model (1).ipynb"))
-    assert graded.score == 40, graded.screen
+    assert graded.score == points("c"), graded.screen
 
 
 @pytest.mark.parametrize("old, new, criterion, line, said", [
@@ -101,7 +101,8 @@ def test_a_function_that_leans_on_the_students_data_loses_only_its_own_checks(tm
     cells, _ = changed("Counter(word for word in words", "Counter(word for word in alice")
     graded = grade(save(tmp_path, [*cells, "alice = clean(open('alice.txt').read())"]))
     failures = graded.failures("official", "c")
-    assert graded.score > 35 and all("odd_words" in check["name"] for check in failures)
+    assert graded.score > 0.85 * points("c")
+    assert all("odd_words" in check["name"] for check in failures)
     assert "through its parameters" in failures[0]["hint"]
 
 
@@ -109,7 +110,7 @@ def test_continued_magics_written_files_and_reused_builtins_cost_nothing(tmp_pat
     cells, _ = changed("import random", "!echo one \\\n    https://two\nimport random")
     cells = [f"%%writefile counting_model.py\n{cell}" if cell.startswith("def clean") else cell
              for cell in cells]
-    assert grade(save(tmp_path, [*cells, "len = 0"])).score == 40
+    assert grade(save(tmp_path, [*cells, "len = 0"])).score == points("c")
 
 
 def test_a_damaged_notebook_gets_a_plain_message(tmp_path):
@@ -120,7 +121,7 @@ def test_a_damaged_notebook_gets_a_plain_message(tmp_path):
 
 def test_a_module_beside_a_notebook_is_in_doubt_unless_the_notebook_is_untouched(tmp_path):
     shutil.copy(STARTER, copy_solution(tmp_path, ["counting_model.py"]))
-    assert grade(tmp_path).score == 40
+    assert grade(tmp_path).score == points("c")
     assert "Remove the one that you do not mean" in grade(save(tmp_path, CELLS)).screen
 
 

@@ -5,10 +5,9 @@ import zipfile
 import pytest
 
 from counting_harness import STYLES, book, python, reference, scores
-from harness import SOLUTION, Graded, copy_solution, edit
+from harness import SOLUTION, Graded, copy_solution, criteria, edit, points
 
-FULL = {"runs": 5, "reading": 5, "normalizing": 5, "unigram": 10, "bigram": 5, "trigram": 5,
-        "command_line": 5}
+FULL = criteria("d")
 
 
 @pytest.fixture
@@ -36,13 +35,14 @@ def test_a_zip_with_a_user_id_and_a_corpus_of_any_name_earns_everything(tmp_path
         archive.write(SOLUTION / "ngram.py", "abc12_homework2/abc12_ngram.py")
         archive.writestr("abc12_homework2/Île stories.txt", corpus)
     graded = grade(tmp_path / "abc12_homework2.zip")
-    assert graded.score == 40 and "abc12_ngram.py to ngram.py" in graded.screen
+    assert graded.score == points("d") and "abc12_ngram.py to ngram.py" in graded.screen
 
 
 def test_no_corpus_costs_one_check(program):
     program.with_name("corpus.txt").rename(program.with_name("README.txt"))
     graded = grade(program.parent)
-    assert graded.score == 38 and "No corpus was handed in" in graded.screen
+    assert short_of_full(graded) == {"runs"} and len(graded.failures("runs", "d")) == 1
+    assert "No corpus was handed in" in graded.screen
 
 
 def test_unigrams_alone_earn_their_points(program):

@@ -4,8 +4,9 @@ import shutil
 import pytest
 
 from counting_harness import STYLES, book, python, reference, scores
-from harness import Graded, copy_solution, edit
+from harness import Graded, copy_solution, edit, points
 
+AUTOMATIC = points("e") - points("e", "analysis")
 FILES = ["trigram_story.py", "story_two.txt", "story_six.txt", "analysis.md"]
 
 
@@ -22,14 +23,14 @@ def grade(path):
 def test_right_code_in_any_style_earns_every_automatic_point(folder, style):
     shutil.copy(style / "trigram_story.py", folder)
     graded = grade(folder)
-    assert (graded.score, graded.report["max_score"]) == (40, 50)
+    assert (graded.score, graded.report["max_score"]) == (AUTOMATIC, points("e"))
     assert "awaiting review" in graded.screen
     assert graded.failures("analysis", "e")[0]["status"] == "pending"
 
 
 def test_the_program_alone_earns_its_points_and_hears_what_is_missing(folder):
     graded = grade(folder / "trigram_story.py")
-    assert graded.score == 36
+    assert graded.score == points("e", "official")
     assert all(f"{name} is missing" in graded.screen for name in FILES[1:])
 
 
@@ -39,7 +40,7 @@ def test_stories_count_as_they_are_really_saved(folder):
     tidied = "My second story\n\n" + six.read_text("utf-8").replace(" .", ".")
     (folder / "Story_Six (1).txt").write_text(tidied, "utf-8-sig")
     six.unlink()
-    assert grade(folder).score == 40
+    assert grade(folder).score == AUTOMATIC
 
 
 def test_a_story_of_another_length_or_a_copy_earns_nothing(folder):
@@ -48,7 +49,7 @@ def test_a_story_of_another_length_or_a_copy_earns_nothing(folder):
     assert "has 999 words" in grade(folder).failures("stories", "e")[0]["message"]
     for name in ("story_two.txt", "story_six.txt"):
         (folder / name).write_text("owl " * 1000)
-    assert scores(grade(folder), "e")["stories"] == 2
+    assert scores(grade(folder), "e")["stories"] == points("e", "stories") / 2
 
 
 def test_a_sampler_that_ignores_counts_is_shown_its_shares(folder):

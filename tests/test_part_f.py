@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 
 from counting_harness import book, scores
-from harness import ROOT, SOLUTION, Graded, copy_solution, edit
+from harness import ROOT, SOLUTION, Graded, copy_solution, criteria, edit, points
 
 OTHER_STYLE = ROOT / "tests/neural_style"
 FILES = [path.name for path in OTHER_STYLE.glob("*.py")]
-POINTS = {"corpus": 8, "layer": 9, "network": 13, "trainer": 13, "generator": 7, "saving": 4,
-          "classes": 6}
+POINTS = criteria("f")
 STORY = ROOT / "test_files/story.txt"
 SMALL = ["--embedding", 8, "--layers", "12,8", "--epochs", 2]
 
@@ -65,7 +64,7 @@ def before_classes(folder):
 
 @pytest.mark.parametrize("path", [SOLUTION, OTHER_STYLE], ids=lambda path: path.name)
 def test_right_code_in_any_style_earns_everything(path):
-    assert grade(path).score == 60
+    assert grade(path).score == points("f")
 
 
 def test_the_starter_passes_the_gates_and_earns_nothing():

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from harness import ROOT, Graded
+from harness import ROOT, Graded, points
 
 STYLES = sorted(path for path in (ROOT / "tests/right_styles").iterdir() if path.is_dir())
 
@@ -12,4 +12,4 @@ STYLES = sorted(path for path in (ROOT / "tests/right_styles").iterdir() if path
 def test_style_earns_everything(style, work):
     shutil.copytree(style, work, dirs_exist_ok=True)
     graded = Graded(work, "--reveal")
-    assert graded.score == 100, graded.screen
+    assert graded.score == points(), graded.screen

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from grader.sandbox.guest.bugs import find_bugs
-from harness import ROOT, Graded, append, copy_course, edit, slm
+from harness import ROOT, Graded, append, copy_course, edit, points, slm
 
 CRITERION = """
 [criteria.strength]
@@ -45,7 +45,7 @@ def small(work):
 
 def test_reference_tests_notice_every_bug(work):
     graded, results = strength(work)
-    assert graded.score == 50
+    assert graded.score == points("a")
     for result in results.values():
         assert result["noticed"] >= 10 and result["unnoticed"] == []
 
@@ -113,7 +113,8 @@ def test_rubric_can_give_it_points(small, tmp_path):
     append(small / "test_tokenizer.py", "def test_it():\n    assert count_down(2) == [2, 1]")
     append(small / "test_word_node.py", "import word_node\ndef test_it():\n    word_node.is_end(1)")
     graded = Graded(small, "--part", "a", cwd=course)
-    assert (graded.criterion("strength")["score"], graded.report["max_score"]) == (2, 54)
+    assert graded.criterion("strength")["score"] == 2
+    assert graded.report["max_score"] == points("a") + 4
     [failure] = graded.failures("strength")
     assert (failure["file"], failure["line"]) == ("word_node.py", 2)
 

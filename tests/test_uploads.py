@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from harness import FILES, SOLUTION, Graded, edit, slm, zipped
+from harness import FILES, SOLUTION, Graded, edit, points, slm, zipped
 
 CLEAN = {name: (SOLUTION / name).read_bytes() for name in FILES}
 CLUTTER = {"__MACOSX/work/._tokenizer.py": b"\0\5\26\7", "work/._word_node.py": b"\0\5\26\7",
@@ -69,7 +69,7 @@ UPLOADS = {
 
 @pytest.mark.parametrize("kind", UPLOADS)
 def test_an_upload_scores_as_the_clean_files_do(tmp_path, kind):
-    assert grade(tmp_path, UPLOADS[kind](), "devoir é.zip").score == 100
+    assert grade(tmp_path, UPLOADS[kind](), "devoir é.zip").score == points()
 
 
 @pytest.mark.parametrize("names", [
@@ -83,7 +83,7 @@ def test_a_renamed_file_is_found_and_the_report_says_so(work, names):
     for expected, name in zip(FILES, names):
         (work / expected).rename(work / name)
     graded = Graded(work)
-    assert graded.score == 100
+    assert graded.score == points()
     for expected, name in zip(FILES, names):
         assert f"Renamed {name} to {expected}." in graded.screen
 
@@ -92,7 +92,7 @@ def test_imports_still_work_under_the_letter_case_that_was_handed_in(work):
     (work / "tokenizer.py").rename(work / "Tokenizer.py")
     for name in ("test_tokenizer.py", "small_language_model.py"):
         edit(work / name, "from tokenizer ", "from Tokenizer ")
-    assert Graded(work).score == 100
+    assert Graded(work).score == points()
 
 
 def test_an_archive_of_another_kind_is_named(tmp_path):
@@ -103,13 +103,13 @@ def test_an_archive_of_another_kind_is_named(tmp_path):
 def test_a_helper_with_a_copy_suffix_is_found(work):
     (work / "Marks-1.py").write_text('ENDING_MARKS = {".", "!", "?"}\n')
     edit(work / "word_node.py", 'ENDING_MARKS = {".", "!", "?"}', "from marks import ENDING_MARKS")
-    assert Graded(work).score == 100
+    assert Graded(work).score == points()
 
 
 def test_large_texts_that_were_handed_in_are_not_held_against_the_code(work):
     for number in range(4):
         (work / f"book{number}.txt").write_bytes(b"word " * 2_000_000)
-    assert Graded(work).score == 100
+    assert Graded(work).score == points()
 
 
 def test_two_candidates_are_named(work):
@@ -148,7 +148,7 @@ REFUSED = {
 @pytest.mark.parametrize("told", REFUSED)
 def test_a_broken_or_dangerous_archive_is_refused_with_the_reason(tmp_path, told):
     graded = grade(tmp_path, REFUSED[told]())
-    assert (graded.score, graded.report["max_score"]) == (0, 100)
+    assert (graded.score, graded.report["max_score"]) == (0, points())
     assert told in graded.report["problem"] and told in graded.screen
     assert ".zip" in graded.report["problem"]
 

@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from harness import ROOT, SOLUTION, edit, slm
+from harness import ROOT, SOLUTION, edit, points, slm
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
 PATIENCE = 90  # Seconds before a test gives up. Nothing here is timed.
@@ -41,7 +41,7 @@ class Watching:
 def watching(work):
     watching = Watching(work)
     try:
-        assert "Nothing is left to fix" in watching.until(lambda score: score == 100)
+        assert "Nothing is left to fix" in watching.until(lambda score: score == points())
         yield watching
     finally:
         watching.process.kill()
@@ -51,12 +51,12 @@ def watching(work):
 def test_each_kind_of_save_is_followed(work, watching):
     path, right = work / "word_node.py", (SOLUTION / "word_node.py").read_bytes()
     path.write_bytes((ROOT / "starter/word_node.py").read_bytes())
-    screen = watching.until(lambda score: score < 50)
+    screen = watching.until(lambda score: score < points("b"))
     assert screen.count("Next (part") == 1 and "WordNode.__init__ is not written yet" in screen
 
     (work / "word_node.py.tmp").write_bytes(right)
     (work / "word_node.py.tmp").replace(path)
-    watching.until(lambda score: score == 100)
+    watching.until(lambda score: score == points())
 
     path.rename(work / "word_node.py~")
     path.write_bytes(right + b"def (\n")
@@ -65,7 +65,7 @@ def test_each_kind_of_save_is_followed(work, watching):
     work.rename(work.with_name("old"))
     work.with_name("old").rename(work)
     path.write_bytes(right)
-    watching.until(lambda score: score == 100)
+    watching.until(lambda score: score == points())
 
 
 def test_swap_files_and_the_report_itself_start_no_grading(work, watching):
@@ -80,7 +80,7 @@ def test_mended_loop_is_not_waited_for(work, watching):
          "            word = \"\"\n        for")
     time.sleep(1.5)
     (work / "tokenizer.py").write_bytes((SOLUTION / "tokenizer.py").read_bytes())
-    watching.until(lambda score: score == 100)
+    watching.until(lambda score: score == points())
     assert "ran too long" not in watching.log.read_text("utf-8")
 
 

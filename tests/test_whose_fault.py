@@ -10,8 +10,9 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from harness import Graded, append, copy_course, copy_solution, edit, slm
+from harness import Graded, append, copy_course, copy_solution, edit, full_marks, points, slm
 
+TOTAL = f"{points('a'):g}"
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and mounts")
 
 # Right code that stays in one call for a while, so that a test can catch it there.
@@ -117,14 +118,14 @@ def test_a_pause_costs_nothing(course, scratch, tmp_path, paused):
         signal_all(family, signal.SIGSTOP)
         time.sleep(7)
         signal_all(family, signal.SIGCONT)
-    assert totals(path) == ["50"]
+    assert totals(path) == [TOTAL]
 
 
 def test_a_crowded_core_costs_nothing(course, tmp_path):
     path = slow_class(tmp_path / "class", 4)
     run = slm("class", path, "--part", "a", "--out", tmp_path / "out", "--jobs", 4, cwd=course,
               prefix=["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))])
-    assert run.returncode == 0 and totals(path) == ["50"] * 4
+    assert run.returncode == 0 and totals(path) == [TOTAL] * 4
 
 
 def test_a_class_outlasts_kills_and_a_full_disk(course, small_disk, tmp_path):
@@ -141,14 +142,15 @@ def test_a_class_outlasts_kills_and_a_full_disk(course, small_disk, tmp_path):
         fill(small_disk)
         time.sleep(0.7)
         (small_disk / "filler").unlink()
-    assert process.returncode == 0 and totals(path) == ["50"] * 3
+    assert process.returncode == 0 and totals(path) == [TOTAL] * 3
 
 
 @pytest.mark.parametrize("free", [4_096, 60_000, 260_000, 300_000, 500_000])
 def test_a_nearly_full_disk_gives_the_right_score_or_none(work, small_disk, free):
     fill(small_disk, leave=free)
     run = slm("grade", work)
-    assert run.stdout.startswith("Score: 100/100") or run.returncode == 3 and "full" in run.stderr
+    assert run.stdout.startswith(f"Score: {full_marks()}") or (
+        run.returncode == 3 and "full" in run.stderr)
     assert "Traceback" not in run.stderr
 
 
@@ -203,7 +205,7 @@ def test_an_error_in_a_checks_own_code_gives_no_score(work, course, file, old, n
     assert run.returncode == 3 and "is at fault" in run.stderr and "typo" in run.stderr
 
 
-@pytest.mark.parametrize("count, score", [(5_100, 10), (20_001, 0)])
+@pytest.mark.parametrize("count, score", [(5_100, points("a", "self_tests")), (20_001, 0)])
 def test_the_number_of_tests_has_a_stated_limit(work, count, score):
     append(work / "test_tokenizer.py", f"""
 @__import__("pytest").mark.parametrize("n", range({count}))

@@ -13,7 +13,7 @@ import msgspec
 from grader.batch import worker
 from grader.batch.pools import CLUSTER_GONE, Pool
 from grader.batch.worker import Fault, Job
-from grader.course.verify.reference import Reference
+from grader.course.verify.reference import Solution
 from grader.errors import GraderError
 from grader.read.submission import Submission
 from grader.record import Report
@@ -40,7 +40,7 @@ class Dispatcher(ExitStack):
     """
 
     def __init__(self, job: Job, open_pool: Callable[[], AbstractContextManager[Pool]],
-                 reference: Reference) -> None:
+                 reference: Solution) -> None:
         super().__init__()
         self.job, self.open_pool, self.reference = job, open_pool, reference
         self.has_started = self.has_reference_passed = False

@@ -17,7 +17,7 @@ from grader.batch.result import Result
 from grader.batch.results import Results
 from grader.batch.worker import Fault, Job
 from grader.course import Course
-from grader.course.verify.reference import Reference
+from grader.course.verify.reference import Solution
 from grader.errors import UsageError
 from grader.gradebook.adjustments import apply_adjustments, read_adjustments
 from grader.gradebook.late import apply_late_penalty, days_late
@@ -155,7 +155,7 @@ class ClassRun:
                   engine, files if request.scheduler else None)
         open_pool = (partial(dask_pool, request.scheduler, request.jobs, job.name)
                      if request.scheduler else partial(local_pool, request.jobs))
-        dispatcher = Dispatcher(job, open_pool, Reference(self.course, request.part_ids))
+        dispatcher = Dispatcher(job, open_pool, Solution(self.course, request.part_ids))
         return dispatcher, cache_key_of(self.course, request.part_ids, files, engine)
 
     def _with_totals(self, result: Result) -> tuple[Row, Report | None]:

@@ -2,21 +2,15 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from grader.judge.style_hints import StyleFault
 
 COMMENT = re.compile(r"(\s*#+ ?)(.*)")
 TRAILING_COMMENT = re.compile(r"(\s*)(\S.*?)\s\s+(# .*)")
 STRING = re.compile(r"""([fF]?)(["'])((?:\\.|(?!\2)[^\\])*)\2""")
 
 
-class Fault(NamedTuple):
-    line: int
-    column: int
-    code: str
-    text: str
-
-
-def close_gaps(text: str, faults: Sequence[Fault]) -> str:
+def close_gaps(text: str, faults: Sequence[StyleFault]) -> str:
     """Turn `x[i : j]` into `x[i:j]`."""
     lines = text.split("\n")
     for fault in sorted(faults, reverse=True):

@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from grader.formatting import ruff
-from grader.formatting.lines import Fault, close_gaps, shorten, split_string, wrap
+from grader.formatting.lines import close_gaps, shorten, split_string, wrap
 from grader.formatting.meaning import meaning
 from grader.formatting.unused import Surroundings, remove_unused_imports
+from grader.judge.style_hints import StyleFault
 from grader.sandbox.guest.inspector import style_faults
 
 LAYOUT = ("E1", "E2", "E3", "E5", "E70", "W1", "W2", "W3")
@@ -27,7 +28,7 @@ class Mender:
         self._tries_left = MAX_SINGLE_LINES
 
     @property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[StyleFault]:
         return [fault for fault in self._all_faults if not fault.code.startswith(self._ignored)]
 
     def mend(self, around: Surroundings) -> None:
@@ -84,8 +85,8 @@ class Mender:
         if after < before:
             self.text, self._all_faults = text, faults
 
-    def _faults_in(self, text: str) -> list[Fault]:
+    def _faults_in(self, text: str) -> list[StyleFault]:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "module.py")
             path.write_bytes(text.encode())
-            return [Fault(*fault) for fault in style_faults(str(path), self._width)]
+            return [StyleFault(*fault) for fault in style_faults(str(path), self._width)]

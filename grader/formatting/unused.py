@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.formatting.lines import Fault
+from grader.judge.style_hints import StyleFault
 from grader.sandbox.guest.imports import is_standard
 
 Import = ast.Import | ast.ImportFrom
@@ -21,7 +21,7 @@ class Surroundings(NamedTuple):
     required: set[str]  # The names that the rubrics ask of this file.
 
 
-def remove_unused_imports(text: str, faults: Sequence[Fault], around: Surroundings) -> str:
+def remove_unused_imports(text: str, faults: Sequence[StyleFault], around: Surroundings) -> str:
     if around.path.name in ("__init__.py", "conftest.py"):  # Their imports are for other files.
         return text
     tree, lines = ast.parse(text), text.encode().split(b"\n")
@@ -66,7 +66,7 @@ def _source(node: Import, alias: ast.alias) -> str:
     return "." * node.level + ".".join(filter(None, [node.module, alias.name]))
 
 
-def _is_reported(node: Import, alias: ast.alias, faults: Sequence[Fault]) -> bool:
+def _is_reported(node: Import, alias: ast.alias, faults: Sequence[StyleFault]) -> bool:
     named = _source(node, alias) + (f" as {alias.asname}" if alias.asname else "")
     return any(fault.code == "F401" and fault.line == node.lineno
                and fault.text.startswith(f"'{named}'") for fault in faults)

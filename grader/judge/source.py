@@ -1,13 +1,13 @@
 """What the source shows without being run: that each file is there, its syntax and its style."""
 import math
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
 from grader.course import Course
 from grader.course.rubric import Rubric
-from grader.judge.style_hints import style_hint
+from grader.judge.style_hints import StyleFault, style_hint
 from grader.read.submission import Submission
 from grader.record import Check, plain, verdict
 from grader.sandbox.guest.imports import TEST_LIBRARIES, what_is_allowed
@@ -21,13 +21,6 @@ TANGLED_HINT = "Split it into smaller functions, and keep data in .txt files."
 STYLE_HINT = "Mend each line shown. A `# noqa` comment is ignored."
 NOTEBOOK_HINT = "Restart the notebook and run it from the top, then mend the cell shown."
 TOO_TANGLED = "This file is too large or too deeply nested to be checked."
-
-
-class StyleFault(NamedTuple):
-    line: int
-    column: int
-    code: str
-    text: str
 
 
 class SourceReader:

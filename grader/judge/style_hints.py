@@ -1,4 +1,6 @@
 """What to do about flake8's findings, in a beginner's words."""
+from typing import NamedTuple
+
 BY_HAND = "Mend this by hand: `make format` leaves it alone."
 HINTS = {  # By how the code begins. The first that fits is taken.
     ("F821",): "An undefined name is misspelt, is not imported, or lacks `self.` or its class's "
@@ -14,6 +16,13 @@ HINTS = {  # By how the code begins. The first that fits is taken.
     ("E1", "E2", "E3", "E401", "E701", "E702", "E703", "W1", "W2", "W3"):
         "Run `make format`, which mends the layout.",
 }
+
+
+class StyleFault(NamedTuple):
+    line: int
+    column: int
+    code: str
+    text: str
 
 
 def style_hint(code: str) -> str:

@@ -11,7 +11,7 @@ import msgspec
 from grader.course import SETTINGS, load_course
 from grader.course.new.materials import Materials, read_materials
 from grader.course.new.measure import StarterTrial, try_solution, try_starter
-from grader.course.new.plan import Plan
+from grader.course.new.plan import PartFiles
 from grader.course.settings import Limits, Policy, Uploads
 from grader.errors import GraderError, MachineError, UsageError
 from grader.files import cannot_write, write_tree
@@ -23,7 +23,7 @@ SHARED_TABLES = ("submissions", "style", "randomness")
 
 
 class NewCourse(NamedTuple):
-    plan: Plan
+    plan: PartFiles
     checks: int
     starter: StarterTrial
     faults: list[str]  # What keeps the solution from full marks.
@@ -37,7 +37,7 @@ def create(root: Path, materials: Materials, like: Policy | None) -> NewCourse:
     """Make the course in a new or empty folder. `like` lends its penalties and style rules."""
     if root.exists() and (not root.is_dir() or any(root.glob("[!.]*"))):
         raise UsageError(f"{root} exists and is not an empty folder. Nothing was changed.")
-    plan = Plan(materials)
+    plan = PartFiles(materials)
     writer = _Writer(root.resolve(), plan, like)
     try:
         return writer.write()
@@ -48,7 +48,7 @@ def create(root: Path, materials: Materials, like: Policy | None) -> NewCourse:
 
 
 class _Writer:
-    def __init__(self, root: Path, plan: Plan, like: Policy | None) -> None:
+    def __init__(self, root: Path, plan: PartFiles, like: Policy | None) -> None:
         self._root, self._plan, self._rubric = root, plan, plan.rubric()
         self._policy = Policy(name=root.name, parts=[PART],
                               **{name: getattr(like, name) for name in SHARED_TABLES if like})

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.course import Course
 from grader.course.settings import Limits
-from grader.course.verify.reference import Reference, reference_faults
+from grader.course.verify.reference import Solution, reference_faults
 from grader.grading import Grader
 from grader.read.submission import Submission, read_submission
 
@@ -40,7 +40,7 @@ def try_solution(course: Course, part_id: str) -> SolutionTrial:
 def _try_with(course: Course, part_id: str, memory_mb: int) -> SolutionTrial:
     roomy = replace(course, policy=replace(course.policy,
                                            limits=replace(TRIAL, memory_mb=memory_mb)))
-    solution = Reference(course, [part_id]).submission
+    solution = Solution(course, [part_id]).submission
     with Grader(roomy, [part_id], trust=True) as grader:
         grader.grade(Submission())  # The grader's own start must not count as the solution's time.
         times = [time.monotonic()]

@@ -21,7 +21,7 @@ from grader.sandbox.host.fork_server import library_folders
 Trees = dict[str, ast.Module]  # By file.
 
 
-class Plan:
+class PartFiles:
     """The files of a part. `solution`, `tests` and `starter` are what the course will hold."""
 
     def __init__(self, materials: Materials) -> None:

@@ -10,7 +10,7 @@ from grader.record import Check, Part, Report, plain
 FAULTS_SHOWN = 20
 
 
-class Reference:
+class Solution:
     """The solution, with blank files for each part that it lacks, to show that the checks run."""
 
     def __init__(self, course: Course, part_ids: Sequence[str]) -> None:
@@ -40,7 +40,7 @@ def check_reference(course: Course, part_ids: Sequence[str]) -> None:
     """Grade the reference in this process. Raise GraderError unless it earns everything."""
     from grader.grading import Grader  # The main process of a class never pays for the engine.
 
-    reference = Reference(course, part_ids)
+    reference = Solution(course, part_ids)
     with Grader(course, part_ids, trust=True) as grader:
         reference.require_full_marks(grader.grade(reference.submission))
 
