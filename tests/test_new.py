@@ -188,9 +188,11 @@ def test_every_command_takes_a_course():
         assert "--course DIR" in slm(command, "--help").stdout
 
 
-@pytest.mark.parametrize("module", ["Sums", "queue", "statistics", "calendar"])
+@pytest.mark.parametrize("module", ["Sums", "queue", "statistics", "calendar", "string"])
 def test_a_module_may_have_any_name(tmp_path, module):
-    course = made(tmp_path, {f"{module}.py": DOUBLE, "test_it.py": TEST.replace("sums", module)},
+    code = DOUBLE + "\n\nclass Queue:\n    size = 3\n"
+    test = TEST.replace("sums import", f"{module} import Queue,") + "    assert Queue().size == 3\n"
+    course = made(tmp_path, {f"{module}.py": code, "test_it.py": test},
                   "--solution", f"{module}.py", "--tests", "test_it.py")
     assert Graded("--course", course).score == 100
 

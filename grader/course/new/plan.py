@@ -47,7 +47,8 @@ class PartFiles:
         """Return the keys of rubric.toml that follow from the files."""
         checks = [name for name, content in self.tests.items()
                   if sources.holds_tests(name, content)]
-        libraries = self._libraries(self._in_solution | _trees(self.starter))
+        libraries = sorted({*self._libraries(self._in_solution),
+                            *self._libraries(_trees(self.starter))})
         providers = packages_distributions()
         for_tests = set(self._libraries(self._in_tests)) - {*TEST_LIBRARIES, "grader"}
         preload = {name for name in self._modules_imported() if "." in name
@@ -108,7 +109,7 @@ class PartFiles:
             raise UsageError(f"Rename {reserved[0]}: the name `grader` belongs to this program.")
         answers = [file for file in self.solution if file in self.starter
                    and file not in self._in_solution and file not in self.given
-                   and _is_opened(file, self._in_solution | self._in_tests)]
+                   and (_is_opened(file, self._in_solution) or _is_opened(file, self._in_tests))]
         return sorted(modules) + sorted(answers)
 
     def _is_script(self, file: str) -> bool:

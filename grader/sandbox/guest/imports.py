@@ -43,11 +43,14 @@ class ImportRule:
         setattr(importlib.util, "find_spec", self._find_spec)
 
     def _unload_namesakes(self) -> None:
-        """Let a student's packaging.py be found, though a library of that name is loaded."""
+        """Let a student's packaging.py be found, though a library of that name is loaded.
+
+        A module with a name of Python's own gets here only if the rubric asks for it.
+        """
         own = {name.removesuffix(".py") for name in os.listdir(self._folder)
                if name.endswith(".py") or os.path.isfile(f"{self._folder}{name}/__init__.py")}
         for top in (own & sys.modules.keys()) - self._listed - {"grader"}:
-            if not is_standard(top):
+            if top not in sys.builtin_module_names:
                 for name in [name for name in sys.modules if name.partition(".")[0] == top]:
                     del sys.modules[name]
 
