@@ -29,15 +29,17 @@ class Criterion(Struct, kw_only=True):
     max_score: float
     gate: bool = False
     manual: bool = False
+    waived: str = ""  # Why staff let a failed gate pass.
     deduction: bool = False  # Its score is 0 or less, and its maximum is 0.
     checks: list[Check]
 
 
-class Adjustment(Struct):
+class Adjustment(Struct, omit_defaults=True):
     """Points given or taken by hand."""
 
     points: float
     reason: str
+    bonus: bool = False  # Only a bonus can lift a part above its maximum.
 
 
 class Bug(Struct):
@@ -66,6 +68,8 @@ class Part(Struct, kw_only=True):
     penalty: float = 0  # For submissions past the free ones.
     late_penalty: float = 0
     adjustments: list[Adjustment] = []
+    override: Adjustment | None = None  # A score set by staff, in place of criteria and penalties.
+    excused: str = ""  # Why the part does not count for this student.
     handed_in: bool = True
     score_with_gates_mended: float = 0
     submission_number: int | None = None

@@ -1,15 +1,14 @@
 """The course as it stands now: a digest that changes with it, and its files, to send away."""
-import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from grader.course import PACKAGE, Course
 from grader.course.settings import Late, Submissions
+from grader.gradebook.store import digest_of
 from grader.read.part_files import course_data
 
 
@@ -34,10 +33,6 @@ def cache_key_of(course: Course, part_ids: list[str], files: dict[str, bytes], e
     rubrics = {name: rubric if name in part_ids else (rubric.files, rubric.uses, rubric.aliases)
                for name, rubric in course.rubrics.items()}
     return digest_of(engine, policy, rubrics, files)
-
-
-def digest_of(*things: object) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode(things)).hexdigest()
 
 
 def _files(top: Path, place: str, skip: Iterable[str] = ()) -> Iterator[tuple[str, bytes]]:

@@ -1,5 +1,6 @@
 """slm class: grades everyone in a folder or an LMS download."""
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,46 +14,47 @@ if TYPE_CHECKING:
     from grader.batch.run import Summary
 
 STRAYS_SHOWN = 10
+FIRST_GRADES_SHOWN = 10
 Item = TypeVar("Item")
 
 
 @click.command()
-@click.argument("path", type=options.PATH)
+@click.argument("path", type=options.PATH, required=False)
 @click.option("--out", type=options.PATH, metavar="DIR", required=True,
-              help="Where the results go.")
+              help="The term's results folder. Each run adds to it.")
 @options.parts
 @click.option("--roster", type=options.PATH, metavar="CSV",
               help="The LMS's gradebook export. Adds a file to upload.")
 @click.option("--column", metavar="NAME", help="The roster's column that the totals go in.")
-@click.option("--adjust", type=options.PATH, metavar="CSV",
-              help="Points by hand: student, part, points, reason.")
+@click.option("--adjust", type=options.PATH, metavar="CSV", multiple=True,
+              help="Decisions of staff: student, part, points, reason. May be repeated.")
 @click.option("--jobs", type=click.IntRange(1, 1000), metavar="N",
               help="Workers. The default is one per core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @options.trust
-def run(path: Path, out: Path, part: tuple[str, ...], roster: Path | None, column: str | None,
-        adjust: Path | None, jobs: int | None, scheduler: str | None, trust: bool) -> None:
-    """Grade everyone in an LMS download or a folder."""
+def run(path: Path | None, out: Path, part: tuple[str, ...], roster: Path | None,
+        column: str | None, adjust: tuple[Path, ...], jobs: int | None, scheduler: str | None,
+        trust: bool) -> None:
+    """Grade everyone in an LMS download or a folder. With no PATH, use the work in DIR."""
     from grader.course import find_course
-    from grader.course.libraries import check_installed
 
     course = find_course(path)
-    part_ids = course.choose(part)
-    check_installed(course, part_ids)
+    part_ids = course.choose(part) if part else []
     if scheduler and not find_spec("distributed"):
         raise click.UsageError(f"--scheduler needs Dask. Run: {sys.executable} -m pip install "
                                "distributed")
 
-    from grader.batch.run import Request, grade_class
+    from grader.batch.request import Request
+    from grader.batch.run import grade_class
 
-    request = Request(path, out, part_ids, roster, column, adjust, jobs, scheduler, trust)
+    request = Request(path, out, part_ids, roster, column, list(adjust), jobs, scheduler, trust)
     try:
         summary = grade_class(course, request, _with_progress_bar)
     except KeyboardInterrupt:
         click.echo("Stopped. Run the same command to go on from here.", err=True)
         raise
-    _tell(summary, out)
-    if any(row.status == "grader fault" for row in summary.rows):
+    _tell(summary, out, bool(adjust))
+    if any(row.status == "grader fault" for _, row in summary.rows):
         sys.exit(3)
 
 
@@ -62,27 +64,51 @@ def _with_progress_bar(results: Iterator[Item], total: int) -> Iterator[Item]:
         yield from bar
 
 
-def _tell(summary: "Summary", out: Path) -> None:
-    from collections import Counter
-
+def _tell(summary: "Summary", out: Path, has_adjustments: bool) -> None:
     from grader.record import plain
     from grader.report.github import commands_off
 
-    statuses = Counter(row.status for row in summary.rows)
-    unchanged = len(summary.rows) - statuses["no submission"] - summary.graded
-    lines = [f"Students: {len(summary.rows)} ({summary.layout}). "
-             f"Graded now: {summary.graded}. Unchanged: {unchanged}.",
-             *(f"{count:>6}  {status}" for status, count in statuses.most_common()),
-             *summary.notices]
-    if fault := next((row for row in summary.rows if row.status == "grader fault"), None):
-        lines.append(f"The grader failed on {fault.student.name}: {fault.notes[0]}\n"
-                     "Rows with a fault have no total, and keep any report of an earlier "
-                     "run. The next run tries them again.")
-    if strays := summary.strays:
-        rest = len(strays) - STRAYS_SHOWN
-        lines += ["These belong to nobody, and were not graded:",
-                  *(f"  {name!r}" for name in strays[:STRAYS_SHOWN]),
-                  *[f"  and {rest} more, listed in index.html"] * (rest > 0)]
+    lines = [*_counts(summary), *_changes(summary), *summary.notices, *_troubles(summary)]
+    if has_adjustments:
+        lines.append(f"New decisions saved: {summary.new_acts}. A row given before counts once.")
     with commands_off(sys.stdout):
         for line in (*lines, f"Open {out / 'index.html'}, or {out / 'gradebook.csv'}."):
             click.echo(plain(line))
+
+
+def _counts(summary: "Summary") -> Iterator[str]:
+    part_ids = summary.assignment.part_ids
+    with_work = sum(any(map(student.attempt, part_ids)) for student, _ in summary.rows)
+    yield (f"Part {', '.join(part_ids)}. Students: {len(summary.rows)} ({summary.assignment.lms}). "
+           f"Graded now: {summary.graded}. Unchanged: {with_work - summary.graded}.")
+    for status, count in Counter(row.status for _, row in summary.rows).most_common():
+        yield f"{count:>6}  {status}"
+
+
+def _changes(summary: "Summary") -> Iterator[str]:
+    """List every total that changed. First grades are only counted, where there are many."""
+    firsts = sum(change.is_first for change in summary.changes)
+    shown = [change for change in summary.changes
+             if not change.is_first or firsts <= FIRST_GRADES_SHOWN]
+    yield "Totals that changed:" if summary.changes else "No total changed."
+    yield from sorted(f"  {change}" for change in shown)
+    if firsts > FIRST_GRADES_SHOWN:
+        yield f"  {firsts} students have their first grade for these parts, as history.csv shows."
+
+
+def _troubles(summary: "Summary") -> Iterator[str]:
+    for student, row in summary.rows:
+        if row.status == "grader fault":
+            yield (f"The grader failed on {student.name}: {row.notes[0]}\nRows with a fault have "
+                   "no total, and keep any report of an earlier run. The next run tries them "
+                   "again.")
+            break
+    if stale := [student.name for student, row in summary.rows if row.status == "awaiting review"
+                 and any("changed since" in note for note in row.notes)]:
+        yield (f"Back to review, as the work changed after it was marked: {', '.join(stale)}. "
+               "Give a new row for each. To keep the same points, reword its reason.")
+    if strays := summary.assignment.strays:
+        yield "These belong to nobody, and were not graded:"
+        yield from (f"  {name!r}" for name in strays[:STRAYS_SHOWN])
+        if strays[STRAYS_SHOWN:]:
+            yield f"  and {len(strays) - STRAYS_SHOWN} more, listed in index.html"

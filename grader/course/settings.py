@@ -10,7 +10,6 @@ MB = 1_000_000
 Positive = Annotated[float, Meta(gt=0)]
 Chance = Annotated[float, Meta(gt=0, lt=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
-Moment = Annotated[datetime, Meta(tz=True)]
 
 
 class Submissions(Table, kw_only=True, frozen=True):
@@ -18,12 +17,30 @@ class Submissions(Table, kw_only=True, frozen=True):
     penalty: Points = 0
 
 
-class Late(Table, kw_only=True, frozen=True):
-    due: Moment | None = None
+class Deadline(Table, kw_only=True, frozen=True):
+    due: datetime | None = None
+    extensions: dict[str, datetime] = {}
+
+
+class Late(Deadline, kw_only=True, frozen=True):
+    time_zone: str = ""
     grace_minutes: Annotated[float, Meta(ge=0)] = 0
     percent_per_day: Percent = 10
     max_percent: Percent = 100
-    extensions: dict[str, Moment] = {}
+    parts: dict[str, Deadline] = {}
+
+    def __post_init__(self) -> None:
+        if self.time_zone:
+            from zoneinfo import ZoneInfo
+
+            try:
+                ZoneInfo(self.time_zone)
+            except (KeyError, ValueError, OSError):
+                raise ValueError(f"there is no time_zone {self.time_zone!r}. Name one such as "
+                                 "Europe/Berlin or America/New_York") from None
+        elif any(moment and not moment.tzinfo for table in (self, *self.parts.values())
+                 for moment in (table.due, *table.extensions.values())):
+            raise ValueError("a datetime needs its offset from UTC, unless time_zone is set")
 
 
 class Style(Table, kw_only=True, frozen=True):

@@ -1,1 +1,1 @@
-"""The results folder: stored results, marks and penalties."""
+"""The record of a term: students, attempts, what staff decided, and the totals that follow."""

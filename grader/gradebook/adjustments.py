@@ -1,89 +1,135 @@
-"""Points given or taken by hand, and the marks for criteria that only a person can judge."""
+"""Turns adjustments files into new acts. A row that the gradebook has had before is passed over."""
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
-from typing import NamedTuple
 
 from grader.course import Course
 from grader.course.rubric import Manual
 from grader.errors import UsageError
-from grader.lms.sheets import number_in, points_text, read_sheet
-from grader.lms.student import Directory, Student
-from grader.record import Adjustment, Report, plain
+from grader.gradebook.acts import NO_WORK, Act, in_force, read_acts
+from grader.gradebook.book import Gradebook
+from grader.gradebook.forms import Line, read_lines
+from grader.gradebook.records import Attempt, Student
+from grader.gradebook.store import digest_of
+from grader.lms.text import id_key
+from grader.score.points import gates_pass
 
-COLUMNS = ("student", "part", "points", "reason")
-
-
-class ByHand(NamedTuple):
-    part: str
-    criterion: str  # The manual criterion that this marks, if any.
-    adjustment: Adjustment
+OLD_FILE = "kept/adjust.csv"  # Release 0.1.0's copy, of a file that had any name.
 
 
-def read_adjustments(path: Path, directory: Directory,
-                     course: Course) -> dict[Student, list[ByHand]]:
-    sheet = read_sheet(path, lambda labels: labels >= set(COLUMNS),
-                       f"the columns {', '.join(COLUMNS)}")
-    places = [sheet.column(label) or 0 for label in COLUMNS]
-    given: dict[Student, list[ByHand]] = defaultdict(list)
-    for line, cells in sheet.rows:
-        where = f"{path}, line {line}"
-        who, target, amount, reason = (cells[place] for place in places)
-        if any(cells[len(sheet.header):]):
-            raise UsageError(f"{where}: there are more cells than columns. Put quotes around a "
-                             "name, a number or a reason that has a comma in it.")
-        student = directory.find(who, where)
-        if (points := number_in(amount)) is None:
-            raise UsageError(f"{where}: the points are {amount!r}. Write them as 2, -2 or 1.5.")
-        if not reason:
-            raise UsageError(f"{where}: give a reason. The student will read it.")
-        part, criterion = _target(target, points, course, where)
-        if criterion and (part, criterion) in (row[:2] for row in given[student]):
-            raise UsageError(f"{where}: {part}.{criterion} of {who!r} is marked twice.")
-        reason = plain(" ".join(reason.split()))
-        given[student].append(ByHand(part, criterion, Adjustment(points, reason)))
-    return {student: _with_marks_found(rows, course) for student, rows in given.items()}
+class Adjustments:
+    """Reads files against the gradebook as staff saw it, before today's work is put in."""
+
+    def __init__(self, book: Gradebook, course: Course, has_roster: bool,
+                 coming: Mapping[str, Mapping[str, Attempt]]) -> None:
+        self.book, self.course, self.has_roster, self.coming = book, course, has_roster, coming
+        self.new: list[Act] = []
+        self.notices: list[str] = []
+        self.by_owner: dict[str, list[Act]] = defaultdict(list)
+        self._decided: dict[tuple[str, ...], str] = {}  # Where this run made each such decision.
+        self._count(book.acts.values())
+
+    def read(self, path: Path) -> None:
+        if path.suffix.lower() == ".jsonl":  # Another computer's log.
+            acts = [act for act in read_acts(path) if act.id not in self.book.acts]
+            self.new += acts
+            self._count(acts)
+            return
+        lines = list(read_lines(path, self.course))
+        for line in lines:
+            self._find_student(line)
+        present = {(self._owner(line.act), line.act.rows[0]) for line in lines}
+        for line in lines:
+            theirs = self.by_owner[self._owner(line.act)]
+            if not any(line.act.rows[0] in act.rows for act in theirs):
+                self._add(line, theirs, present)
+
+    def _count(self, acts: Iterable[Act]) -> None:
+        for act in acts:
+            self.by_owner[self._owner(act)].append(act)
+
+    def _owner(self, act: Act) -> str:
+        return self.book.owner_of(act) or f"unknown {id_key(act.name)}"
+
+    def _find_student(self, line: Line) -> None:
+        act = line.act
+        keys = self.book.directory.find(act.name, act.part)
+        if len(keys) > 1:
+            students = [self.book.students[key] for key in sorted(keys)]
+            options = " or ".join(f"{each.name} ({each.id})" for each in students)
+            raise UsageError(f"{line.where}: {act.name!r} could be {options}. Write an email "
+                             "address, or an id or a name that only one of them has.")
+        if keys:
+            act.student = min(keys)
+        elif self.has_roster and act.kind != "extend" and not self.by_owner[self._owner(act)]:
+            raise UsageError(f"{line.where}: there is no student {act.name!r} on the roster or in "
+                             "the gradebook. Write an id or a name as it stands there.")
+
+    def _add(self, line: Line, theirs: list[Act], present: set[tuple[str, str]]) -> None:
+        act, owner = line.act, self._owner(line.act)
+        standing = [other for other in in_force(theirs) if other.part == act.part]
+        if act.kind == "undo":
+            act.undoes = _targets(line, standing)
+        elif act.kind in ("mark", "set"):
+            decision = owner, act.kind, act.part, act.criterion
+            if decision in self._decided:
+                raise UsageError(f"{line.where}: {act.name!r} is marked twice for the same thing. "
+                                 f"The other row is {self._decided[decision]}.")
+            self._decided[decision] = line.where
+        if act.kind in ("points", "bonus", "mark", "set"):  # It may be a row that was corrected.
+            act.undoes = [other.id for other in standing if other.kind in ("points", "bonus")
+                          and other.reason == act.reason and other.source in (act.source, OLD_FILE)
+                          and not any((owner, row) in present for row in other.rows)]
+            self._warn_of_unmarked(line, standing)
+        act.id = digest_of(owner, act.rows)[:32]  # The same on any computer, so logs merge.
+        latest = max((other.when for other in theirs), default=act.when)
+        act.when = max(datetime.now(timezone.utc), latest + timedelta(microseconds=1))
+        if student := self.book.students.get(act.student):
+            self._bind(act, student, standing)
+        theirs.append(act)
+        self.new.append(act)
+
+    def _bind(self, act: Act, student: Student, standing: list[Act]) -> None:
+        """Tie an act to the work that was read: what the folder held, or else what comes today."""
+        held = student.attempt(act.part)
+        if held and held.work.is_handed_in and act.kind == "points" and held.result:
+            part = self.book.result_of(held.result, act.part).part
+            waived = {other.criterion for other in standing if other.kind == "waive"}
+            part.criteria = [each for each in part.criteria if each.id not in waived]
+            act.gate_failed = not gates_pass(part)
+        for attempt in (held, self.coming.get(student.key, {}).get(act.part)):
+            if attempt and attempt.work.is_handed_in:
+                act.version = attempt.work.version_of(act.criterion)
+                return
+        if act.kind == "set" and act.part in self.book.parts:
+            act.version = NO_WORK
+
+    def _warn_of_unmarked(self, line: Line, standing: list[Act]) -> None:
+        act = line.act
+        for name, rule in self.course.rubrics[act.part].criteria.items():
+            if (isinstance(rule, Manual) and act.kind == "points" and 0 <= act.points <= rule.points
+                    and not any(other.criterion == name for other in standing)):
+                self.notices.append(
+                    f"{line.where} adds points to part {act.part}, and is no mark. If it was "
+                    f"meant as one, change its part to {act.part}.{name} and give the file again.")
 
 
-def _manual(course: Course, part: str) -> dict[str, float]:
-    return {name: rule.points for name, rule in course.rubrics[part].criteria.items()
-            if isinstance(rule, Manual)}
+def _targets(line: Line, standing: list[Act]) -> list[str]:
+    """Return the ids of what an undo takes back. Where that is in doubt, nothing is guessed."""
+    act, wanted = line.act, line.target
+    found = [other for other in standing if act.criterion in ("", other.criterion)]
+    if wanted:
+        found = [other for other in found if _form(other) == _form(wanted)]
+    found = [other for other in found if other.reason == act.reason] or found
+    if found and (len(found) == 1 or act.criterion or wanted and wanted.kind != "points"):
+        return [other.id for other in found]
+    if not found:
+        raise UsageError(f"{line.where}: there is no such decision to undo. In part {act.part}, "
+                         f"{act.name} has: {'; '.join(map(str, standing)) or 'none'}.")
+    raise UsageError(f"{line.where}: this could undo {' or '.join(map(str, found))}. Give the "
+                     "reason of the one that you mean.")
 
 
-def _target(text: str, points: float, course: Course, where: str) -> tuple[str, str]:
-    part, _, criterion = text.lower().removeprefix("part ").partition(".")
-    if part not in course.rubrics:
-        raise UsageError(f"{where}: there is no part {text!r}. "
-                         f"The parts are {', '.join(course.rubrics)}.")
-    manual = _manual(course, part)
-    if criterion and criterion not in manual:
-        raise UsageError(f"{where}: {text} is not marked by hand. Write just the part, {part}.")
-    if criterion and not 0 <= points <= manual[criterion]:
-        raise UsageError(f"{where}: {text} is out of {points_text(manual[criterion])}.")
-    return part, criterion
-
-
-def _with_marks_found(rows: list[ByHand], course: Course) -> list[ByHand]:
-    """Where a part has one manual criterion, the first row that could be its mark is its mark."""
-    for place, row in enumerate(rows):
-        manual = _manual(course, row.part)
-        marked = any(other.criterion for other in rows if other.part == row.part)
-        if len(manual) == 1 and not marked and 0 <= row.adjustment.points <= sum(manual.values()):
-            rows[place] = row._replace(criterion=min(manual))
-    return rows
-
-
-def apply_adjustments(report: Report, rows: list[ByHand]) -> None:
-    """Write the rows into the report, whose totals must then be computed."""
-    for part in report.parts:
-        criteria = {criterion.id: criterion for criterion in part.criteria}
-        for _, name, adjustment in (row for row in rows if row.part == part.id):
-            if not (part.handed_in and name in criteria):
-                part.adjustments.append(adjustment)
-                continue
-            criterion = criteria[name]
-            criterion.score = adjustment.points
-            criterion.passed = adjustment.points == criterion.max_score
-            for check in criterion.checks:
-                check.score, check.passed = criterion.score, criterion.passed
-                check.status = "passed" if check.passed else "failed"
-                check.message, check.hint = adjustment.reason, ""
+def _form(act: Act) -> tuple[object, ...]:
+    return act.kind.replace("bonus", "points"), act.criterion, act.points, act.until, act.days

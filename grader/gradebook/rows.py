@@ -1,91 +1,155 @@
-"""A row per student, and what the rows say together."""
+"""A row per student: all that the tables need, so that they read no report."""
 from collections import Counter
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
 
-from grader.course import Course
-from grader.course.rubric import GATES, Official, SelfTests
-from grader.lms.sheets import Cell
-from grader.lms.student import Student
-from grader.record import Criterion, Part, Report
+from msgspec import Struct
 
-Status = Literal["graded", "awaiting review", "unreadable", "empty", "no submission",
-                 "grader fault"]
+from grader.gradebook.decide import Decided, is_awaited
+from grader.gradebook.records import PartRules, Student
+from grader.lms.sheets import Cell, points_text
+from grader.record import Criterion
+
+# Of a student's parts, the status that comes first here is that of their row.
+Status = Literal["grader fault", "awaiting review", "unreadable", "graded", "empty",
+                 "no submission", "excused"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 PART_COLUMNS = ("penalty", "late", "adjustment", "total")
 
 
-class Row(NamedTuple):
-    student: Student
-    digest: str
+class PartRow(Struct, kw_only=True):
     status: Status
-    total: float | None
+    score: float
+    max_score: float
     cells: dict[str, Cell]  # By column.
     notes: list[str]
+    missed: list[str]  # The checks that failed.
+    is_decided: bool  # Staff have given points or a score.
+    # What the score rests on, from which the history tells why it changed.
+    version: str
+    earned: str
+    penalties: list[float]
+    acts: dict[str, str]  # Described, by id.
+
+
+class Row(Struct, kw_only=True):
+    signature: str = ""  # Changes with anything that it is made from.
+    parts: dict[str, PartRow] = {}
+
+    def only(self, part_ids: Sequence[str]) -> "Row":
+        return Row(parts={name: part for name, part in self.parts.items() if name in part_ids})
+
+    @property
+    def status(self) -> Status:
+        return min((part.status for part in self.parts.values()), key=STATUSES.index)
+
+    @property
+    def score(self) -> float:
+        """Return the sum of the parts, each as it was last graded."""
+        return round(sum(part.score for part in self.parts.values()), 2)
+
+    @property
+    def total(self) -> float | None:
+        return None if self.status in ("grader fault", "excused") else self.score
+
+    @property
+    def max_score(self) -> float:
+        return sum(part.max_score for part in self.parts.values() if part.status != "excused")
 
     @property
     def is_final(self) -> bool:
         """Say whether the total may go to the LMS. What to give for no work is not ours to say."""
         if self.status == "no submission":
-            return any(self.cells[name] for name in self.cells if name.endswith(".adjustment"))
+            return any(part.is_decided for part in self.parts.values())
         return self.status not in ("awaiting review", "grader fault")
 
-
-def row_of(student: Student, digest: str, report: Report, days_late: int) -> Row:
-    cells: dict[str, Cell] = {}
-    notes = [report.problem] if report.problem else []
-    status = _status(student, report)
-    for part in report.parts:
-        cells |= {f"{part.id}.{criterion.id}": _cell(criterion) for criterion in part.criteria
-                  if part.handed_in}
-        by_hand = sum(adjustment.points for adjustment in part.adjustments)
-        for name, points in zip(PART_COLUMNS,
-                                (part.penalty, part.late_penalty, by_hand, part.score)):
-            cells[f"{part.id}.{name}"] = points
-        if status in ("graded", "awaiting review"):
-            notes += _notes_on(part)
-    if days_late and student.newest.time:
-        notes.append(f"{days_late} day{'s' * (days_late > 1)} late")
-    elif student.newest.marked_late:
-        notes.append("marked late by the LMS")
-    return Row(student, digest, status, report.score, cells, notes + student.notes)
+    @property
+    def notes(self) -> list[str]:
+        """Return each note once. One that holds for only some of the parts names them."""
+        notes = []
+        for note in dict.fromkeys(note for part in self.parts.values() for note in part.notes):
+            names = [name for name, part in self.parts.items() if note in part.notes]
+            if note.startswith(("not handed in", "failed ")):
+                if self.status not in ("empty", "no submission"):
+                    notes += [f"part {name} {note}" for name in names]
+            else:
+                notes.append(note if len(names) == len(self.parts) else
+                             f"part {', '.join(names)}: {note}")
+        return notes
 
 
-def is_awaited(criterion: Criterion) -> bool:
-    return criterion.manual and any(check.status == "pending" for check in criterion.checks)
+def part_row_of(decided: Decided, student: Student, rules: PartRules) -> PartRow:
+    part, attempt, fault = decided.part, decided.attempt, student.faults.get(decided.part.id)
+    cells = {criterion.id: _cell(criterion) for criterion in part.criteria if part.handed_in}
+    by_hand = sum(adjustment.points for adjustment in part.adjustments)
+    cells |= dict(zip(PART_COLUMNS, (part.penalty, part.late_penalty, by_hand,
+                                     "excused" if part.excused else part.score)))
+    notes = [*_notes_on(decided), *decided.notes, *student.notes.get(part.id, [])]
+    return PartRow(
+        status="grader fault" if fault else _status(decided), score=part.score,
+        max_score=part.max_score, cells={} if fault else cells, notes=[fault] if fault else notes,
+        missed=[] if fault or decided.result.problem else _missed(decided, rules),
+        is_decided=bool(part.adjustments or part.override),
+        version=attempt.work.version if attempt and part.handed_in else "",
+        earned=attempt.result if attempt else "", penalties=[part.penalty, part.late_penalty],
+        acts={act.id: f"{act}, by {act.who}" for act in decided.acts})
 
 
-def _status(student: Student, report: Report) -> Status:
-    handed_in = [part for part in report.parts if part.handed_in]
-    if not student.attempts:
-        return "no submission"
-    if report.problem:
-        return "unreadable"
-    if any(is_awaited(criterion) for part in handed_in for criterion in part.criteria):
+def _status(decided: Decided) -> Status:
+    if decided.part.excused:
+        return "excused"
+    if decided.awaits_review:
         return "awaiting review"
-    return "graded" if handed_in else "empty"
+    if not decided.attempt:
+        return "no submission"
+    if decided.result.problem and not decided.part.override:
+        return "unreadable"
+    return "graded" if decided.part.handed_in else "empty"
 
 
 def _cell(criterion: Criterion) -> Cell:
     if criterion.gate:
-        return "pass" if criterion.passed else "fail"
+        return "waived" if criterion.waived else "pass" if criterion.passed else "fail"
     return None if is_awaited(criterion) else criterion.score
 
 
-def _notes_on(part: Part) -> list[str]:
-    if not part.handed_in:
-        return [f"part {part.id} not handed in"]
+def _notes_on(decided: Decided) -> Iterator[str]:
+    part = decided.part
     failed = [criterion.id for criterion in part.criteria
-              if criterion.gate and any(check.status == "failed" for check in criterion.checks)]
-    return [f"part {part.id} failed {' and '.join(failed)}"] if failed else []
+              if criterion.gate and not criterion.passed
+              and any(check.status == "failed" for check in criterion.checks)]
+    if part.excused:
+        yield f"excused ({part.excused})"
+    elif part.override:
+        yield f"set to {points_text(part.override.points)} ({part.override.reason})"
+    elif decided.result.problem:
+        yield decided.result.problem
+    elif not part.handed_in:
+        yield "not handed in"
+    elif failed:
+        yield f"failed {' and '.join(failed)}"
+    elif sum(criterion.score for criterion in part.criteria) - part.penalty - part.late_penalty \
+            + sum(each.points for each in part.adjustments if not each.bonus) > part.max_score:
+        yield "held at the maximum, which only a bonus can pass"
 
 
-def gradebook_rows(rows: list[Row], course: Course, part_ids: list[str]) -> Iterator[list[Cell]]:
-    columns = [f"{part}.{name}" for part in part_ids
-               for name in (*GATES, *course.rubrics[part].criteria, *PART_COLUMNS)]
-    yield ["student", "id", *columns, "total", "status", "notes"]
-    for row in rows:
-        yield [row.student.name, row.student.id, *map(row.cells.get, columns), row.total,
-               row.status, "; ".join(row.notes)]
+def _missed(decided: Decided, rules: PartRules) -> list[str]:
+    return sorted({check.name if criterion.id in rules.official else criterion.title
+                   for criterion in decided.part.criteria if decided.part.handed_in
+                   and not (criterion.passed or criterion.manual)
+                   and criterion.id not in rules.self_tests
+                   for check in criterion.checks if check.status in ("failed", "not_written")})
+
+
+def gradebook_rows(rows: Iterable[tuple[Student, Row]],
+                   parts: dict[str, PartRules]) -> Iterator[list[Cell]]:
+    columns = [(part_id, name) for part_id, rules in parts.items()
+               for name in (*(criterion.id for criterion in rules.blank.criteria), *PART_COLUMNS)]
+    yield ["student", "id", *map(".".join, columns), "total", "status", "notes"]
+    for student, row in rows:
+        yield [student.name, student.id,
+               *(row.parts[part_id].cells.get(name) for part_id, name in columns),
+               row.total, row.status, "; ".join(row.notes)]
 
 
 class Lesson(NamedTuple):
@@ -95,27 +159,12 @@ class Lesson(NamedTuple):
     share: float  # Of those who handed the part in.
 
 
-class Misses:
-    """Counts who failed each check, to show what is worth teaching again."""
-
-    def __init__(self, course: Course) -> None:
-        self.course = course
-        self.failed: Counter[tuple[str, str]] = Counter()
-        self.handed_in: Counter[str] = Counter()
-
-    def add(self, report: Report) -> None:
-        for part in (part for part in report.parts if part.handed_in and not report.problem):
-            self.handed_in[part.id] += 1
-            rules = self.course.rubrics[part.id].criteria
-            # Only the official checks have the same names for everyone.
-            self.failed.update({
-                (part.id, check.name if isinstance(rules.get(criterion.id), Official)
-                 else criterion.title)
-                for criterion in part.criteria if not criterion.passed and not criterion.manual
-                and not isinstance(rules.get(criterion.id), SelfTests)
-                for check in criterion.checks if check.status in ("failed", "not_written")})
-
-    def worst(self, count: int) -> list[Lesson]:
-        ranked = sorted(self.failed.items(), key=lambda item: (-item[1], item[0]))
-        return [Lesson(part, name, students, students / self.handed_in[part])
-                for (part, name), students in ranked[:count]]
+def lessons_in(rows: Iterable[Row], count: int) -> list[Lesson]:
+    """Return the checks that most students failed, to show what is worth teaching again."""
+    parts = [(part_id, part) for row in rows for part_id, part in row.parts.items()
+             if part.status in ("graded", "awaiting review")]
+    handed_in = Counter(part_id for part_id, _ in parts)
+    failed = Counter((part_id, name) for part_id, part in parts for name in part.missed)
+    ranked = sorted(failed.items(), key=lambda item: (-item[1], item[0]))
+    return [Lesson(part_id, name, students, students / handed_in[part_id])
+            for (part_id, name), students in ranked[:count]]

@@ -1,87 +1,120 @@
-"""What a run remembers for the next one. Each result is saved as it comes, so a kill loses none."""
+"""Tables of values by key, in one SQLite file. Nothing reaches the file before `start_saving`."""
 import errno
+import hashlib
 import os
 import shutil
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Any, TypeVar
+
+import msgspec
 
 from grader.errors import UsageError
 
-FORMAT = 1
 LITTLE_ROOM = 1_000_000  # Bytes.
-# attempt: by stamp, what an attempt holds. report, files, prints: by digest, what a submission
-# earned, shows and resembles. signature, panel: by a student's file name, their pages.
-# reference: by digest, a reference that earned everything.
-Table = Literal["attempt", "report", "files", "prints", "signature", "panel", "reference"]
+Value = TypeVar("Value")
+
+
+def digest_of(*things: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(things)).hexdigest()
 
 
 class Store:
-    """Nothing reaches the disk before start_saving, so a run that stops sooner changes nothing."""
+    """While it is open, no other process can open it."""
 
-    def __init__(self, path: Path, connections: ExitStack) -> None:
-        self.path, self.connections = path, connections
-        self.in_use: dict[str, set[str]] = defaultdict(set)
-        self.is_on_disk = os.path.exists(path)
-        self.database = self._connect(path if self.is_on_disk else ":memory:")
-        self.database.execute("BEGIN")
+    def __init__(self, path: Path, if_damaged: str) -> None:
+        self.path, self.if_damaged = path, if_damaged
+        self.is_saving, self.is_new = False, not os.path.exists(path)
+        self._connect("" if self.is_new else path)  # SQLite deletes a file with no name.
 
     def start_saving(self) -> None:
-        """Save what was put so far, and from now on each thing as it comes."""
-        self.database.commit()
-        if not self.is_on_disk:
-            rows = self.database.execute("SELECT * FROM kept")
-            self.database, self.is_on_disk = self._connect(self.path), True
-            self.database.executemany("REPLACE INTO kept VALUES (?, ?, ?)", rows)
+        self.is_saving = True
+        if self.is_new:
+            self.path.touch(mode=0o600)
+            scratch, rows = self.database, self.run("SELECT * FROM entries")
+            self._connect(self.path)
+            with self._explained():
+                self.database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
+            scratch.close()
+        self.commit()
 
-    def get(self, shelf: Table, key: str) -> bytes:
+    def commit(self) -> None:
+        """Save all that was put since the last commit, or after a kill none of it."""
+        if self.is_saving:
+            self.run("COMMIT")
+            self.run("BEGIN")
+
+    def close(self) -> None:
+        self.database.close()
+
+    def get(self, table: str, key: str) -> bytes:
         """Return what was put there, or else no bytes."""
-        self.in_use[shelf].add(key)
-        found = self.database.execute("SELECT value FROM kept WHERE shelf = ? AND key = ?",
-                                      (shelf, key)).fetchone()
-        return bytes(found[0]) if found else b""
+        found = self.all("SELECT value FROM entries WHERE name = ? AND key = ?", table, key)
+        return bytes(found[0][0]) if found else b""
 
-    def put(self, shelf: Table, key: str, value: bytes) -> None:
-        self.in_use[shelf].add(key)
-        self.database.execute("REPLACE INTO kept VALUES (?, ?, ?)", (shelf, key, value))
+    def has(self, table: str, key: str) -> bool:
+        return bool(self.all("SELECT 1 FROM entries WHERE name = ? AND key = ?", table, key))
 
-    def unused(self, shelf: Table) -> set[str]:
-        keys = self.database.execute("SELECT key FROM kept WHERE shelf = ?", (shelf,))
-        return {key for key, in keys} - self.in_use[shelf]
+    def put(self, table: str, key: str, value: bytes) -> None:
+        self.run("REPLACE INTO entries VALUES (?, ?, ?)", table, key, value)
 
-    def forget_unused(self, shelf: Table, *alongside: Table) -> None:
-        """Forget the keys of a shelf that this run never asked for, on the other shelves too."""
-        self.database.executemany(
-            "DELETE FROM kept WHERE shelf = ? AND key = ?",
-            [(name, key) for key in self.unused(shelf) for name in (shelf, *alongside)])
+    def load(self, table: str, key: str, kind: type[Value]) -> Value | None:
+        return self._decoded(found, kind) if (found := self.get(table, key)) else None
 
-    def _connect(self, path: Path | str) -> sqlite3.Connection:
-        database = sqlite3.connect(path, timeout=0, isolation_level=None)
-        self.connections.enter_context(closing(database))
-        database.executescript("""PRAGMA locking_mode = EXCLUSIVE;
-                                  PRAGMA journal_mode = WAL;
-                                  PRAGMA synchronous = NORMAL;""")
-        if database.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
-            database.executescript(f"""DROP TABLE IF EXISTS kept;
-                CREATE TABLE kept (shelf, key, value, PRIMARY KEY (shelf, key));
-                PRAGMA user_version = {FORMAT};""")
-        return database
+    def load_all(self, table: str, kind: type[Value]) -> dict[str, Value]:
+        rows = self.all("SELECT key, value FROM entries WHERE name = ? ORDER BY key", table)
+        return {key: self._decoded(value, kind) for key, value in rows}
 
+    def save(self, table: str, key: str, value: object) -> None:
+        self.put(table, key, msgspec.msgpack.encode(value))
 
-@contextmanager
-def open_store(path: Path) -> Iterator[Store]:
-    """Open the store, and keep any other run out of it until we end, however we end."""
-    try:
-        with ExitStack() as connections:
-            yield Store(path, connections)
-    except sqlite3.Error as error:
-        if "locked" in str(error):
-            raise UsageError(f"Another run is writing to {path.parent.parent}.") from None
-        # With no room for its log, SQLite says only that it cannot open or write a file.
-        if "disk is full" in str(error) or shutil.disk_usage(path.parent).free < LITTLE_ROOM:
-            raise OSError(errno.ENOSPC, str(error), str(path)) from None
-        raise UsageError(f"Cannot use {path} ({error}). If it is damaged, delete it: everyone "
-                         "is then graded again.") from None
+    def keys(self, table: str) -> list[str]:
+        return [key for key, in self.all("SELECT key FROM entries WHERE name = ?", table)]
+
+    def delete(self, table: str, keys: Iterable[str]) -> None:
+        for key in keys:
+            self.run("DELETE FROM entries WHERE name = ? AND key = ?", table, key)
+
+    def run(self, statement: str, *values: object) -> sqlite3.Cursor:
+        with self._explained():
+            return self.database.execute(statement, values)
+
+    def all(self, statement: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self.database.execute(statement, values).fetchall()
+
+    def damaged(self, cause: object) -> UsageError:
+        return UsageError(f"Cannot use {self.path} ({cause}). {self.if_damaged}")
+
+    def _decoded(self, content: bytes, kind: type[Value]) -> Value:
+        try:
+            return msgspec.msgpack.decode(content, type=kind)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise self.damaged(error) from None
+
+    def _connect(self, path: Path | str) -> None:
+        with self._explained():
+            self.database = sqlite3.connect(path, timeout=0, isolation_level=None)
+            self.database.executescript("""
+                PRAGMA locking_mode = EXCLUSIVE;
+                PRAGMA journal_mode = WAL;
+                PRAGMA synchronous = NORMAL;
+                BEGIN;
+                CREATE TABLE IF NOT EXISTS entries (name, key, value, PRIMARY KEY (name, key));""")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            if "locked" in str(error):
+                raise UsageError(f"Another run is writing to {self.path.parent.parent}.") from None
+            is_on_disk = self.is_saving or not self.is_new
+            # With no room for its log, SQLite says only that it cannot open or write a file.
+            if "disk is full" in str(error) or (
+                    is_on_disk and shutil.disk_usage(self.path.parent).free < LITTLE_ROOM):
+                place = str(self.path) if is_on_disk else None
+                raise OSError(errno.ENOSPC, str(error), place) from None
+            raise self.damaged(error) from None

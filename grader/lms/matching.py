@@ -1,14 +1,17 @@
 """Joins a roster's rows to the students and groups in the download."""
-import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 from unicodedata import normalize
 
-from grader.lms.layouts import Class
-from grader.lms.roster import IDS, Person, Roster
-from grader.lms.student import Student
+from grader.errors import UsageError
+from grader.lms.base import IDS, Download, Person, Roster
+from grader.lms.known import FOLDERS
+from grader.lms.sheets import moment_in
+from grader.lms.submitter import Submitter
 from grader.lms.text import id_key, label_of, name_key
-from grader.read.lms_names import LMS_LAYOUTS
+
+NOT_LISTED = "matches no single row of the roster"
 
 
 class Match(NamedTuple):
@@ -18,96 +21,112 @@ class Match(NamedTuple):
 
 
 class Joined(NamedTuple):
-    people: dict[Student, Person]
+    people: dict[Submitter, Person]
     notices: list[str]
 
 
 class Matcher:
-    def __init__(self, found: Class, roster: Roster) -> None:
-        self.layout, self.people = found.layout, roster.people
+    def __init__(self, download: Download, roster: Roster) -> None:
+        self.lms, self.people = download.lms, roster.people
         self.by_id: dict[str, set[int]] = defaultdict(set)
         self.by_name: dict[str, set[int]] = defaultdict(set)
         self.by_group: dict[str, set[int]] = defaultdict(set)
         # A download's own numbers mean nothing in other id columns, where one may match by chance.
-        same_ids = found.layout == roster.lms != "Brightspace"
-        foreign_ids = found.layout in LMS_LAYOUTS.keys() - {"Blackboard"} and bool(roster.lms)
+        same_ids = self.lms is roster.lms and self.lms.lists_download_ids
+        foreign_ids = self.lms.has_own_numbers and roster.lms is not FOLDERS
         for place, person in enumerate(roster.people):
-            for text in person.ids[:1] if same_ids else [] if foreign_ids else person.ids:
+            for text in [person.id] if same_ids else [] if foreign_ids else person.ids.values():
                 self.by_id[id_key(text)].add(place)
             for key in () if same_ids else person.name_keys:
                 self.by_name[key].add(place)
             if person.group:
-                self.by_group[self._group_key(person.group)].add(place)
-        # Moodle names a group's folder like a person's, but the number in it is the group's own.
-        self.ids_are_personal = found.layout != "Moodle" or not self.by_group and any(
-            self.people[place].is_nameless or _could_be(student, self.people[place])
-            for student in found.students for place in self.by_id[id_key(student.id)])
+                self.by_group[self.lms.group_key(person.group)].add(place)
+        # The numbers may be groups', or another assignment's, unless the names bear them out.
+        agreed = [self.people[place].name == self.people[place].id
+                  or _could_be(submitter, self.people[place])
+                  for submitter in download.submitters if self.lms.numbers_groups
+                  for place in self.by_id[id_key(submitter.id)]]
+        self.ids_are_personal = not self.lms.numbers_groups or (
+            not self.by_group and 2 * sum(agreed) > len(agreed))
 
-    def match(self, student: Student) -> Match:
-        by_id = next(filter(None, (self.by_id[id_key(text)]
-                                   for text in (student.id, *student.aliases))), set())
-        places = {place for place in by_id if self.ids_are_personal
-                  or _could_be(student, self.people[place])} or self.by_name[name_key(student.name)]
-        members = self.by_group.get(self._group_key(student.name))
-        # Canvas files a group's work under the group's name and one member's id.
-        if members and (not places or self.layout == "Moodle"
-                        or self.layout == "Canvas" and places <= members):
+    def match(self, submitter: Submitter) -> Match:
+        texts = submitter.id, *submitter.ids.values(), submitter.short_name
+        by_id = next(filter(None, (self.by_id[id_key(text)] for text in texts)), set())
+        places = {place for place in by_id
+                  if self.ids_are_personal or _could_be(submitter, self.people[place])
+                  } or self.by_name[name_key(submitter.name)]
+        members = self.by_group.get(self.lms.group_key(submitter.name))
+        if members and (not places or self.lms.numbers_groups
+                        or self.lms.files_groups_under_a_member and places <= members):
             groups = {normalize("NFC", self.people[place].group) for place in members}
             return Match(members, len(groups) == 1, is_group=True)
         return Match(places, len(places) == 1)
 
-    def _group_key(self, name: str) -> str:
-        """Spell a group's name without what the LMS drops to make a file name of it."""
-        if self.layout == "Canvas":
-            return label_of(name)
-        return re.sub(r"""amp;|[\s_&<>"'`|:\\/*?]""", "", normalize("NFKC", name).casefold())
 
-
-def _could_be(student: Student, person: Person) -> bool:
-    """Compare names, where Moodle may have put a username first or hidden the name."""
-    name = name_key(student.name)
-    words, their_words = ({*map(label_of, text.split())} for text in (student.name, person.name))
+def _could_be(submitter: Submitter, person: Person) -> bool:
+    """Compare names, where the LMS may have put a username first or hidden the name."""
+    name = name_key(submitter.name)
+    words, their_words = ({*map(label_of, text.split())} for text in (submitter.name, person.name))
     return their_words <= words or name.endswith(("participant", *person.name_keys))
 
 
-def join(found: Class, roster: Roster) -> Joined:
+def join(download: Download, roster: Roster) -> Joined:
     """Name the students as the roster does. Add a group's members, and those with no work."""
-    matcher, claims = Matcher(found, roster), defaultdict(list)
-    for student in found.students:
-        match = matcher.match(student)
+    matcher, matches = Matcher(download, roster), defaultdict(list)
+    for submitter in download.submitters:
+        match = matcher.match(submitter)
         for place in match.places:
-            claims[place].append((student, match))
-    joined, claimants, other_names = {}, set(), []
+            matches[place].append((submitter, match))
+    joined, matched, other_names = {}, set(), []
     for place, person in enumerate(roster.people):
-        student = Student(person.name, person.ids[0])
-        match claims[place]:
+        submitter = Submitter(person.name, person.id)
+        match matches[place]:
             case [(group, Match(is_certain=True, is_group=True))]:
-                claimants.add(group)
-                student.attempts = group.attempts
-                student.notes.append(f"with the group {person.group}")
-            case [(student, Match(is_certain=True))]:
-                claimants.add(student)
-                person = _with_true_id(person, student.id, roster)
-                if found.layout == "Canvas" and not _could_be(student, person):
-                    other_names.append(student.name)
+                matched.add(group)
+                submitter.hand_ins, submitter.source = group.hand_ins, group.source
+                submitter.notes.append(f"with the group {person.group}")
+            case [(submitter, Match(is_certain=True))]:
+                matched.add(submitter)
+                person = _with_true_id(person, submitter.id, roster)
+                if download.lms.files_groups_under_a_member and not _could_be(submitter, person):
+                    other_names.append(submitter.name)
             case [_, *_]:  # Namesakes. A guess could give one student another's grade.
-                student.notes.append("may have handed in: see the rows that match no roster row")
-        student.aliases += [student.name, *person.ids]
-        student.name = person.name
-        joined[student] = person
-    strangers = [student for student in found.students if student not in claimants]
-    taken = {student.id for student in joined}
-    for student in strangers:
-        student.notes.append("matches no single row of the roster")
-        if student.id in taken and student.id != student.name:
-            student.id = f"{student.name}_{student.id}"
-    found.students[:] = [*joined, *strangers]
+                submitter.notes.append("may have handed in: see the rows that match no roster row")
+        _take_identity(submitter, person)
+        joined[submitter] = person
+    strangers = [submitter for submitter in download.submitters if submitter not in matched]
+    for submitter in strangers:
+        submitter.notes.append(NOT_LISTED)
+    download.submitters[:] = [*joined, *strangers]
     notices = []
-    if other_names and not all(student.attempts for student in joined):
+    if other_names and not all(submitter.hand_ins for submitter in joined):
         notices.append(f"Some work is under a name that the roster lacks, such as {other_names[0]}."
                        " If it is a group's, only one member has its grade: add a Group column to "
                        "the roster.")
     return Joined(joined, notices)
+
+
+def add_times(roster: Roster, people: dict[Submitter, Person], is_needed: bool) -> None:
+    """Take the times that only the roster has."""
+    for submitter, person in people.items():
+        if submitter.hand_ins and (text := roster.lms.time_text(roster, person)):
+            if time := moment_in(text):
+                *earlier, last = submitter.hand_ins
+                submitter.hand_ins = [*earlier, replace(last, time=last.time or time)]
+            elif is_needed:
+                raise UsageError(f"{roster.sheet.path}: cannot be sure of {text!r}, the time of "
+                                 f"{person.name}'s work. Use the file as the LMS saves it in "
+                                 "English, or write the time as 2027-03-01 23:59.")
+
+
+def _take_identity(submitter: Submitter, person: Person) -> None:
+    submitter.other_names.append(submitter.name)
+    submitter.name, submitter.is_listed = person.name, True
+    for label, text in person.ids.items():
+        if label == "identifier":
+            submitter.number = text
+        elif "@" in text or "email" not in label and label_of(text):
+            submitter.ids.setdefault(label.replace("emailaddress", "email"), text)
 
 
 def _with_true_id(person: Person, full_id: str, roster: Roster) -> Person:

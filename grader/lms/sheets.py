@@ -3,6 +3,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -31,9 +32,8 @@ class Sheet(NamedTuple):
         return next((found.index(label) for label in labels if label in found), None)
 
 
-def read_sheet(path: Path, is_header: Callable[[set[str]], bool], needs: str) -> Sheet:
+def parse_sheet(path: Path, text: str, is_header: Callable[[set[str]], bool], needs: str) -> Sheet:
     """Read the rows below the first one whose labels satisfy `is_header`."""
-    text = _text_of(path)
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator,
                             skipinitialspace=True, strict=False)
@@ -51,7 +51,7 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], needs: str) ->
     raise UsageError(f"{path} has no header row with {needs}.")
 
 
-def _text_of(path: Path) -> str:
+def read_text(path: Path) -> str:
     from bs4 import UnicodeDammit  # Most runs read no sheet.
 
     try:
@@ -74,6 +74,30 @@ def number_in(cell: str) -> float | None:
     if not re.fullmatch(r"[-+]?(\d{1,6}(\.\d*|,\d\d?|,\d{4,})?|[.,]\d+)(E[-+]0\d)?", text):
         return None
     return float(text.replace(",", "."))
+
+
+def moment_in(cell: str) -> datetime | None:
+    """Read a date, which ends at midnight unless it has a time. 03/04/2027 is in doubt."""
+    from dateutil.parser import parse
+
+    text = normalize("NFKC", cell)
+    if numeric := re.search(r"(?<![\d./-])(\d\d?)[./-](\d\d?)[./-]\d\d", text):
+        if int(numeric[1]) != int(numeric[2]) and max(map(int, numeric.groups())) <= 12:
+            return None
+    elif not re.search(r"\d{4}", text) or len(re.findall(r"\d+", text)) < 2:
+        return None
+    try:
+        moment = parse(text, tzinfos=_known_offset)
+    except (ValueError, OverflowError):
+        return None
+    has_time = re.search(r"\d:\d|\d ?[ap]\.?m", text, re.IGNORECASE)
+    return moment if has_time else moment.replace(hour=23, minute=59, second=59)
+
+
+def _known_offset(name: str | None, seconds: int | None) -> int | None:
+    if name and seconds is None:
+        raise ValueError(f"{name} stands for several time zones")
+    return seconds
 
 
 def as_csv(rows: Iterable[Sequence[Cell]], bom: bool = True, quote_all: bool = False) -> bytes:

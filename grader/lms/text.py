@@ -1,5 +1,6 @@
 """Names in any script: how they are shown, and how they are compared."""
 import re
+from functools import lru_cache
 from unicodedata import category, normalize
 
 # A terminal's colour codes, control characters, and those that turn the direction of text.
@@ -17,10 +18,12 @@ def is_letter(character: str) -> bool:
     return category(character)[0] in "LMN"
 
 
+@lru_cache(maxsize=50_000)
 def label_of(text: str) -> str:
     return "".join(filter(is_letter, normalize("NFKC", text).casefold()))
 
 
+@lru_cache(maxsize=50_000)
 def id_key(text: str) -> str:
     """Spell an id in one way, whatever an LMS or a spreadsheet has done to it."""
     text = normalize("NFKC", text).strip().casefold().lstrip("#'")

@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from grader.course import Course
 from grader.pack.zips import Files, read
+from grader.read.essays import is_form_of
 from grader.read.names import expected_names, places_of
 from grader.read.part_files import course_data, files_for
 from grader.read.submission import Submission, is_data
@@ -21,6 +22,8 @@ def files_to_hand_in(folder: Path, submission: Submission, course: Course,
         del files[name]
         files[str(PurePosixPath(name).with_suffix(".ipynb"))] = read(
             folder / submission.origins[name])
+    files |= {name: content for name, content in submission.documents.items()
+              if any(is_form_of(name, essay) for essay in files)}
     given = {name for part_id in part_ids for name in course.rubrics[part_id].given}
     return {name: content for name, content in (
         _data_in_use(files, course) | _without_second_names(files, course)).items()

@@ -2,12 +2,14 @@
 import codecs
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.course.settings import MB, Uploads
 from grader.read.entries import (DamagedError, Entry, UnreadableError, entries_of, is_archive,
                                  past_limit)
+from grader.read.essays import is_document
 
 TEXT = (".py", ".txt", ".md", ".ipynb")
 KIT_TOOLS = ("grader", "assignment", "checks", "bootstrap.py", "conftest.py")
@@ -49,7 +51,7 @@ class _Allowance:
 
     def __init__(self, name: str, limits: Uploads) -> None:
         self.name, self.limits = name, limits
-        self.files = self.size = self.unpacked = 0
+        self.files = self.size = self.unpacked = self.documents = 0
 
     def take(self, entry: Entry) -> None:
         self.files += 1
@@ -58,6 +60,15 @@ class _Allowance:
             raise past_limit(self.name, f"more than {self.limits.kept_files:,} source files")
         if max(self.size, entry.size) > self.limits.kept_mb * MB:
             raise past_limit(self.name, f"more than {self.limits.kept_mb:g} MB of source and text")
+
+    def take_document(self, entry: Entry) -> bytes | None:
+        """Return what may be an essay. Past the limit it is left unread, and costs no points."""
+        if not entry.read or self.documents + entry.size > self.limits.kept_mb * MB:
+            return None
+        self.documents += entry.size
+        with suppress(DamagedError):
+            return entry.read()
+        return None
 
     def pass_over(self, entry: Entry) -> None:
         self.unpacked += entry.size
@@ -74,6 +85,9 @@ def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance, uplo
             upload.broken.append(f"{entry.path} is not a zip or a tar. Make a zip, and hand "
                                  "that in.")
         if not is_kept(name, allowance.limits) and not is_archive(name):
+            if is_document(name):
+                content = allowance.take_document(entry)
+                upload.found.append(UploadedFile(archives, entry.path, content))
             continue
         allowance.take(entry)
         if not is_archive(name) or entry.read is None:

@@ -1,6 +1,5 @@
 """Reads the names that each LMS gives to the files and folders in its download."""
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -25,7 +24,7 @@ BLACKBOARD = (r"(?P<owner>.+_(?P<id>.+?))_attempt_(?P<time>\d{4}(?:-\d\d){5})"
               r"(?:_(?P<file>.+)|\.txt)")
 
 
-class Claim(NamedTuple):
+class LmsName(NamedTuple):
     """What an item's name says about it."""
 
     owner: str  # The same for all of one student's items.
@@ -37,25 +36,27 @@ class Claim(NamedTuple):
     late: bool = False
 
 
-def any_claim(name: str, is_folder: bool) -> Claim | None:
-    return next(filter(None, (claim(name, is_folder) for claim in LMS_LAYOUTS.values())), None)
+def parse_any(name: str, is_folder: bool) -> LmsName | None:
+    parsers = parse_blackboard, parse_brightspace, parse_moodle, parse_canvas
+    return next(filter(None, (parse(name, is_folder) for parse in parsers)), None)
 
 
-def _canvas(name: str, is_folder: bool) -> Claim | None:
+def parse_canvas(name: str, is_folder: bool) -> LmsName | None:
     found = next(filter(None, (re.fullmatch(pattern, name, re.ASCII) for pattern in CANVAS)), None)
     if not found or is_folder:
         return None
-    return Claim(found["id"], found["name"], found["id"], found["file"], late=bool(found["late"]))
+    return LmsName(found["id"], found["name"], found["id"], found["file"],
+                   late=bool(found["late"]))
 
 
-def _moodle(name: str, is_folder: bool) -> Claim | None:
+def parse_moodle(name: str, is_folder: bool) -> LmsName | None:
     if not (found := re.fullmatch(MOODLE, name)):
         return None
     owner = found["id"] or normalize("NFC", found["name"])
-    return Claim(owner, found["name"], owner, found["file"])
+    return LmsName(owner, found["name"], owner, found["file"])
 
 
-def _brightspace(name: str, is_folder: bool) -> Claim | None:
+def parse_brightspace(name: str, is_folder: bool) -> LmsName | None:
     if not (found := re.fullmatch(BRIGHTSPACE, name)):
         return None
     day = re.sub(r"[,.]|(?<=Sep)t\b", "", found["day"])
@@ -64,16 +65,16 @@ def _brightspace(name: str, is_folder: bool) -> Claim | None:
     for form in BRIGHTSPACE_DAYS:
         with suppress(ValueError):
             time = time or datetime.strptime(moment, form + (" %I%M%p" if half else " %H%M"))
-    return Claim(f"{found['id']}-{found['other']}", found["name"], found["id"], found["file"],
-                 moment, time)
+    return LmsName(f"{found['id']}-{found['other']}", found["name"], found["id"], found["file"],
+                   moment, time)
 
 
-def _blackboard(name: str, is_folder: bool) -> Claim | None:
+def parse_blackboard(name: str, is_folder: bool) -> LmsName | None:
     if found := re.fullmatch(BLACKBOARD, name):
         with suppress(ValueError):
             time = datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*found["time"].split("-")))
-            return Claim(normalize("NFC", found["owner"]), found["id"], found["id"], found["file"],
-                         found["time"], time)
+            return LmsName(normalize("NFC", found["owner"]), found["id"], found["id"],
+                           found["file"], found["time"], time)
     return None
 
 
@@ -92,11 +93,8 @@ class Receipts:
             # A student's comment is in the receipt too, and must not rename another's file.
             self._files[owner, normalize("NFC", stored)] = re.split(r"[/\\]", original)[-1]
 
-    def corrected(self, claim: Claim, stored: str) -> Claim:
-        name, username = self._people.get(claim.owner, (claim.name, claim.id))
-        original = self._files.get((claim.owner, normalize("NFC", stored)))
-        return claim._replace(name=name, id=username, file=claim.file and (original or claim.file))
-
-
-LMS_LAYOUTS: dict[str, Callable[[str, bool], Claim | None]] = {
-    "Blackboard": _blackboard, "Brightspace": _brightspace, "Moodle": _moodle, "Canvas": _canvas}
+    def corrected(self, parsed: LmsName, stored: str) -> LmsName:
+        name, username = self._people.get(parsed.owner, (parsed.name, parsed.id))
+        original = self._files.get((parsed.owner, normalize("NFC", stored)))
+        file = parsed.file and (original or parsed.file)
+        return parsed._replace(name=name, id=username, file=file)

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from grader.course import Course
+from grader.read.essays import essay_aliases
 
 # What browsers, file managers and Canvas put before the extension of a second copy.
 COPY_SUFFIX = re.compile(
@@ -24,8 +25,11 @@ def expected_names(course: Course) -> dict[str, str]:
     """Map each name that a file may come under to its expected name, exact names first."""
     rubrics = course.rubrics.values()
     exact = {name: name for rubric in rubrics for name in rubric.files}
-    return exact | {alias: name for rubric in rubrics
-                    for name, aliases in rubric.aliases.items() for alias in aliases}
+    others = {alias: name for rubric in rubrics
+              for name, aliases in rubric.aliases.items() for alias in aliases}
+    essays = {alias: name for alias, name in essay_aliases(course).items()
+              if not any(taken != name and fnmatchcase(taken, alias) for taken in exact)}
+    return exact | others | essays
 
 
 def meant_as(path: str | PurePosixPath, patterns: dict[str, str]) -> str | None:

@@ -9,7 +9,7 @@ from grader.course import Course
 from grader.read.attempts import combined, listing_of, part_history, submitted_parts
 from grader.read.entries import is_archive, without_archive_suffix
 from grader.read.gather import Upload, UploadedFile
-from grader.read.lms_names import Claim, Receipts, any_claim
+from grader.read.lms_names import LmsName, Receipts, parse_any
 from grader.read.names import expected_names, meant_as
 
 # The words in which one student names the folders of a project, and its copies.
@@ -22,8 +22,8 @@ PROJECT_WORDS = r"""(?x) (?<![^\W_]) (?:
     ) (?![^\W_])"""
 
 
-class Claimed(NamedTuple):
-    claim: Claim
+class NamedFile(NamedTuple):
+    parsed: LmsName
     depth: int  # Which part of the path bears the LMS's name.
     file: UploadedFile
 
@@ -36,11 +36,11 @@ def personal_part(name: str) -> str:
 def students_in(upload: Upload, course: Course) -> list[str]:
     """Return the names of the students whose work this is, if there is more than one."""
     patterns = expected_names(course)
-    claimed = _claimed(upload.found)
-    with_work = {each.claim.owner for each in claimed if meant_as(_own_path(each), patterns)}
+    named = _named_files(upload.found)
+    with_work = {each.parsed.owner for each in named if meant_as(_own_path(each), patterns)}
     if with_work:
-        names = {each.claim.owner: each.claim.name for each in claimed}
-        if len(with_work) > 1 or not _has_plain_work(upload, claimed, patterns):
+        names = {each.parsed.owner: each.parsed.name for each in named}
+        if len(with_work) > 1 or not _has_plain_work(upload, named, patterns):
             return list(names.values()) if len(names) > 1 else []
     work = [(*file.path.parts[:-1], name) for file in upload.found
             if (name := meant_as(file.path, patterns))]
@@ -56,26 +56,27 @@ def _student_folders(work: list[tuple[str, ...]], course: Course) -> list[str]:
     for folder, *below in work:
         if below:
             folders[folder].append(tuple(below))
-    named = {folder: {path[-1] for path in paths} for folder, paths in folders.items()
-             if personal_part(folder)}
-    if len(named) == 1 or len(folders) == 1:
-        return _student_folders(folders[next(iter(named or folders))], course)
-    if all(submitted_parts(names, course) == [folder.lower()] for folder, names in named.items()):
+    personal = {folder: {path[-1] for path in paths} for folder, paths in folders.items()
+                if personal_part(folder)}
+    if len(personal) == 1 or len(folders) == 1:
+        return _student_folders(folders[next(iter(personal or folders))], course)
+    if all(submitted_parts(names, course) == [folder.lower()]
+           for folder, names in personal.items()):
         return []  # A folder for each part.
-    held = {(personal_part(folder), name) for folder, names in named.items() for name in names}
-    return list(named) if max(Counter(name for _, name in held).values()) > 1 else []
+    held = {(personal_part(folder), name) for folder, names in personal.items() for name in names}
+    return list(personal) if max(Counter(name for _, name in held).values()) > 1 else []
 
 
 def without_lms_names(upload: Upload, course: Course) -> Upload:
     """Return one student's files from an LMS's download as they were handed in."""
     patterns = expected_names(course)
-    claimed = _claimed(upload.found)
-    if (upload.problem or len({each.claim.owner for each in claimed}) != 1
-            or _has_plain_work(upload, claimed, patterns)):
+    named = _named_files(upload.found)
+    if (upload.problem or len({each.parsed.owner for each in named}) != 1
+            or _has_plain_work(upload, named, patterns)):
         return upload
     attempts = defaultdict(list)
-    for each in sorted(claimed, key=lambda each: each.claim.time or datetime.min):
-        attempts[each.claim.time].append(each.file._replace(path=_own_path(each)))
+    for each in sorted(named, key=lambda each: each.parsed.time or datetime.min):
+        attempts[each.parsed.time].append(each.file._replace(path=_own_path(each)))
     uploads = [Upload(found, []) for found in attempts.values()]
     listings = [listing_of(each, course) for each in uploads]
     histories = [part_history(part, listings, list(attempts), course) for part in course.rubrics]
@@ -84,27 +85,27 @@ def without_lms_names(upload: Upload, course: Course) -> Upload:
                     course)._replace(broken=upload.broken)
 
 
-def _claimed(found: list[UploadedFile]) -> list[Claimed]:
-    claimed, receipts = [], Receipts()
+def _named_files(found: list[UploadedFile]) -> list[NamedFile]:
+    named, receipts = [], Receipts()
     for file in found:
         for depth, name in enumerate(file.path.parts):
             is_folder = depth + 1 < len(file.path.parts) and not is_archive(name)
-            if claim := any_claim(name, is_folder):
-                if claim.file or is_folder:
-                    claimed.append(Claimed(claim, depth, file))
+            if parsed := parse_any(name, is_folder):
+                if parsed.file or is_folder:
+                    named.append(NamedFile(parsed, depth, file))
                 else:
-                    receipts.add(claim.owner, file.content or b"")
+                    receipts.add(parsed.owner, file.content or b"")
                 break
-    return [each._replace(claim=receipts.corrected(each.claim, each.file.path.parts[each.depth]))
-            for each in claimed]
+    return [each._replace(parsed=receipts.corrected(each.parsed, each.file.path.parts[each.depth]))
+            for each in named]
 
 
-def _own_path(claimed: Claimed) -> PurePosixPath:
-    return PurePosixPath(claimed.claim.file or "", *claimed.file.path.parts[claimed.depth + 1:])
+def _own_path(each: NamedFile) -> PurePosixPath:
+    return PurePosixPath(each.parsed.file or "", *each.file.path.parts[each.depth + 1:])
 
 
-def _has_plain_work(upload: Upload, claimed: list[Claimed], patterns: dict[str, str]) -> bool:
+def _has_plain_work(upload: Upload, named: list[NamedFile], patterns: dict[str, str]) -> bool:
     """Say whether work lies outside the LMS's names, as when run_1_2_log.txt only looks so."""
-    paths = {each.file.path for each in claimed}
+    paths = {each.file.path for each in named}
     return any(meant_as(file.path, patterns) for file in upload.found
                if file.path not in paths)

@@ -11,6 +11,7 @@ from grader.course.rubric import Rubric
 from grader.course.settings import Uploads
 from grader.errors import UsageError
 from grader.read.entries import Entry, UnreadableError, entries_of
+from grader.read.essays import STAND_IN, document_name, essay_names, is_document
 from grader.read.gather import TEXT, Upload, UploadedFile, clean, gather, is_kept
 from grader.read.names import (expected_names, is_in_its_package, is_reserved, meant_as, places_of,
                                without_copy_suffix)
@@ -28,6 +29,7 @@ class Submission(Struct, kw_only=True):
     faults: dict[str, str] = {}  # By expected name: why that file is in doubt or unusable.
     origins: dict[str, str] = {}  # By that path: where in the upload a source file lay.
     notebooks: dict[str, Notebook] = {}  # By expected name, for a file that came as one.
+    documents: dict[str, bytes] = {}  # Essays in other forms, which only staff read.
     notes: list[str] = []
     problem: str = ""  # Why nothing at all could be read.
 
@@ -44,7 +46,7 @@ def read_submission(path: Path, course: Course, refuse_class: bool = False) -> S
     if not path.exists():
         raise UsageError(f"There is no folder or archive at {path}.")
     limits, name = course.policy.uploads, path.resolve().name
-    if path.is_file() and is_kept(path.name, limits):
+    if path.is_file() and (is_kept(path.name, limits) or is_document(path.name)):
         entry = Entry(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
         upload = gather([entry], path.name, limits)
     else:
@@ -61,11 +63,42 @@ def submission_of(upload: Upload, course: Course) -> Submission:
     if upload.problem:
         return Submission(problem=plain(upload.problem))
     submission = Submission()
-    _place_others(submission, *_place_expected(submission, upload.found, course), course)
+    found = upload.found
+    for essay in essay_names(course):
+        found = _place_essay(submission, essay, found, course)
+    _place_others(submission, *_place_expected(submission, found, course), course)
     if upload.broken and not submission.files.keys() & expected_names(course).values():
         return Submission(problem=plain(upload.broken[0]))
     submission.notes = [plain(note, 400) for note in (upload.broken + submission.notes)[:MAX_NOTES]]
     return submission
+
+
+def _place_essay(submission: Submission, essay: str, found: list[UploadedFile],
+                 course: Course) -> list[UploadedFile]:
+    """Keep every form of an essay that did not simply come under its name. Return the rest."""
+    patterns = expected_names(course)
+    meant = {file: meant_as(file.path, patterns) for file in found}
+    named = [file for file in found if meant[file] == essay]
+    forms = [file for file in named if not _is_starter(file, essay, course)
+             and not (file.content or b"").startswith(STAND_IN)]
+    if not forms and any(essay in rubric.files and not set(rubric.files).isdisjoint(meant.values())
+                         for rubric in course.rubrics.values()):
+        forms = [file for file in found if not meant[file] and is_document(file.path.name)]
+    if all(file.path.suffix.lower() == PurePosixPath(essay).suffix for file in forms):
+        if all(file in named for file in forms):
+            return found
+    forms.sort(key=lambda file: (is_document(file.path.name), file.distance, file.path))
+    if not is_document(essay) and not is_document(forms[0].path.name):
+        _place(submission, essay, [forms.pop(0)], course.policy.uploads)
+    else:
+        submission.files[essay] = STAND_IN + plain(f"{forms[0].path.name}.").encode() + b"\n"
+    for number, file in enumerate(forms, 1):
+        if file.content is None:
+            submission.notes.append(f"{file.path} is too large, damaged or a link, so staff must "
+                                    "look for it in the upload.")
+        else:
+            submission.documents[document_name(essay, file.path.suffix, number)] = file.content
+    return [file for file in found if file not in named]
 
 
 def _place_expected(submission: Submission, found: list[UploadedFile],

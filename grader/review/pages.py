@@ -1,110 +1,103 @@
 """The HTML: a feedback page per student, and the instructor's page of the whole class."""
+import os
 import statistics
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-import jinja2
-import msgspec
 from markupsafe import Markup
 
-from grader.batch.cache_key import digest_of
-from grader.gradebook.output import INDEX, REPORTS, Output, report_names
-from grader.gradebook.rows import Row, is_awaited
-from grader.gradebook.store import Store
-from grader.lms.sheets import points_text
-from grader.lms.student import Student
-from grader.record import Report
+from grader.gradebook.book import Gradebook
+from grader.gradebook.folder import ESSAYS, INDEX, REPORTS
+from grader.gradebook.records import Student
+from grader.gradebook.rows import Row, lessons_in
+from grader.gradebook.store import digest_of
+from grader.gradebook.work import load_files
+from grader.read.essays import is_document
 from grader.report.json_file import as_json
-from grader.review.similarity import hashes_in, shared_lines, similar_pairs
+from grader.review.pairs import Pairs
+from grader.review.templating import render, template, text_of
 
 BINS = 10
+LESSONS = 8
 
 
-class Match(NamedTuple):
-    """A similar pair, with the lines to mark in each one's files."""
-
-    rows: tuple[Row, Row]
-    share: float
-    lines: list[dict[int, list[int]]]
+class ShownFile(NamedTuple):
+    name: str
+    parts: list[str]  # Those that were graded on this very file.
+    text: str
+    link: str  # To a document, from the class page.
 
 
 class Pages:
-    def __init__(self, output: Output, store: Store, students: list[Student]) -> None:
-        self.output, self.store = output, store
-        self.names = report_names(students)
-        self.on_disk = {path.name for path in (output.folder / REPORTS).iterdir()}
+    def __init__(self, book: Gradebook) -> None:
+        self.book, self.folder, self.cache = book, book.folder, book.cache
+        self.pairs = Pairs(book)
+        self.on_disk = {f"{name}/{file}" for name in (REPORTS, ESSAYS) if self.folder.has(name)
+                        for file in os.listdir(self.folder.path / name)}
+        self.written = self.cache.load_all("written", tuple[str, list[str]])  # Signature, paths.
 
-    def write_student(self, row: Row, report: Report | None) -> None:
+    def write_student(self, student: Student, row: Row) -> None:
         """Write a student's files and their panel of the class page, if any would change."""
-        name = self.names[row.student]
-        signature = digest_of(report, row.digest, row.student.name, row.status).encode()
-        if (report and self.store.get("signature", name) == signature
-                and {f"{name}.json", f"{name}.html"} <= self.on_disk):
+        signature, paths = self.written.get(student.key, ("", []))
+        if signature == row.signature and self.on_disk.issuperset(paths):
             return
-        self.store.put("signature", name, b"")  # If we are killed now, it is all written again.
+        report = None if student.faults else self.book.report_of(student)
+        shown = list(self._files(student))
+        paths = [file.link for file in shown if file.link]
         if report:  # After a fault of ours, the student keeps the files of an earlier run.
-            self.output.write(f"{REPORTS}/{name}.json", as_json(report))
-            self.output.write(f"{REPORTS}/{name}.html", _render("feedback", row=row, report=report))
-        files = msgspec.json.decode(self.store.get("files", row.digest) or b"{}")
-        self.store.put("panel", name, _render("panel", row=row, report=report, files=files))
-        self.store.put("signature", name, signature)
+            paths += _report_paths(student)
+            self.folder.write(paths[-2], as_json(report))
+            self.folder.write(paths[-1], render("feedback", name=student.name, report=report,
+                                                status=row.status))
+        self.cache.put("panel", student.key,
+                       render("panel", student=student, report=report, files=shown))
+        self.pairs.prepare(student)
+        self.cache.save("written", student.key, (row.signature, paths))
+        self.cache.commit()
 
-    def write_index(self, rows: list[Row], points: float, **facts: Any) -> None:
-        totals = [row.total for row in rows if row.total is not None and row.student.attempts]
+    def remove_student(self, student: Student) -> None:
+        self.folder.remove(*_report_paths(student), *self.written.get(student.key, ("", []))[1])
+        self.cache.delete("written", [student.key])
+
+    def write_index(self, notices: list[str]) -> None:
+        book, listed = self.book, self.book.listed()
+        assignment = book.assignments[-1]
+        signature = digest_of([row.signature for _, row in listed], assignment, notices).encode()
+        if self.cache.get("index", "") == signature and self.folder.has(INDEX):
+            return
+        points = sum(rules.blank.max_score for rules in book.parts.values())
+        totals = [row.total for student, row in listed
+                  if row.total is not None and student.attempts]
         spread = [0] * BINS
         for total in totals:
             spread[min(BINS - 1, int(total * BINS / (points or 1)))] += 1
-        pieces = _template("index").generate(
-            rows=rows, names=self.names, points=points, totals=totals, spread=spread,
+        pieces = template("index").generate(
+            listed=listed, parts=list(book.parts), points=points, totals=totals, spread=spread,
+            statuses=[row.status for _, row in listed], assignment=assignment, notices=notices,
             median=statistics.median(totals or [0]), mean=statistics.fmean(totals or [0]),
-            matches=list(self._matches(rows)), panel=self._panel, **facts)
-        self.output.write(INDEX, (piece.encode(errors="replace") for piece in pieces))
+            lessons=lessons_in((row.only(assignment.part_ids) for _, row in listed), LESSONS),
+            matches=self.pairs.among([student for student, _ in listed]),
+            panel=lambda student: Markup(self.cache.get("panel", student.key).decode()))
+        self.cache.put("index", "", b"")  # If we are killed now, it is written again.
+        self.cache.commit()
+        self.folder.write(INDEX, (piece.encode(errors="replace") for piece in pieces))
+        self.cache.put("index", "", signature)
 
-    def remove_others(self) -> None:
-        """Remove the reports of those who are no longer in the class."""
-        for name in self.store.unused("signature"):
-            self._remove(name)
-        self.store.forget_unused("signature", "panel")
-
-    def _remove(self, name: str) -> None:
-        self.output.remove(f"{REPORTS}/{name}.json", f"{REPORTS}/{name}.html")
-
-    def _panel(self, row: Row) -> Markup:
-        return Markup(self.store.get("panel", self.names[row.student]).decode())
-
-    def _matches(self, rows: list[Row]) -> Iterator[Match]:
-        # A group hands in one attempt, and is not a copy of itself.
-        rows = list({id(row.student.newest): row for row in rows if row.student.attempts}.values())
-        works = [hashes_in(self.store.get("prints", row.digest)) for row in rows]
-        for pair in similar_pairs(works):
-            both = rows[pair.left], rows[pair.right]
-            yield Match(both, pair.share,
-                        [shared_lines(self.store.get("prints", row.digest), pair) for row in both])
+    def _files(self, student: Student) -> Iterator[ShownFile]:
+        """Yield the files that were graded, the newest part's first, and write the documents."""
+        parts: dict[tuple[str, str], list[str]] = {}
+        for part_id in reversed(self.book.parts):
+            if attempt := student.attempt(part_id):
+                for file in attempt.work.files.items():
+                    parts.setdefault(file, []).insert(0, part_id)
+        for (name, digest), part_ids in parts.items():
+            content, link = load_files(self.book.term, {name: digest})[name], ""
+            if is_document(name):
+                link = f"{ESSAYS}/{student.file_name}-{digest[:8]}{PurePosixPath(name).suffix}"
+                self.folder.write(link, content)
+            yield ShownFile(name, part_ids, text_of(name, content), link)
 
 
-def _render(name: str, **facts: Any) -> bytes:
-    return _template(name).render(facts).encode(errors="replace")
-
-
-def _template(name: str) -> jinja2.Template:
-    return _templates().get_template(f"{name}.html")
-
-
-def _markdown(text: str) -> Markup:
-    """Lay out a student's prose. Their HTML, links and pictures stay text."""
-    from markdown_it import MarkdownIt
-
-    return Markup(MarkdownIt("js-default").disable(
-        ["link", "image", "autolink", "reference"]).render(text))
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True,
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False)
-    templates.filters.update(points=points_text, markdown=_markdown)
-    templates.tests["awaited"] = is_awaited
-    return templates
+def _report_paths(student: Student) -> list[str]:
+    return [f"{REPORTS}/{student.file_name}.{suffix}" for suffix in ("json", "html")]

@@ -3,7 +3,7 @@ import math
 from collections.abc import Mapping
 
 from grader.course.rubric import GATES, Coverage, Manual, Rubric, Rule
-from grader.course.settings import Policy
+from grader.course.settings import Policy, Submissions
 from grader.errors import GraderError
 from grader.record import Check, Criterion, Part, Report
 
@@ -31,23 +31,42 @@ def compute_totals(report: Report, policy: Policy,
     """Work out the totals from the criteria: gates first, then penalties and adjustments."""
     for part in report.parts:
         number = (submission_numbers or {}).get(part.id, part.submission_number)
-        if number is not None and part.handed_in:
-            free = policy.submissions.free
-            part.submission_number = number
-            if policy.submissions.penalty:  # Otherwise every submission is free.
-                part.free_submissions_left = max(0, free - number)
-            part.penalty = round_points(max(0, number - free) * policy.submissions.penalty)
+        charge_for_submissions(part, number, policy.submissions)
+    return add_up(report)
+
+
+def charge_for_submissions(part: Part, number: int | None, rules: Submissions) -> None:
+    if number is not None and part.handed_in:
+        part.submission_number = number
+        if rules.penalty:  # Otherwise every submission is free.
+            part.free_submissions_left = max(0, rules.free - number)
+        part.penalty = round_points(max(0, number - rules.free) * rules.penalty)
+
+
+def add_up(report: Report) -> Report:
+    """Work out each part's score, and the total of those that are not excused."""
+    for part in report.parts:
         earned = sum(criterion.score for criterion in part.criteria)
         penalties = part.penalty + part.late_penalty
-        by_hand = sum(each.points for each in part.adjustments)
-        is_open = all(criterion.passed for criterion in part.criteria if criterion.gate)
-        part.score = round_points(max(0, (earned if is_open else 0) - penalties + by_hand))
+        by_hand = sum(each.points for each in part.adjustments if not each.bonus)
+        bonus = sum(each.points for each in part.adjustments if each.bonus)
+        start = (earned if gates_pass(part) else 0) - penalties
+        if part.override:
+            start = part.override.points
+        part.score = round_points(max(0, min(part.max_score, start + by_hand) + bonus))
         # Points given by hand may be there to make up for the gate.
         mended = round_points(earned - penalties + min(0, by_hand))
         part.score_with_gates_mended = max(part.score, mended)
+        if part.excused:
+            part.score = 0
     report.score = round_points(sum(part.score for part in report.parts))
-    report.max_score = round_points(sum(part.max_score for part in report.parts))
+    report.max_score = round_points(sum(part.max_score for part in report.parts
+                                        if not part.excused))
     return report
+
+
+def gates_pass(part: Part) -> bool:
+    return all(criterion.passed for criterion in part.criteria if criterion.gate)
 
 
 def round_points(points: float) -> float:

@@ -47,19 +47,24 @@ function mark(file, number) {
   return line;
 }
 
-function showPair({left, right, lines}) {
+function isOf(file, part) {
+  return file.dataset.parts.split(" ").includes(part);
+}
+
+function showPair({left, right, part, lines}) {
   const panels = [panelOf(left), panelOf(right)];
   JSON.parse(lines).forEach((byFile, side) => {
-    panels[side].querySelectorAll("[data-name]").forEach((file, place) => {
-      file.open = place in byFile;
-      byFile[place]?.forEach(number => mark(file, number));
+    panels[side].querySelectorAll("[data-name]").forEach(file => {
+      file.open = isOf(file, part) && file.dataset.name in byFile;
+      if (file.open) byFile[file.dataset.name].forEach(number => mark(file, number));
     });
   });
   show(...["h2", ".files"].flatMap(part => panels.map(panel => panel.querySelector(part))));
 }
 
-function showLine({file: name, line}) {
-  const file = [...view.querySelectorAll("[data-name]")].find(file => file.dataset.name === name);
+function showLine({file: name, line}, part) {
+  const file = [...view.querySelectorAll("[data-name]")]
+    .find(file => file.dataset.name === name && isOf(file, part));
   view.querySelectorAll(".marked").forEach(line => line.classList.remove("marked"));
   if (file) file.open = true;
   mark(file, line)?.scrollIntoView({block: "center"});
@@ -82,7 +87,7 @@ document.addEventListener("click", ({target}) => {
   if (target.closest("th")) sortBy(target.closest("th"));
   else if (target.dataset.student) show(panelOf(target.dataset.student));
   else if (target.dataset.lines) showPair(target.dataset);
-  else if (target.dataset.file) showLine(target.dataset);
+  else if (target.dataset.file) showLine(target.dataset, target.closest(".part").dataset.part);
 });
 
 document.getElementById("filter").addEventListener("input", ({target}) => {

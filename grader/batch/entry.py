@@ -1,0 +1,228 @@
+"""Enters a download, a roster and adjustments in the gradebook. None of it is saved yet."""
+from collections import Counter
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.batch.intake import FEW, Intake, add_attempt
+from grader.batch.request import Request
+from grader.batch.worker import Fault
+from grader.course import Course
+from grader.course.rubric import Official, SelfTests
+from grader.errors import GraderError, UsageError
+from grader.gradebook import migrate
+from grader.gradebook.acts import EVERY_PART
+from grader.gradebook.adjustments import OLD_FILE, Adjustments
+from grader.gradebook.book import Gradebook
+from grader.gradebook.deadlines import late_rules_of
+from grader.gradebook.folder import HISTORY, LOG, TERM
+from grader.gradebook.people import identify
+from grader.gradebook.records import Assignment, Attempt, PartRules, Student, UploadSheet
+from grader.lms.base import Download, Person, Roster
+from grader.lms.columns import choose_column
+from grader.lms.known import FOLDERS
+from grader.lms.matching import add_times, join
+from grader.lms.roster import parse_roster
+from grader.lms.sheets import read_text
+from grader.lms.submitter import Submitter
+from grader.record import plain
+from grader.score.points import score_part
+
+
+class Entry:
+    """Checks all that the instructor gave, before anything is graded or written."""
+
+    def __init__(self, book: Gradebook, course: Course, request: Request,
+                 download: Download | None) -> None:
+        self.book, self.course, self.request = book, course, request
+        self.download = download or Download(FOLDERS, [], [])
+        self.notices: list[str] = []
+        self.replaced: list[Student] = []  # Rows that stood for work whose owner is now known.
+        adjust = [*self._take_in_earlier_runs(), *request.adjust]
+        self.intake = Intake(book, course)
+        self.part_ids = request.part_ids or self._parts_meant()
+        self._set_rules()
+        self.assignment = self._assignment()
+        self.students = self._join_roster()
+        coming = {student.key: self.intake.attempts(submitter, self.part_ids)
+                  for submitter, student in self.students.items()}
+        book.index()
+        self._adjust(adjust, {key: attempts for key, attempts in coming.items()
+                              if not isinstance(attempts, Fault)})
+        self._add_attempts(coming)
+        self._check_deadlines()
+        self._tell_of_waiting_acts()
+
+    def _take_in_earlier_runs(self) -> list[Path]:
+        """Return any adjustments file that release 0.1.0 kept, for the rows that it ignored."""
+        book, folder = self.book, self.book.folder
+        if book.restored:
+            self.notices.append(f"Put back {book.restored} decision(s) that {LOG} had lost. To "
+                                "take one back, give a row that says undo.")
+        if migrate.is_old(book):
+            migrate.take_in(book, self.course)
+            self.notices.append(f"Took in {len(book.students)} students from release 0.1.0.")
+            return [folder.path / OLD_FILE] if folder.has(OLD_FILE) else []
+        if not book.format and folder.has(HISTORY):
+            self.notices.append(f"{TERM} was lost. Grade the earlier downloads again to get their "
+                                f"parts back. The decisions in {LOG} still count.")
+        if not self.request.path and not book.assignments:
+            raise UsageError(f"{folder.path} has no grades yet. Name a download to grade.")
+        return []
+
+    def _parts_meant(self) -> list[str]:
+        """Return the parts that the download holds, so that nobody fails one that is not due."""
+        if not self.request.path:
+            return self.course.choose(self.book.assignments[-1].part_ids)
+        on, counts = self.course.choose(), self.intake.parts_held(self.download.submitters)
+        held = [part for part in self.course.rubrics if counts[part] >= max(1, FEW * counts[""])]
+        parts = [part for part in held if part in on] or held or on
+        for part in on:
+            if part not in parts:
+                who = f"Only {counts[part]} of {counts['']}" if counts[part] else "Nobody"
+                self.notices.append(f"{who} handed in part {part} here, so it was not graded. "
+                                    "--part chooses the parts.")
+        for earlier in self.book.assignments:
+            if set(earlier.part_ids) < set(parts) and not self._earlier(parts) and any(
+                    self.book.parts[part].late.due for part in earlier.part_ids):
+                raise UsageError(
+                    f"This download holds parts {', '.join(parts)}, and "
+                    f"{', '.join(earlier.part_ids)} had an earlier download and a deadline, so "
+                    "these copies could count as late. Name the parts to grade with --part.")
+        return parts
+
+    def _set_rules(self) -> None:
+        """A part keeps the rules that it was graded by, unless it has a deadline of its own."""
+        policy, parts = self.course.policy, self.book.parts
+        if unknown := policy.late.parts.keys() - self.course.rubrics.keys():
+            raise GraderError(f"course.toml has [late.parts.{min(unknown)}], but no such part.")
+        for part_id in policy.late.parts.keys() & parts.keys():
+            if policy.late.parts[part_id].due:
+                parts[part_id].late = late_rules_of(part_id, policy.late)
+        for part_id in self.part_ids:
+            rubric = self.course.rubrics[part_id]
+            rules = rubric.criteria.items()
+            parts[part_id] = PartRules(
+                blank=score_part(part_id, rubric, {}, handed_in=False), own_files=rubric.files,
+                official=[name for name, rule in rules if isinstance(rule, Official)],
+                self_tests=[name for name, rule in rules if isinstance(rule, SelfTests)],
+                starter=self.intake.starter_work(part_id), submissions=policy.submissions,
+                late=late_rules_of(part_id, policy.late))
+
+    def _earlier(self, part_ids: list[str]) -> Assignment | None:
+        return next((each for each in self.book.assignments if each.part_ids == part_ids), None)
+
+    def _assignment(self) -> Assignment:
+        assignment = self._earlier(self.part_ids) or Assignment(
+            part_ids=self.part_ids, title="", lms=FOLDERS.name)
+        self.book.assignments = [
+            *(each for each in self.book.assignments if each is not assignment), assignment]
+        assignment.title = self.course.policy.name
+        if self.download.lms is not FOLDERS:  # Late work by email leaves the LMS as it was.
+            assignment.lms = self.download.lms.name
+        if self.request.path:
+            assignment.strays = [plain(name) for name in self.download.strays]
+        return assignment
+
+    def _join_roster(self) -> dict[Submitter, Student]:
+        path, kept = self.request.roster, self.assignment.sheet
+        if not path and not kept:
+            if self.request.column:
+                raise UsageError("--column names a column of the roster, so it needs --roster.")
+            return identify(self.download.submitters, self.book.students, self.part_ids)
+        text = kept.text if kept and not path else read_text(path or Path())
+        roster = parse_roster(path or Path("the roster of an earlier run"), text)
+        people, notices = join(self.download, roster)
+        self.notices += notices
+        if path:  # The times in an earlier roster are those of earlier work.
+            add_times(roster, people, any(self.book.parts[part].late.due for part in self.part_ids))
+        students = identify(self.download.submitters, self.book.students, self.part_ids)
+        self._set_sheet(roster, text, {students[each].key: people[each] for each in people})
+        return students
+
+    def _set_sheet(self, roster: Roster, text: str, people: dict[str, Person]) -> None:
+        kept, policy = self.assignment.sheet, self.course.policy
+        column = choose_column(
+            roster, self.request.column,
+            kept.column if kept and kept.lms == roster.lms.name else None,
+            " ".join([policy.name, *self.part_ids]),
+            sum(self.course.rubrics[part].points for part in self.part_ids))
+        rows = {key: person.cells for key, person in people.items()}
+        if kept and kept.text == text:  # These have what the download said of each id.
+            rows |= {key: cells for key, cells in kept.rows.items() if key in rows}
+        self.assignment.sheet = UploadSheet(text=text, lms=roster.lms.name, column=column,
+                                            header=roster.sheet.header, rows=rows)
+
+    def _adjust(self, paths: list[Path], coming: dict[str, dict[str, Attempt]]) -> None:
+        adjustments = Adjustments(self.book, self.course, bool(self.request.roster), coming)
+        for path in paths:
+            adjustments.read(path)
+        self.book.add_acts(adjustments.new)
+        self.notices += adjustments.notices
+        self.new_acts = len(adjustments.new)
+
+    def _add_attempts(self, coming: dict[str, dict[str, Attempt] | Fault]) -> None:
+        for student in self.book.students.values():
+            student.faults = {part: fault for part, fault in student.faults.items()
+                              if part not in self.part_ids}
+        too_old = set()
+        for submitter, student in self.students.items():
+            attempts = coming[student.key]
+            for part_id in self.part_ids:
+                if submitter.hand_ins or not student.attempt(part_id):
+                    student.notes[part_id] = submitter.notes
+                if isinstance(attempts, Fault):
+                    student.faults[part_id] = attempts.message
+                elif attempts and add_attempt(student.attempts.setdefault(part_id, []),
+                                              replace(attempts[part_id]),
+                                              self.download.lms.numbers_each_upload):
+                    too_old.add(student.name)
+        if too_old:
+            self.notices.append("The gradebook has newer work than this download, and keeps it, "
+                                f"for: {', '.join(sorted(too_old))}.")
+        self._drop_stand_ins(coming)
+
+    def _drop_stand_ins(self, coming: dict[str, dict[str, Attempt] | Fault]) -> None:
+        """Take work from a row that stood for a group or a stranger, now that it has owners."""
+        sources = {submitter.source for submitter in self.students if submitter.source}
+        for student in self.book.students.values():
+            if student.key not in coming and not student.is_listed:
+                parts = [part for part in self.part_ids
+                         if (attempt := student.attempt(part)) and attempt.source in sources]
+                for part_id in parts:
+                    del student.attempts[part_id]
+                if parts and not student.attempts:
+                    self.replaced.append(student)
+
+    def _check_deadlines(self) -> None:
+        book, unknown = self.book, set()
+        for part_id in self.part_ids:
+            late = book.parts[part_id].late
+            for name in late.extensions if late.due else ():
+                if len(keys := book.directory.find(name, part_id)) > 1:
+                    ids = " or ".join(sorted(book.students[key].id for key in keys))
+                    raise UsageError(f"course.toml, [late.extensions]: {name!r} could be {ids}.")
+                if not keys:
+                    unknown.add(name)
+        if unknown:
+            self.notices.append("course.toml has extensions for students who are not in the "
+                                f"gradebook yet: {', '.join(sorted(unknown))}.")
+        untimed = sum(any(book.parts[part].late.due and (attempt := student.attempt(part))
+                          and attempt.submission and not attempt.time for part in self.part_ids)
+                      for student in book.students.values())
+        if untimed:
+            self.notices.append(f"The download or its roster shows no times for {untimed} "
+                                "student(s). Work that the LMS marks as late counts as one day "
+                                "late, and no other such work is penalised.")
+
+    def _tell_of_waiting_acts(self) -> None:
+        book = self.book
+        if names := sorted({act.name for act in book.acts_of("")}):
+            self.notices.append("Decisions wait for students who are not in the gradebook, or are "
+                                f"misspelt: {', '.join(names)}.")
+        parts = Counter(act.part for key in book.students for act in book.acts_of(key))
+        self.notices += [f"{count} decision(s) wait until part {part} is graded."
+                         for part, count in parts.items() if part not in (*book.parts, EVERY_PART)]
+        if names := sorted(student.name for submitter, student in self.students.items()
+                           if submitter.hand_ins and book.removal_of(student)):
+            self.notices.append(f"Left out, as staff removed them: {', '.join(names)}.")

@@ -1,0 +1,89 @@
+"""Gives each attempt that counts a result: the stored one where nothing changed, or a new one."""
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from grader.batch.dispatch import Dispatcher, Finished
+from grader.batch.worker import Fault
+from grader.gradebook.book import Gradebook
+from grader.gradebook.records import Attempt, Result, Student
+from grader.gradebook.store import digest_of
+from grader.gradebook.work import load_submission
+from grader.record import Report
+from grader.score.points import gates_pass
+
+
+class Grading:
+    def __init__(self, book: Gradebook, dispatcher: Dispatcher, cache_key: str) -> None:
+        self.book, self.dispatcher, self.cache_key = book, dispatcher, cache_key
+        self.part_ids = dispatcher.job.part_ids
+        self.waiting: dict[str, list[Student]] = {}  # By digest: equal work is graded once.
+        self.pending: dict[str, set[str]] = {}  # By student: the digests that they wait for.
+        self.graded: set[str] = set()  # The students whose work was graded now.
+
+    def of(self, students: Iterable[Student]) -> Iterator[Student]:
+        """Yield each student when they have all their results. Changed work starts first."""
+        unchanged = []
+        for student in students:
+            needed = {digest: attempt for digest, attempt in self._attempts(student).values()
+                      if not self._is_stored(digest)}
+            if not needed:
+                unchanged.append(student)
+                continue
+            self.graded.add(student.key)
+            self.pending[student.key] = set(needed)
+            new = [digest for digest in needed if digest not in self.waiting]
+            for digest in needed:
+                self.waiting.setdefault(digest, []).append(student)
+            for digest in new:
+                yield from self._saved(self.dispatcher.make_room())
+                self.dispatcher.start(digest, load_submission(self.book.term,
+                                                              needed[digest].submission))
+        yield from map(self._with_results, unchanged)
+        yield from self._saved(self.dispatcher.finish())
+
+    def forget_unused(self) -> None:
+        """Drop the results that regrading has replaced."""
+        used = {f"{attempt.result} {part_id}" for student in self.book.students.values()
+                for part_id, attempts in student.attempts.items() for attempt in attempts}
+        digests = {key.partition(" ")[0] for key in used}
+        for store, table in ((self.book.term, "result"), (self.book.cache, "graded")):
+            store.delete(table, [key for key in store.keys(table)
+                                 if key.partition(" ")[0] not in digests])
+
+    def _attempts(self, student: Student) -> dict[str, tuple[str, Attempt]]:
+        """Return by part the attempts that can be graded, each after the digest of its result."""
+        return {part_id: (digest_of(self.cache_key, attempt.submission), attempt)
+                for part_id in self.part_ids
+                if (attempt := student.attempt(part_id)) and attempt.submission}
+
+    def _is_stored(self, digest: str) -> bool:
+        return (self.book.cache.has("graded", digest)
+                and self.book.term.has("result", f"{digest} {self.part_ids[0]}"))
+
+    def _saved(self, finished: Iterable[Finished]) -> Iterator[Student]:
+        for digest, outcome in finished:
+            if not isinstance(outcome, Fault):
+                self._save(digest, msgspec.json.decode(outcome, type=Report))
+            for student in self.waiting.pop(digest):
+                if isinstance(outcome, Fault):
+                    student.faults |= {part_id: outcome.message for part_id, (theirs, _)
+                                       in self._attempts(student).items() if theirs == digest}
+                self.pending[student.key].remove(digest)
+                if not self.pending[student.key]:
+                    yield self._with_results(student)
+
+    def _save(self, digest: str, report: Report) -> None:
+        for part in report.parts:
+            self.book.term.save("result", f"{digest} {part.id}", Result(
+                part=part, problem=report.problem, notes=report.notes, confined=report.confined))
+        self.book.cache.put("graded", digest, b"")
+
+    def _with_results(self, student: Student) -> Student:
+        for part_id, (digest, attempt) in self._attempts(student).items():
+            if part_id not in student.faults:
+                attempt.result = digest
+                if attempt.first_failed_a_gate is None:
+                    part = self.book.result_of(digest, part_id).part
+                    attempt.first_failed_a_gate = not gates_pass(part)
+        return student

@@ -1,0 +1,140 @@
+"""Reads what each student handed in, and makes of it an attempt at each part."""
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.batch.worker import Fault
+from grader.course import Course
+from grader.errors import UsageError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.records import Attempt, Work
+from grader.gradebook.store import digest_of
+from grader.gradebook.work import SUBMISSIONS, keep_submission, keep_work
+from grader.lms.submitter import HandIn, Submitter
+from grader.read.attempts import Listing, combined, listing_of, part_history, submitted_parts
+from grader.read.gather import Upload
+from grader.read.submission import Submission, read_submission, submission_of
+from grader.record import plain
+
+FEW = 0.25  # Where a smaller share of a download holds a part, they are early or it is a slip.
+
+
+class Contents(Struct):
+    submission: str
+    works: dict[str, Work]  # By part.
+    begun: list[str]  # The parts that it is a submission of, with more than the starter's files.
+    listing: Listing
+    is_readable: bool
+
+
+class Intake:
+    def __init__(self, book: Gradebook, course: Course) -> None:
+        self.term, self.cache, self.course = book.term, book.cache, course
+        self.starter = Submission()
+        if course.starter.is_dir():
+            self.starter = read_submission(course.starter, course)
+        key = digest_of(book.engine, course.rubrics, course.policy.uploads, course.policy.data,
+                        self.starter.files).encode()
+        if self.cache.get("reading", "") != key:
+            self.cache.delete("contents", self.cache.keys("contents"))
+            self.cache.put("reading", "", key)
+        self._seen: dict[tuple[HandIn, ...], Contents | Fault] = {}
+
+    def parts_held(self, submitters: Sequence[Submitter]) -> Counter[str]:
+        """Count who handed in each part. Under no name, count who handed in any."""
+        counts: Counter[str] = Counter()
+        for submitter in submitters:
+            contents = [self._contents(hand_in) for hand_in in submitter.hand_ins]
+            if parts := {part for each in contents if isinstance(each, Contents)
+                         for part in each.begun}:
+                counts.update([*parts, ""])
+        return counts
+
+    def attempts(self, submitter: Submitter, part_ids: Sequence[str]) -> dict[str, Attempt] | Fault:
+        """Return the attempt that counts for each part. Its files may have come one by one."""
+        hand_ins, contents, attempts = submitter.hand_ins, [], {}
+        for each in map(self._contents, hand_ins):
+            if isinstance(each, Fault):
+                return each
+            contents.append(each)
+        for part_id in part_ids if hand_ins else ():
+            history = part_history(part_id, [each.listing for each in contents],
+                                   [each.time for each in hand_ins], self.course)
+            is_held = history.submissions and contents[-1].is_readable
+            used = [hand_ins[place] for place in history.uploads] if is_held else hand_ins[-1:]
+            if isinstance(whole := self._contents(*used), Fault):
+                return whole
+            attempt = attempts[part_id] = Attempt(
+                work=whole.works.get(part_id, Work()), submission=whole.submission,
+                time=used[-1].time, marked_late=used[-1].marked_late, source=submitter.source,
+                item_names=hand_ins[-1].names)
+            if is_held and len(hand_ins) + submitter.hand_ins_not_shown > 1:
+                attempt.submission_number = history.submissions + submitter.hand_ins_not_shown
+            if used[-1] is not hand_ins[-1] and len(part_ids) > 1:
+                attempt.notes = [f"Part {part_id} is from an earlier attempt, the last that held "
+                                 "it."]
+        return attempts
+
+    def starter_work(self, part_id: str) -> Work:
+        return keep_work(self.term, self.starter, self.course.rubrics[part_id])
+
+    def _contents(self, *hand_ins: HandIn) -> Contents | Fault:
+        """Say what these hold together. They are read only if their files were touched."""
+        if hand_ins not in self._seen:
+            stamp = digest_of([hand_in.stamp(self.course) for hand_in in hand_ins])
+            contents = self.cache.load("contents", stamp, Contents)
+            if not contents or not self.term.has(SUBMISSIONS, contents.submission):
+                try:
+                    upload = combined([each.read(self.course) for each in hand_ins], self.course)
+                    submission = submission_of(upload, self.course)
+                except UsageError:
+                    raise
+                except Exception as error:  # A fault in the reader costs one row, like any other.
+                    return Fault.of(error)
+                contents = self._keep(upload, submission)
+                self.cache.save("contents", stamp, contents)
+            self._seen[hand_ins] = contents
+        return self._seen[hand_ins]
+
+    def _keep(self, upload: Upload, submission: Submission) -> Contents:
+        listing = listing_of(upload, self.course)
+        edited = {name for name, content in submission.files.items()
+                  if content != self.starter.files.get(name)} | submission.faults.keys()
+        begun = submitted_parts(edited, self.course)
+        lent = {name for part_id in begun for name in self.course.rubrics[part_id].uses}
+        works = {part_id: keep_work(self.term, submission, rubric)
+                 for part_id, rubric in self.course.rubrics.items()}
+        return Contents(keep_submission(self.term, submission),
+                        {part_id: work for part_id, work in works.items() if work.is_handed_in},
+                        [part_id for part_id in begun
+                         if not lent.issuperset(self.course.rubrics[part_id].files)],
+                        listing._replace(names=frozenset(map(plain, listing.names))),
+                        not submission.problem)
+
+
+def add_attempt(attempts: list[Attempt], new: Attempt, names_are_unique: bool) -> bool:
+    """Let an attempt count, unless the one that counts is newer. Say whether it was too old."""
+    if not attempts:
+        attempts.append(new)
+        return False
+    held = attempts[-1]
+    if held.submission == new.submission:
+        # A download with no roster, or a plain folder, may know less than the last one did.
+        known = new if new.source == held.source or new.time else held
+        attempts[-1] = replace(known, work=new.work, time=new.time or held.time, result=held.result,
+                               first_failed_a_gate=held.first_failed_a_gate)
+    elif _is_older(new, attempts, names_are_unique):
+        return True
+    elif new.work.is_handed_in or not held.work.is_handed_in:
+        attempts.append(new)
+    return False
+
+
+def _is_older(new: Attempt, attempts: list[Attempt], names_are_unique: bool) -> bool:
+    held = attempts[-1]
+    if new.time and held.time:
+        return new.time.timestamp() < held.time.timestamp()
+    return names_are_unique and new.item_names != held.item_names and any(
+        (each.submission, each.item_names) == (new.submission, new.item_names) for each in attempts)

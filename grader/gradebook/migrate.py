@@ -1,0 +1,140 @@
+"""Takes in a results folder of release 0.1.0, which held one run. Its totals stay as they were."""
+import csv
+import html
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.course import Course
+from grader.errors import UsageError
+from grader.gradebook.acts import Act
+from grader.gradebook.adjustments import OLD_FILE
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decide import is_awaited
+from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS
+from grader.gradebook.forms import is_bonus, row_digest
+from grader.gradebook.records import Assignment, Attempt, PartRules, Result, Student, Work
+from grader.gradebook.store import digest_of
+from grader.gradebook.work import keep_work
+from grader.lms.known import FOLDERS
+from grader.read.submission import Submission
+from grader.record import Part, Report
+from grader.score.points import gates_pass
+
+SHOWN_FILE = re.compile(r'<details open data-name="([^"]*)">.*?</summary>\s*'
+                        r'(?:<div class="prose">(.*?)</div>|<pre class="\w+">\n(.*?)</pre>)\s*'
+                        r'</details>', re.DOTALL)
+
+
+def is_old(book: Gradebook) -> bool:
+    return (not book.format and not book.folder.has(LOG) and not book.folder.has(HISTORY)
+            and any(book.folder.path.glob(f"{REPORTS}/*.json")))
+
+
+def take_in(book: Gradebook, course: Course) -> None:
+    """Read the reports, which hold each penalty and adjustment just as it was counted."""
+    rows, files, acts = _old_rows(book.folder.path / GRADEBOOK), _old_files(book), []
+    for path in sorted(book.folder.path.glob(f"{REPORTS}/*.json")):
+        try:
+            report = msgspec.json.decode(path.read_bytes(), type=Report)
+        except (OSError, ValueError, msgspec.DecodeError) as error:
+            raise UsageError(f"Cannot read {path} ({error}). Restore it from a backup, or else "
+                             "move it away and grade that student's work again.") from None
+        row = rows.get(path.stem) or rows.get(path.stem.rpartition("-")[0], {})
+        student = _student(path, row, report)
+        book.students[student.key] = student
+        submission = Submission(files=files.get(path.stem, {}))
+        for part in report.parts:
+            rubric = course.rubrics.get(part.id)
+            work = keep_work(book.term, submission, rubric) if rubric else Work()
+            work.is_handed_in = part.handed_in
+            acts += _take_out_acts(student, part, work, path)
+            book.parts.setdefault(part.id, PartRules(
+                blank=_blank(part), own_files=rubric.files if rubric else [],
+                official=["official"], self_tests=["self_tests"]))
+            if row.get("status") != "no submission":
+                digest = digest_of(student.key, report)
+                book.term.save("result", f"{digest} {part.id}", Result(
+                    part=part, problem=report.problem, notes=report.notes,
+                    confined=report.confined))
+                student.attempts[part.id] = [Attempt(
+                    work=work, result=digest, first_failed_a_gate=not gates_pass(part),
+                    source=student.key)]
+    book.assignments.append(Assignment(part_ids=sorted(book.parts), title="", lms=FOLDERS.name))
+    book.add_acts(acts)
+    for student in book.students.values():
+        book.update(student)
+    book.changes.clear()
+
+
+def _student(path: Path, row: dict[str, str], report: Report) -> Student:
+    page = path.with_suffix(".html")
+    title = re.search("<title>Feedback for (.*)</title>",
+                      page.read_text("utf-8", "replace") if page.exists() else "")
+    name = html.unescape(title[1]) if title else row.get("student", path.stem)
+    is_own_row = row and row["student"].lstrip("'") == name.lstrip("'")
+    old_id = row["id"].lstrip("'") if is_own_row else name if row else path.stem
+    # Nothing says whether the id lasts all term, so the name must bear it out.
+    return Student(key=path.stem, name=name, id=old_id, file_name=path.stem, names=[name],
+                   numbers={part.id: old_id for part in report.parts})
+
+
+def _take_out_acts(student: Student, part: Part, work: Work, path: Path) -> Iterator[Act]:
+    """Yield what staff had given, and leave the part as the grader made it."""
+    given = []
+    for criterion in part.criteria:
+        check = criterion.checks[0] if criterion.checks else None
+        if criterion.manual and check and not is_awaited(criterion) and not check.hint:
+            given.append((criterion.id, criterion.score, check.message))
+            criterion.score, criterion.passed = 0, False
+            criterion.checks = [replace(check, score=0, passed=False, status="pending", message="")]
+    given += [("", each.points, each.reason) for each in part.adjustments]
+    part.adjustments = []
+    when = datetime.fromtimestamp(path.stat().st_mtime, timezone.utc)
+    for place, (name, points, reason) in enumerate(given):
+        act = Act(id=digest_of(student.key, part.id, place, points, reason)[:32], who="unknown",
+                  when=when + timedelta(microseconds=place), kind="mark" if name else "points",
+                  student=student.key, name=student.name, part=part.id, criterion=name,
+                  points=points, reason=reason, version=work.version_of(name), source=OLD_FILE,
+                  gate_failed=not gates_pass(part))
+        # That release took a row with no criterion for a mark, and the other way round.
+        names = ["", *(each.id for each in part.criteria if each.manual and not part.handed_in)]
+        act.rows = sorted({row_digest(replace(act, criterion=each)) for each in (name, *names)})
+        if not name and points > 0 and (part.score > part.max_score or is_bonus(reason)):
+            act.kind = "bonus"
+        yield act
+
+
+def _blank(part: Part) -> Part:
+    return Part(id=part.id, title=part.title, score=0, max_score=part.max_score, handed_in=False,
+                criteria=[replace(criterion, passed=False, score=0, checks=[])
+                          for criterion in part.criteria])
+
+
+def _old_rows(path: Path) -> dict[str, dict[str, str]]:
+    """Return the rows by the name of their report. The file may have been edited, or deleted."""
+    lines = path.read_text("utf-8-sig", "replace").splitlines(True) if path.exists() else []
+    return {re.sub(r"[^\w@.-]", "_", row["id"].lstrip("'")).strip(".-")[:50] or "_": row
+            for row in csv.DictReader(lines, restval="") if row.keys() >= {"student", "id"}}
+
+
+def _old_files(book: Gradebook) -> dict[str, dict[str, bytes]]:
+    """Return each student's files. Only their panel of the class page says which are theirs."""
+    from grader.review.templating import markdown
+
+    if not book.cache.all("SELECT 1 FROM sqlite_master WHERE name = 'kept'"):
+        return {}
+    by_look = {}
+    for value, in book.cache.run("SELECT value FROM kept WHERE shelf = 'files'"):
+        files = msgspec.json.decode(value)
+        look = [(name, str(markdown(text)) if name.endswith(".md") else text)
+                for name, text in files.items()]
+        by_look[digest_of(look)] = {name: text.encode() for name, text in files.items()}
+    return {name: by_look.get(digest_of([
+        (html.unescape(file), prose or html.unescape(code))
+        for file, prose, code in SHOWN_FILE.findall(panel.decode())]), {})
+        for name, panel in book.cache.run("SELECT key, value FROM kept WHERE shelf = 'panel'")}

@@ -1,0 +1,79 @@
+"""Keeps students' files: those that staff read for each part, and all that grading needs."""
+import json
+from collections.abc import Mapping
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.course.rubric import Manual, Rubric
+from grader.gradebook.records import Work
+from grader.gradebook.store import Store, digest_of
+from grader.read.essays import STAND_IN, is_document, is_form_of
+from grader.read.submission import Submission
+
+FILES, SUBMISSIONS = "file", "submission"
+
+
+def keep_work(term: Store, submission: Submission, rubric: Rubric) -> Work:
+    """Store the files of a part that staff read, with those that need a mark first."""
+    if submission.problem:
+        return Work(version=digest_of(submission.problem), is_handed_in=True)
+    if not submission.hands_in(rubric):
+        return Work()
+    held = {name: content for name, content in (submission.files | submission.documents).items()
+            if not content.startswith(STAND_IN)}
+    essays = {criterion: sorted(name for name in held if is_form_of(name, rule.file))
+              for criterion, rule in rubric.criteria.items() if isinstance(rule, Manual)}
+    code = b"\n".join(held.get(name, b"") for name in rubric.needed)
+    helpers = sorted(name for name in held if name.endswith(".py") and any(
+        b"%s %s" % (word, name[:-3].replace("/", ".").encode()) in code
+        for word in (b"import", b"from")))
+    names = [*sum(essays.values(), []), *rubric.needed, *helpers]
+    shown = {name: held[name] for name in names if name in held}
+    return Work(files=_keep_files(term, shown), version=_version(shown), is_handed_in=True,
+                essays={criterion: _version({name: held[name] for name in forms})
+                        for criterion, forms in essays.items()})
+
+
+def keep_submission(term: Store, submission: Submission) -> str:
+    """Store a submission, and return its digest."""
+    rest = msgspec.to_builtins(replace(submission, files={}, documents={}))
+    # This JSON writer takes a name that is not valid text, as one in an upload may be.
+    content = json.dumps(rest | {"files": _keep_files(term, submission.files),
+                                 "documents": _keep_files(term, submission.documents)}).encode()
+    digest = digest_of(content)
+    if not term.has(SUBMISSIONS, digest):
+        term.put(SUBMISSIONS, digest, content)
+    return digest
+
+
+def load_submission(term: Store, digest: str) -> Submission:
+    """Return a submission to grade. The documents, which only staff read, are left out."""
+    try:
+        kept = json.loads(term.get(SUBMISSIONS, digest))
+    except ValueError as error:
+        raise term.damaged(error) from None
+    submission = msgspec.convert(kept | {"files": {}, "documents": {}}, Submission)
+    return replace(submission, files=load_files(term, kept["files"]))
+
+
+def load_files(term: Store, digests: Mapping[str, str]) -> dict[str, bytes]:
+    files = {name: term.get(FILES, digest) for name, digest in digests.items()}
+    if any(digest_of(files[name]) != digest for name, digest in digests.items()):
+        raise term.damaged("a student's file is not as it was stored")
+    return files
+
+
+def _keep_files(term: Store, files: Mapping[str, bytes]) -> dict[str, str]:
+    digests = {name: digest_of(content) for name, content in files.items()}
+    for name, digest in digests.items():
+        if not term.has(FILES, digest):
+            term.put(FILES, digest, files[name])
+    return digests
+
+
+def _version(files: Mapping[str, bytes]) -> str:
+    """Identify files by what a reader sees, which a change of line ends leaves the same."""
+    return digest_of({name: content if is_document(name) else
+                      content.decode(errors="replace").replace("\r", "\n").strip()
+                      for name, content in files.items()})[:20]

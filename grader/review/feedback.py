@@ -1,0 +1,126 @@
+"""What each student gets back through the LMS: files for feedback.zip, and a comment."""
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decide import is_awaited
+from grader.gradebook.records import Assignment, Attempt, Student
+from grader.gradebook.store import digest_of
+from grader.gradebook.work import load_submission
+from grader.lms.base import Feedback
+from grader.lms.known import BY_NAME
+from grader.lms.sheets import points_text
+from grader.record import Part, Report
+from grader.report.text import account, points_of, standing
+from grader.review.templating import render
+
+FAILURES_TOLD = 10  # Of each criterion.
+
+
+class Returned(Struct):
+    signature: str
+    files: dict[str, bytes]
+    text: str
+
+
+class Returns:
+    def __init__(self, book: Gradebook, assignment: Assignment) -> None:
+        self.book, self.part_ids = book, assignment.part_ids
+        self.lms, self.sheet = BY_NAME[assignment.lms], assignment.sheet
+        self.sharers: dict[tuple[str, ...], list[Student]] = defaultdict(list)
+        for student, _ in book.listed():
+            if (attempt := self._attempt(student)) and self.lms.files_groups_under_a_member:
+                self.sharers[tuple(attempt.item_names)].append(student)
+
+    def of(self, student: Student) -> Returned:
+        attempt = self._attempt(student)
+        sharers = self.sharers.get(tuple(attempt.item_names) if attempt else ()) or [student]
+        # With a roster, an id that it does not bear out could lead to someone else.
+        gets_files = attempt and (not self.sheet or student.key in self.sheet.rows)
+        signature = digest_of(self.lms.name, self.part_ids, bool(gets_files),
+                              [self.book.rows[each.key].signature for each in (student, *sharers)])
+        returned = self.book.cache.load("returned", student.key, Returned)
+        if not returned or returned.signature != signature:
+            report = self.book.report_of(student, self.part_ids)
+            returned = Returned(signature, {}, as_text(report))
+            if attempt and gets_files and self.lms.takes_feedback_files and not student.faults:
+                returned.files = self._files(student, attempt, sharers, report)
+            self.book.cache.save("returned", student.key, returned)
+        return returned
+
+    def _attempt(self, student: Student) -> Attempt | None:
+        attempts = list(filter(None, map(student.attempt, self.part_ids)))
+        return max(attempts, default=None, key=lambda attempt: (
+            attempt.work.is_handed_in, attempt.time.timestamp() if attempt.time else 0))
+
+    def _files(self, student: Student, attempt: Attempt, sharers: list[Student],
+               report: Report) -> dict[str, bytes]:
+        name, status = student.name, self.book.rows[student.key].only(self.part_ids).status
+        if len(sharers) > 1:  # They all get one file, so it has nothing that is one member's.
+            name = "your group"
+            if any(self.book.report_of(each, self.part_ids) != report for each in sharers):
+                report, status = self.book.report_of(student, self.part_ids, False), "graded"
+                report.notes.append("What staff decided for each member is not shown here.")
+        return self.lms.feedback_files(Feedback(
+            student.name, student.numbers.get(self.part_ids[0], ""), student.is_listed,
+            attempt.item_names, render("feedback", name=name, report=report, status=status),
+            as_text(report), partial(self._source, attempt)))
+
+    def _source(self, attempt: Attempt, name: str) -> bytes:
+        submission = load_submission(self.book.term, attempt.submission)
+        return next((submission.files.get(expected, b"") for expected, path
+                     in submission.origins.items() if PurePosixPath(path).name == name), b"")
+
+
+def as_text(report: Report) -> str:
+    lines = [f"Score: {points_text(report.score)}/{points_text(report.max_score)}",
+             *filter(None, [report.problem]), *report.notes]
+    for part in report.parts:
+        lines += ["", *_decisions(part)]
+    for part in report.parts:
+        lines += _failures(part) if part.handed_in and not part.excused else []
+    return "\n".join(lines)
+
+
+def _decisions(part: Part) -> Iterator[str]:
+    title = f"Part {part.id}, {part.title}"
+    if part.excused:
+        yield f"{title}: excused. {part.excused}"
+        return
+    if part.override or not part.handed_in and part.adjustments:
+        yield f"{title}: {points_text(part.score)}/{points_text(part.max_score)}"
+    else:
+        yield f"{title}: {standing(part)}"
+    if part.override:
+        yield f"  Set to {points_text(part.override.points)} by staff: {part.override.reason}"
+    for criterion in part.criteria if part.handed_in else []:
+        if criterion.waived:
+            yield f"  {criterion.title}: waived. {criterion.waived}"
+        elif is_awaited(criterion):
+            yield f"  {criterion.title}: awaiting review"
+        elif criterion.manual:
+            comments = " ".join(check.message for check in criterion.checks)
+            yield f"  {criterion.title}: {points_of(criterion)}. {comments}"
+        elif not criterion.gate:
+            yield f"  {criterion.title}: {points_of(criterion)}"
+    if part.penalty:
+        yield f"  -{points_text(part.penalty)}: this is submission {part.submission_number}"
+    if part.late_penalty:
+        yield f"  -{points_text(part.late_penalty)}: handed in late"
+    for adjustment in part.adjustments:
+        yield f"  {adjustment.points:+g}: {adjustment.reason}"
+
+
+def _failures(part: Part) -> Iterator[str]:
+    for criterion in part.criteria:
+        failed = [check for check in criterion.checks if check.status in ("failed", "not_written")
+                  and not criterion.manual]
+        for check in failed[:FAILURES_TOLD]:
+            yield f"\nPart {part.id}, {criterion.title}, failed: {check.name}"
+            yield from (f"  {line}" for line in account(check).splitlines())
+        if failed[FAILURES_TOLD:]:
+            yield f"\nAnd {len(failed) - FAILURES_TOLD} more."

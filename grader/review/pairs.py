@@ -1,0 +1,80 @@
+"""The similar pairs of each part. Fingerprints and pairs are worked out only for new work."""
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.records import Attempt, Student, Work
+from grader.gradebook.store import digest_of
+from grader.gradebook.work import load_files
+from grader.review.templating import text_of
+
+
+class Match(NamedTuple):
+    part: str
+    keys: tuple[str, str]  # Of the two students.
+    share: float
+    lines: list[dict[str, list[int]]]  # For each of them, by file: the lines to mark.
+
+
+class Pairs:
+    def __init__(self, book: Gradebook) -> None:
+        self.book = book
+        self._starters: dict[str, set[int]] = {}
+
+    def prepare(self, student: Student) -> None:
+        for part_id in self.book.parts:
+            if attempt := student.attempt(part_id):
+                self._prints(part_id, attempt.work)
+
+    def among(self, students: list[Student]) -> list[tuple[Match, list[Student]]]:
+        return [(match, [self.book.students[key] for key in match.keys])
+                for part_id in self.book.parts for match in self._of_part(part_id, students)]
+
+    def _of_part(self, part_id: str, students: list[Student]) -> list[Match]:
+        # A group hands in one attempt, and is not a copy of itself.
+        attempts = list({(attempt.source, attempt.work.version): (student.key, attempt)
+                         for student in students if (attempt := student.attempt(part_id))}.values())
+        signature = digest_of([(key, self._key(part_id, each.work)) for key, each in attempts])
+        kept = self.book.cache.load("pairs", part_id, tuple[str, list[Match]])
+        if kept and kept[0] == signature:
+            return kept[1]
+        matches = list(self._matches(part_id, attempts))
+        self.book.cache.save("pairs", part_id, (signature, matches))
+        return matches
+
+    def _matches(self, part_id: str, attempts: list[tuple[str, Attempt]]) -> Iterator[Match]:
+        from grader.review.similarity import hashes_in, shared_lines, similar_pairs
+
+        for pair in similar_pairs([hashes_in(self._prints(part_id, attempt.work))
+                                   for _, attempt in attempts]):
+            (left, one), (right, other) = attempts[pair.left], attempts[pair.right]
+            lines = [{list(self._own(part_id, work))[number]: marked for number, marked
+                      in shared_lines(self._prints(part_id, work), pair).items()}
+                     for work in (one.work, other.work)]
+            yield Match(part_id, (left, right), pair.share, lines)
+
+    def _own(self, part_id: str, work: Work) -> dict[str, str]:
+        """Leave out the files that are compared under another part."""
+        others = {name for other, rules in self.book.parts.items() if other != part_id
+                  for name in rules.own_files} - set(self.book.parts[part_id].own_files)
+        return {name: digest for name, digest in work.files.items()
+                if name.endswith(".py") and name not in others}
+
+    def _key(self, part_id: str, work: Work) -> str:
+        return digest_of(self._own(part_id, work), self.book.parts[part_id].starter)
+
+    def _texts(self, digests: dict[str, str]) -> dict[str, str]:
+        return {name: text_of(name, content)
+                for name, content in load_files(self.book.term, digests).items()}
+
+    def _prints(self, part_id: str, work: Work) -> bytes:
+        key = self._key(part_id, work)
+        if not self.book.cache.has("prints", key):
+            from grader.review.similarity import all_hashes, fingerprints  # NumPy is slow to load.
+
+            if part_id not in self._starters:
+                starter = self.book.parts[part_id].starter or Work()
+                self._starters[part_id] = all_hashes(self._texts(starter.files))
+            self.book.cache.put("prints", key, fingerprints(self._texts(self._own(part_id, work)),
+                                                            self._starters[part_id]))
+        return self.book.cache.get("prints", key)

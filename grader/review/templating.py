@@ -1,0 +1,76 @@
+"""The templates of the pages, and how a student's files are shown in them."""
+import html
+import io
+import re
+import zipfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from grader.gradebook.decide import is_awaited
+from grader.lms.sheets import points_text
+from grader.read.entries import DAMAGE
+from grader.read.essays import is_document
+
+SHOWN_BYTES = 200_000  # Of one file.
+XML_BYTES = 5_000_000
+BODIES = {".docx": "word/document.xml", ".odt": "content.xml"}
+
+
+def render(name: str, **facts: Any) -> bytes:
+    return template(name).render(facts).encode(errors="replace")
+
+
+def template(name: str) -> jinja2.Template:
+    return _templates().get_template(f"{name}.html")
+
+
+def markdown(text: str) -> Markup:
+    """Lay out a student's prose. Their HTML, links and pictures stay text."""
+    return Markup(_markdown_parser().render(text))
+
+
+def text_of(name: str, content: bytes) -> str:
+    """Return what a page can show of a file, which for some documents is nothing."""
+    if is_document(name):
+        return _document_text(Path(name).suffix, content)[:SHOWN_BYTES]
+    rest = len(content) - SHOWN_BYTES
+    if name.endswith(".py") or not content:
+        text = content[:SHOWN_BYTES].decode(errors="replace")
+    else:
+        from bs4 import UnicodeDammit
+
+        whole = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+        text = (whole or "")[:SHOWN_BYTES]
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return f"{text}\n[and {rest:,} bytes more]" if rest > 0 else text
+
+
+def _document_text(suffix: str, content: bytes) -> str:
+    with suppress(*DAMAGE, KeyError), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        with archive.open(BODIES[suffix]) as stream:
+            xml = stream.read(XML_BYTES).decode(errors="replace")
+        xml = re.sub(r"</(?:w:p|text:[ph])>|<w:br/>", "\n\n", xml)
+        return html.unescape(re.sub(r"<[^<>]*>", "", xml)).strip()
+    return ""
+
+
+@cache
+def _markdown_parser() -> Any:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True,
+        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False)
+    templates.filters.update(points=points_text, markdown=markdown)
+    templates.tests["awaited"] = is_awaited
+    return templates
