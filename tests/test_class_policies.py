@@ -17,9 +17,8 @@ def test_adjustments_reach_the_student_and_survive_a_regrade(desk):
     assert "Neat &lt;b&gt;work" in desk.page("reports/student-b.html")
     (path / "student-b/sums.py").write_text(WRONG)
     assert column(desk.grade(path)) == {"student-a": "0", "student-b": "1.5"}
-    assert "from an earlier run" in desk.screen
-    assert column(desk.grade(path, "--adjust", desk.file("none.csv", HEADER))) == {
-        "student-a": "10", "student-b": "0"}
+    assert "which still counts" in desk.gradebook()["student-b"]["notes"]
+    assert desk.grade(path, "--adjust", desk.file("none.csv", HEADER))["student-a"]["total"] == "0"
     assert "Graded now: 0." in desk.screen
 
 
@@ -32,7 +31,8 @@ def test_a_bad_adjustment_stops_the_run_before_it_starts(desk):
                          "student-a,x,1,5,Why": "more cells than columns",
                          "student-a,x,1,": "give a reason",
                          "student-a,y.essay,6,Why": "y.essay is out of 5"}.items():
-        assert message in desk.refusal(path, "--adjust", desk.file("adjust.csv", HEADER + row))
+        assert message in desk.refusal(path, "--adjust", desk.file("adjust.csv", HEADER + row),
+                                       "--roster", desk.file("roster.csv", "id\nstudent-a\n"))
     assert not desk.out.exists()
 
 
@@ -41,7 +41,7 @@ def test_an_essay_awaits_review_until_it_is_marked(desk):
                           for name, text in {"sums.py": RIGHT,
                                              "essay.md": f"*By {who}* {MARKUP}"}.items()})
     roster = desk.file("roster.csv", "username\nowl\nfox\nhare\n")
-    adjust = desk.file("adjust.csv", HEADER + "owl,y,4,Well put\nfox,y,-1,Untidy\n"
+    adjust = desk.file("adjust.csv", HEADER + "owl,y.essay,4,Well put\nfox,y,-1,Untidy\n"
                                               "hare,y,1,Bonus\nhare,y.essay,0,Off the topic\n")
     rows = desk.grade(path, "--part", "y", "--roster", roster, "--adjust", adjust)
     assert column(rows, "status") == {"owl": "graded", "fox": "awaiting review", "hare": "graded"}
@@ -96,7 +96,7 @@ def test_late_work_loses_a_share_for_each_day_begun(desk):
     desk.set_policy("grace_minutes = 0", "grace_minutes = 10")
     assert desk.grade(path)["2"]["total"] == "10"
     desk.set_policy("Student 4", "Student 6")
-    assert "[late.extensions]: there is no student 'Student 6'" in desk.refusal(path)
+    assert desk.grade(path)["4"]["total"] == "8" and "yet: Student 6" in desk.screen
 
 
 def test_canvas_shows_only_that_work_was_late(desk):

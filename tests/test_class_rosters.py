@@ -54,7 +54,7 @@ def test_another_assignments_column_is_used_only_when_named(desk):
     assert [row[-1] for row in desk.table("upload.csv")] == ["Lab 1 (2001)", "5", "5", "3"]
     assert "Quiz (11); Lab 1 (2001)" in desk.refusal(path, "--roster", roster, "--column", "Lab 2")
     desk.grade(path)
-    assert not (desk.out / "upload.csv").exists()
+    assert desk.table("upload.csv")[0][-1] == "Lab 1 (2001)"
 
 
 def test_an_excused_student_stays_excused(desk):
@@ -92,9 +92,10 @@ def test_blackboard_keeps_the_column_id(desk):
     text = "\t".join(header) + "\nA\tStudent\tStudent-A\t\t\tNeeds Grading\n"
     desk.grade(desk.download({"Lab 1_student-a_attempt_2026-03-01-10-00-00_sums.py": RIGHT}),
                "--roster", desk.file("roster.xls", text.encode("utf-16")), "--column", "Lab 1")
-    assert (desk.out / "upload.csv").read_text().endswith('"Student-A","10"\n')
-    assert desk.table("upload.csv") == [[*header[:3], header[5]],
-                                        ["A", "Student", "Student-A", "10"]]
+    assert (desk.out / "upload.csv").read_text().endswith('","HTML"\n')
+    first, row = desk.table("upload.csv")
+    assert first == [*header[:3], header[5], "Feedback to Learner", "Feedback Format"]
+    assert row[:4] == ["A", "Student", "Student-A", "10"] and "Score: 10/10" in row[4]
 
 
 def test_clones_match_without_their_prefix_and_formulas_stay_text(desk):
@@ -161,7 +162,7 @@ def test_a_moodle_groups_grade_goes_to_its_members(desk, mode):
     assert [(row[0][-2:], row[3], row[5]) for row in desk.table("upload.csv")[1:]] == [
         ("11", "10", comment), ("12", "6", comment), ("13", "10", comment), ("14", "0", comment)]
     assert rows["15"]["status"] == "no submission" and rows["Disbanded_15"]["total"] == "10"
-    assert desk.grade(path)["12"]["student"] == "Ramp;D 1.1"
+    assert desk.grade(path) == rows
 
 
 @pytest.mark.parametrize("roster", ["Identifier,Full name,Grade\nParticipant 12,Student B,\n",

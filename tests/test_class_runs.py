@@ -70,9 +70,9 @@ def test_only_what_changed_is_graded_again(desk):
     edit(desk.course / "assignment/x/rubric.toml", "points = 10", "points = 20")
     assert (graded_now(), desk.report("student-a")["score"]) == (2, 20)
     edit(desk.course / "grader/official/x/hidden.py", "== 2 *", "== 3 *")
-    (path / "student-b").rename(desk.folder / "dropped the course")
-    assert (graded_now(), desk.report("student-a")["score"]) == (1, 12)
-    assert not list(desk.out.glob("reports/student-b.*"))
+    (path / "student-b").rename(desk.folder / "not in this download")
+    assert (graded_now(), desk.report("student-a")["score"]) == (2, 12)
+    assert desk.report("student-b")["score"] == 12  # From the files that were kept.
 
 
 @pytest.mark.parametrize("fault", ["raise RuntimeError('our bug')", "__import__('os')._exit(9)"])

@@ -134,7 +134,8 @@ def add_attempt(attempts: list[Attempt], new: Attempt, names_are_unique: bool) -
 
 def _is_older(new: Attempt, attempts: list[Attempt], names_are_unique: bool) -> bool:
     held = attempts[-1]
-    if new.time and held.time:
-        return new.time.timestamp() < held.time.timestamp()
-    return names_are_unique and new.item_names != held.item_names and any(
-        (each.submission, each.item_names) == (new.submission, new.item_names) for each in attempts)
+    was_seen = any((each.submission, each.item_names) == (new.submission, new.item_names)
+                   for each in attempts)
+    if new.time and held.time:  # Today's roster may have lent its time to an old download.
+        return was_seen if new.time == held.time else new.time.timestamp() < held.time.timestamp()
+    return was_seen and names_are_unique and new.item_names != held.item_names

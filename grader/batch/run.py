@@ -54,10 +54,9 @@ def grade_class(course: Course, request: Request, progress: Progress) -> Summary
 
 def _grade(book: Gradebook, entry: Entry, grading: Grading, progress: Progress) -> Summary:
     replaced = {student.key for student in entry.replaced}
-    students, removed = [], []
-    for student in book.students.values():
-        (removed if book.removal_of(student) or student.key in replaced else students).append(
-            student)
+    removed = {key: student for key, student in book.students.items()
+               if key in replaced or book.removal_of(student)}
+    students = [student for key, student in book.students.items() if key not in removed]
     coming = grading.of(students)
     first = list(islice(coming, 1))  # The workers have now begun, if there is any work.
     _start_saving(book, grading)
@@ -69,7 +68,7 @@ def _grade(book: Gradebook, entry: Entry, grading: Grading, progress: Progress) 
     for student in progress(chain(first, coming), len(students)):
         if row := book.update(student):
             pages.write_student(student, row)
-    for student in removed:
+    for student in removed.values():
         pages.remove_student(student)
         if student.key in replaced:
             book.forget(student, "this work is now under its owners' names")

@@ -42,8 +42,22 @@ class Adjustments:
         present = {(self._owner(line.act), line.act.rows[0]) for line in lines}
         for line in lines:
             theirs = self.by_owner[self._owner(line.act)]
-            if not any(line.act.rows[0] in act.rows for act in theirs):
+            if known := next((act for act in theirs if line.act.rows[0] in act.rows), None):
+                self._warn_if_void(line, known, theirs, present)
+            else:
                 self._add(line, theirs, present)
+
+    def _warn_if_void(self, line: Line, known: Act, theirs: list[Act],
+                      present: set[tuple[str, str]]) -> None:
+        """Say so where another file has since undone or replaced what a repeated row decided."""
+        for act in theirs:
+            replaces = known.kind in ("mark", "set", "extend") and act.when > known.when and (
+                act.kind, act.part, act.criterion) == (known.kind, known.part, known.criterion)
+            if (replaces or known.id in act.undoes) and not any(
+                    (self._owner(act), row) in present for row in act.rows):
+                self.notices.append(f"{line.where} does not count, as it was given before and then "
+                                    f"came: {act}. To decide it again, reword its reason.")
+                return
 
     def _count(self, acts: Iterable[Act]) -> None:
         for act in acts:

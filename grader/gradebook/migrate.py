@@ -37,7 +37,8 @@ def is_old(book: Gradebook) -> bool:
 
 def take_in(book: Gradebook, course: Course) -> None:
     """Read the reports, which hold each penalty and adjustment just as it was counted."""
-    rows, files, acts = _old_rows(book.folder.path / GRADEBOOK), _old_files(book), []
+    rows, files = _old_rows(book.folder.path / GRADEBOOK), _old_files(book)
+    acts: list[Act] = []
     for path in sorted(book.folder.path.glob(f"{REPORTS}/*.json")):
         try:
             report = msgspec.json.decode(path.read_bytes(), type=Report)

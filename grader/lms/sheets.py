@@ -87,7 +87,7 @@ def moment_in(cell: str) -> datetime | None:
     elif not re.search(r"\d{4}", text) or len(re.findall(r"\d+", text)) < 2:
         return None
     try:
-        moment = parse(text, tzinfos=_known_offset)
+        moment: datetime = parse(text, tzinfos=_known_offset)
     except (ValueError, OverflowError):
         return None
     has_time = re.search(r"\d:\d|\d ?[ap]\.?m", text, re.IGNORECASE)

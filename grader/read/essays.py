@@ -20,7 +20,7 @@ def essay_names(course: Course) -> list[str]:
 
 def essay_aliases(course: Course) -> dict[str, str]:
     """Map each other name under which an essay may come, as a glob, to the essay's own."""
-    aliases = {}
+    aliases: dict[str, str] = {}
     for name in essay_names(course):
         stem = PurePosixPath(name).stem
         aliases |= {f"*{stem}*{suffix}": name for suffix in DOCUMENTS}

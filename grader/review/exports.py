@@ -56,7 +56,8 @@ class Exports:
         return lms.upload(sheet.header, column, grades)
 
     def _feedback(self) -> bytes:
-        stream, reached, written = io.BytesIO(), 0, set()
+        stream, reached = io.BytesIO(), 0
+        written: set[str] = set()
         with zipfile.ZipFile(stream, "w") as archive:
             for student, _ in self.listed:
                 files = self.returns.of(student).files

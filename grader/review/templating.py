@@ -21,7 +21,7 @@ XML_BYTES = 5_000_000
 BODIES = {".docx": "word/document.xml", ".odt": "content.xml"}
 
 
-def render(name: str, **facts: Any) -> bytes:
+def render(name: str, /, **facts: Any) -> bytes:
     return template(name).render(facts).encode(errors="replace")
 
 

@@ -1,0 +1,131 @@
+"""What staff decide: its forms, the work that it belongs to, and that it is never lost."""
+import io
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+from class_harness import HALF_RIGHT, PARTS, RIGHT, Desk, column, write
+from harness import ROOT, Graded, edit, slm, zipped
+
+HEADER = "student,part,points,reason\n"
+UNTIDY = HALF_RIGHT + "x=1\n"
+
+
+def adjust(desk, rows, name="adjust.csv"):
+    return "--adjust", desk.file(name, HEADER + rows)
+
+
+def essays(desk, **texts):
+    return desk.download({f"{who}/{name}": content for who, text in texts.items()
+                          for name, content in {"sums.py": RIGHT, "essay.md": text}.items()})
+
+
+def test_each_decision_and_its_undoing(desk):
+    path = desk.download({f"s{number}/sums.py": UNTIDY for number in range(6)})
+    forms = ["set 7", "waive style", "Excused", "+30", "12 bonus"]
+    rows = "".join(f"s{number},x,{form},Why\n" for number, form in enumerate(forms))
+    assert column(desk.grade(path, *adjust(desk, rows * 2 + "s5,all,remove,Dropped\n"))) == {
+        "s0": "7", "s1": "6", "s2": "", "s3": "10", "s4": "12"}
+    assert not list(desk.out.glob("reports/s5.*"))
+    undone = "".join(f"s{number},x,undo {form},Slip\n" for number, form in enumerate(forms))
+    for _ in range(2):
+        book = desk.grade(path, *adjust(desk, rows + undone + "s5,all,undo,Back\n"))
+        assert list(column(book).values()) == ["0"] * 6
+    assert "a,waive style" in desk.refusal(path, *adjust(desk, "s0,x,forgive,Why\n"))
+
+
+def test_a_corrected_row_replaces_the_old_one(desk):
+    path = desk.download({"owl/sums.py": RIGHT}, "folder")
+    for points, total in ((-2, "8"), (-3, "7"), (-4, "6")):
+        assert desk.grade(path, *adjust(desk, f"owl,x,{points},Untidy\n"))["owl"]["total"] == total
+
+
+def test_points_for_a_gate_do_not_count_twice_once_it_is_relaxed(desk):
+    path = desk.download({"owl/sums.py": UNTIDY}, "folder")
+    assert desk.grade(path, *adjust(desk, "owl,x,5,For style\n"))["owl"]["total"] == "5"
+    edit(desk.course / "assignment/x/rubric.toml", "checks = [", 'style = "off"\nchecks = [')
+    assert desk.grade(path)["owl"]["total"] == "6"
+
+
+def test_a_mark_names_its_criterion_and_belongs_to_what_was_read(desk):
+    marks = adjust(desk, "owl,y.essay,4,Good\nfox,y,2,Bonus\nhare,y,set 9,Agreed\n"
+                         "wren,y.essay,3,Read on paper\n")
+    desk.grade(desk.download({"owl/sums.py": RIGHT}, "folder"), *marks)
+    rows = desk.grade(essays(desk, owl="One.", fox="Two.", hare="Three."), "--part", "y")
+    assert column(rows, "y.total") == {"owl": "14", "fox": "12", "hare": "9"}
+    assert rows["fox"]["status"] == "awaiting review"
+    rows = desk.grade(essays(desk, owl="New.", hare="New.", wren="Late."), "--part", "y", *marks)
+    assert [who for who in rows if rows[who]["status"] == "graded"] == ["wren"]
+    assert "Back to review, as the work changed after it was marked: hare, owl" in desk.screen
+
+
+def test_an_essay_in_any_form_awaits_review(desk):
+    docx = zipped({"word/document.xml": "<w:p><w:t>Typed &amp; saved</w:t></w:p>"})
+    forms = {"essay.txt": "Plain café".encode("utf-16"), "Essay (1).docx": docx,
+             "my thoughts.pdf": b"%PDF-1.4\r\n", "essay.pdf": b"%PDF-1.5\r\n"}
+    edit(desk.course / "assignment/y/rubric.toml", '["essay.md"]',
+         '["essay.md", "more.py"]\noptional = ["essay.md"]')
+    path = desk.download({f"s{number}/{name}": content for number, essay in enumerate(forms.items())
+                          for name, content in (essay, ("sums.py", RIGHT), ("more.py", ""))},
+                         "folder")
+    rows = desk.grade(path, "--part", "y")
+    assert [(row["status"], row["total"]) for row in rows.values()] == [
+        ("awaiting review", "10")] * 4
+    assert "Plain café" in desk.page("index.html") and "Typed &amp; s" in desk.page("index.html")
+    assert {file.read_bytes() for file in desk.out.glob("essays/*")} == {*[*forms.values()][1:]}
+    assert "awaiting review" in Graded(path / "s3", "--part", "y", cwd=desk.course).screen
+
+
+def test_the_log_outlives_damage_and_merges(desk):
+    path = desk.download({"owl/sums.py": RIGHT, "fox/sums.py": RIGHT})
+    desk.grade(path, *adjust(desk, "owl,x,-1,One\n"))
+    log, term = desk.out / "decisions.jsonl", desk.out / "kept/term.sqlite"
+    log.write_bytes(log.read_bytes() + b'{"id":"torn')
+    desk.grade(path, *adjust(desk, "fox,x,-2,Two\n"))
+    log.write_bytes(b"Junk\n" + log.read_bytes())
+    assert "line 1 is damaged" in desk.refusal(path)
+    log.unlink()
+    desk.grade(path)
+    term.write_bytes(b"Junk" * 2000)
+    assert "move it away" in desk.refusal(path)
+    term.unlink()
+    assert column(desk.grade(path)) == {"owl": "9", "fox": "8"}
+    desk.out = desk.folder / "elsewhere"
+    desk.grade(path, *adjust(desk, "owl,x,-1,One\nowl,x,-3,Three\n"))
+    assert column(desk.grade(path, "--adjust", log)) == {"owl": "6", "fox": "8"}
+
+
+def test_a_folder_of_the_first_release_opens_whole(desk):
+    archive = subprocess.run(["git", "archive", "cf0c5d6"], cwd=ROOT, capture_output=True) \
+        if shutil.which("git") else None
+    if not archive or archive.returncode:
+        pytest.skip("needs the project's history")
+    old = Desk(desk.folder / "old")
+    shutil.rmtree(old.course)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
+        write(old.course, {member.name: tar.extractfile(member).read() for member in tar
+                           if member.isfile() and not member.name.endswith("rubric.toml")})
+    check = ('from grader.judge.checks import check, student\n\n\n@check("Hint.")\ndef test_it():\n'
+             '    """It doubles"""\n    assert student("sums").double(-2) == -4\n')
+    write(old.course, PARTS | {f"grader/official/{part}/{name}.py": check for part in "xy"
+                               for name in ("public", "hidden")})
+    old.set_policy('parts = ["a", "b"]', 'parts = ["y"]')
+    old.set_policy("# due = 2027-03-01", "due = 2026-03-01")
+    old.out = desk.out
+    path = desk.download({f"{number}-9 - {who} - Mar {number}, 2026 120 PM/{name}": text
+                          for number, who in enumerate(["owl", "fox", "hare"], 1)
+                          for name, text in {"sums.py": RIGHT, "essay.md": f"*{who}*"}.items()})
+    marks = adjust(desk, "owl,y,4,Good\nowl,y,9,Extra\nfox,y,-1,Twice\nfox,y,-1,Twice\n"
+                         "hare,y.essay,5,Fine\nhare,x,-1,Ignored then\n")
+    before = old.grade(path, *marks)
+    assert column(before) == {"1": "23", "2": "6.5", "3": "12"}
+    run = slm("class", "--out", desk.out, cwd=desk.course)
+    assert run.returncode == 0 and "No total changed" in run.stdout, run.stderr
+    for name in ("total", "status", "student", "y.essay", "y.late"):
+        assert column(desk.gradebook(), name) == column(before, name)
+    assert "<em>hare</em>" in desk.page("index.html")
+    desk.set_policy("# due = 2027-03-01", "due = 2026-03-01")
+    assert column(desk.grade(path, "--part", "y", *marks)) == column(before)
+    later = desk.download({"3-8 - hare - Mar 1, 2026 120 PM/sums.py": RIGHT})
+    assert column(desk.grade(later)) == column(before) | {"3": "21"}
