@@ -19,18 +19,20 @@ class Grading:
         self.part_ids = dispatcher.job.part_ids
         self.waiting: dict[str, list[Student]] = {}  # By digest: equal work is graded once.
         self.pending: dict[str, set[str]] = {}  # By student: the digests that they wait for.
+        self.fresh: set[str] = set()  # The digests of this run's results.
         self.graded: set[str] = set()  # The students whose work was graded now.
 
     def of(self, students: Iterable[Student]) -> Iterator[Student]:
         """Yield each student when they have all their results. Changed work starts first."""
         unchanged = []
         for student in students:
-            needed = {digest: attempt for digest, attempt in self._attempts(student).values()
-                      if not self._is_stored(digest)}
+            attempts = self._attempts(student).values()
+            needed = {digest: each for digest, each in attempts if not self._is_stored(digest)}
+            if needed or any(digest in self.fresh for digest, _ in attempts):
+                self.graded.add(student.key)
             if not needed:
                 unchanged.append(student)
                 continue
-            self.graded.add(student.key)
             self.pending[student.key] = set(needed)
             new = [digest for digest in needed if digest not in self.waiting]
             for digest in needed:
@@ -78,6 +80,7 @@ class Grading:
             self.book.term.save("result", f"{digest} {part.id}", Result(
                 part=part, problem=report.problem, notes=report.notes, confined=report.confined))
         self.book.cache.put("graded", digest, b"")
+        self.fresh.add(digest)
 
     def _with_results(self, student: Student) -> Student:
         for part_id, (digest, attempt) in self._attempts(student).items():
