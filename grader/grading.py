@@ -69,8 +69,9 @@ class Grader:
         source = self._stages.submit(lambda: {part_id: reader.gates(part_id) for part_id in files})
         judge = self._official()
         # Through a shared /tmp, code could pass a hidden check's input to a test that prints it.
-        if self.sandboxes.shares_tmp():
+        if self.sandboxes.shares_tmp() or judge.needs_the_process:
             wait(tests.values())
+            source.result()
         try:
             judged = judge.judge(files, reveal, progress)
             source.result()

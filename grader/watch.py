@@ -28,6 +28,7 @@ class OutdatedError(Exception):
 def keep_grading(path: Path, course: Course, grade: Callable[[Submission, Progress], Report],
                  write_files: Callable[[Report], None]) -> None:
     """Go on until Ctrl-C."""
+    path = path.absolute()  # Checks run in the sandbox's folder.
     screen = WatchScreen(path)
     with suppress(KeyboardInterrupt), commands_off(sys.stdout):
         for submission in _versions(path, course):

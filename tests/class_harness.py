@@ -21,13 +21,14 @@ kind = "checks"
 title = "Official checks"
 points = 10
 """
-CHECK = '''from grader.judge.checks import check, student
+CHECK = '''from grader.judge.checks import check
+from sums import double
 
 
 @check("Mind the sign.", weight={weight})
 def test_double():
     """{title}"""
-    assert student("sums").double({n}) == 2 * {n}
+    assert double({n}) == 2 * {n}
 '''
 CHECKS = {"observers.py": "",
           "public.py": CHECK.format(weight=6, title="It doubles 21", n=21),

@@ -63,7 +63,7 @@ def attempts():
     yield lambda: os.remove("{secret}")
     yield lambda: os.link("{secret}", "mine")
     open("own", "w").close()
-    with suppress(FileExistsError):
+    with suppress(FileExistsError, PermissionError):  # Only its own tests may make links.
         os.symlink("{folder}", "door")
         os.symlink("{secret}", "link")
     relative = os.path.relpath("{secret}")

@@ -155,8 +155,7 @@ def test_a_kit_installs_only_what_students_and_its_parts_need(tmp_path):
     first, last = needs_of(tmp_path / "a.zip"), needs_of(tmp_path / "f.zip")
     assert last - first == {"matplotlib", "numpy"} and "copydetect" not in last
     shutil.unpack_archive(tmp_path / "a.zip", tmp_path / "kit")
-    # The wire imports NumPy only to decode an array, which a part without it never sends.
-    assert undeclared((tmp_path / "kit").glob("grader/**/*.py"), first) == {"numpy"}
+    assert undeclared((tmp_path / "kit").glob("grader/**/*.py"), first) == set()
 
 
 def undeclared(paths, declared):

@@ -124,7 +124,7 @@ def test_control_characters_and_markup_stay_text(work):
 @pytest.mark.parametrize("value, told", [
     ("['x' * 10 ** 6] * 20", "far more data"),
     ("__import__('itertools').count()", "count"),
-    ("(lambda loop: loop.append(loop) or loop)([])", "recursion"),
+    ("(lambda loop: loop.append(loop) or loop)([])", "[[[[...]]]]"),
     ("None", "None"),
 ])
 def test_strange_values_are_wrong_answers(work, quick_course, value, told):

@@ -72,7 +72,7 @@ def test_a_program_that_always_says_the_same_earns_nothing_for_it(program, body)
 def test_a_traceback_shows_the_command_and_the_students_line(program):
     edit(program, "except OSError as error", "except KeyError as error")
     (failure,) = grade(program.parent).failures("command_line", "d")
-    assert "python('ngram.py', 'no_such_file.txt', '1')" in failure["message"]
+    assert "python ngram.py no_such_file.txt 1" in failure["message"]
     assert "FileNotFoundError" in failure["message"] and failure["file"] == "ngram.py"
 
 

@@ -63,6 +63,8 @@ class Rubric(Table, kw_only=True, frozen=True):
     tests: list[str] = []  # Those of its files that are the student's tests.
     aliases: dict[str, list[str]] = {}  # Other names, as glob patterns, under which a file comes.
     interface: dict[str, list[str]] = {}  # By file: calls that must fit, as "Class.f(self, x)".
+    scripts: list[str] = []  # Those of its files that are programs, which no gate imports.
+    fresh_modules: bool = False  # Whether each check starts with the student's code imported anew.
     checks: list[str]  # In the handout's order. A file named hidden*.py holds hidden checks.
     hidden_visibility: Visibility = "visible"  # When Gradescope shows how hidden checks went.
     withheld: list[Withheld] = []  # Written by `slm kit`, in place of the hidden files.

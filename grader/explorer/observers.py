@@ -15,13 +15,16 @@ BARS = 10
 ROADS_AHEAD, ROADS_BEYOND, SIDE_ROADS = 6, 2, 5
 WINDOW = 25  # Steps of a long path that the map shows, on each side of the chosen one.
 MAX_WORDS = 500
+_models: dict[int, Model] = {}  # By size of context.
 
 
-def create(file: str, size: int) -> Model:
-    return MODELS[file](size)
+def create(size: int, file: str) -> dict[str, int]:
+    _models[size] = MODELS[file](size)
+    return {"words": 0, "roads": 0}
 
 
-def learn(model: Model, text: str) -> dict[str, int]:
+def learn(size: int, text: str) -> dict[str, int]:
+    model = _models[size]
     gc.disable()  # The collector would walk the growing tables again and again.
     model.learn(text)
     gc.freeze()
@@ -29,8 +32,9 @@ def learn(model: Model, text: str) -> dict[str, int]:
     return {"words": len(model.words), "roads": model.roads()}
 
 
-def suggest(model: Model, typed: str) -> dict[str, Any]:
+def suggest(size: int, typed: str) -> dict[str, Any]:
     """Return the words that hold what was typed, or with nothing typed, some to start from."""
+    model = _models[size]
     starting = () if typed else model.starting_words()
     found = starting or [word for word in model.words if typed in word]
     return {"starting": bool(starting), "words": nlargest(
@@ -38,8 +42,9 @@ def suggest(model: Model, typed: str) -> dict[str, Any]:
         key=lambda word: (word == typed, word.startswith(typed), model.words[word], word))}
 
 
-def view(model: Model, path: list[str], at: int, temperature: float) -> dict[str, Any]:
+def view(size: int, path: list[str], at: int, temperature: float) -> dict[str, Any]:
     """Describe the choice after each word of a path, and most fully after the one at `at`."""
+    model = _models[size]
     path = path or [max(model.words, key=lambda word: (word.isalnum(), model.words[word]))]
     if len(path) < model.size:
         path = _commonest_context(model, path)
@@ -53,7 +58,8 @@ def view(model: Model, path: list[str], at: int, temperature: float) -> dict[str
             "beyond": [_step(model, [*path, road["word"]], [], ROADS_BEYOND) for road in ahead]}
 
 
-def write(model: Model, start: list[str] | None, temperature: float, seed: int) -> dict[str, Any]:
+def write(size: int, start: list[str] | None, temperature: float, seed: int) -> dict[str, Any]:
+    model = _models[size]
     random.seed(seed)  # Each new sandbox starts from the same seed.
     path = model.write(start, temperature)[:MAX_WORDS]
     first = next((index for index, word in enumerate(path) if word != START), len(path))

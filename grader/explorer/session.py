@@ -15,7 +15,7 @@ from grader.explorer.texts import Text
 from grader.record import plain
 from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
-from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandbox import Sandbox
 from grader.sandbox.host.sandboxes import Sandboxes
 
 OBSERVERS = Path(__file__).with_name("observers.py")
@@ -45,12 +45,12 @@ class ModelSession:
         self._files: Mapping[str, bytes] = {}
         self._texts: Sequence[Text] = ()
         self._sandbox: Sandbox | None = None
-        self._trained: dict[int, Reference] = {}  # These three are by size of context.
+        self._trained: set[int] = set()  # These three are by size of context.
         self.growth: dict[int, list[Size]] = defaultdict(list)  # After each text.
         self._faults: dict[int, CodeError] = {}  # Remembered, so a hang is waited for once.
 
     def ask(self, size: int, shape: type[Shape], observer: str, *args: Any) -> Shape:
-        return self._call(shape, observer, self._trained[size], *args)
+        return self._call(shape, observer, size, *args)
 
     def catch_up(self, files: Mapping[str, bytes], texts: Sequence[Text], size: int) -> None:
         """Train the model of this size. Where texts were only added, it goes on from there."""
@@ -74,10 +74,11 @@ class ModelSession:
 
     def _train(self, size: int) -> None:
         if size not in self._trained:
-            self._trained[size] = self._call(Reference, "create", self._model.file, size)
+            self._call(Size, "create", size, self._model.file)
+            self._trained.add(size)
         growth = self.growth[size]
         for text in self._texts[len(growth):]:
-            growth.append(self._call(Size, "learn", self._trained[size], text.content))
+            growth.append(self._call(Size, "learn", size, text.content))
         if not growth[-1].words:
             raise CodeError(f"Your code found no words in these texts. {GRADE_IT}")
 
@@ -87,9 +88,8 @@ class ModelSession:
                  + TRAINING_CALLS * self._model.is_neural)
         seconds = calls * self._sandboxes.course.policy.limits.call_seconds
         try:
-            answer = self._sandbox.call(Reference("self", "observers", observer), args,
-                                        single_limit(seconds))
-            return msgspec.convert(answer.value, shape)
+            answer = self._sandbox.call(f"grader.observers:{observer}", args, single_limit(seconds))
+            return msgspec.convert(answer, shape)
         except StudentError as error:
             raise CodeError(error.failure.explain(self._files), error.failure.is_stub) from None
         except msgspec.ValidationError:

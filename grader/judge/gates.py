@@ -1,32 +1,31 @@
 """The gates that need the student's code to run: each module loads, and has its interface."""
-import msgspec
-
-from grader.course.rubric import Rubric
-from grader.judge.student import Proxy, Student
+from grader.judge.student import StudentCode
 from grader.record import Check, verdict
 from grader.sandbox.host.failure import StudentError, quote_line
 
 LOAD_HINT = ("This happened while the file was being imported. Put code that tries things out "
              'under `if __name__ == "__main__":`.')
-IMPORT_HINT = ("Import your files by their plain names, as in `from word_node import WordNode`. "
+IMPORT_HINT = ("Import your files by their plain names, with no folder before them. "
                "Use no library that the handout does not name.")
 INTERFACE_HINT = "Keep the starter's names and parameters. Check the spelling and the indentation."
 IMPORT_TIME_FACTOR = 2
 
 
-def load_modules(student: Student, rubric: Rubric) -> list[Check]:
+def load_modules(student: StudentCode) -> list[Check]:
     """Import each module, and note those that the checks will not be able to use."""
-    checks = []
+    checks, rubric = [], student.checks.rubric
     for file in rubric.uses + rubric.files:
         if file in rubric.tests or not file.endswith(".py"):
             continue
-        module = file.removesuffix(".py")
+        module = _module_of(file)
         if file not in student.files:
             student.broken[module] = f"Not run: {file} is missing."
             continue
-        student.begin(factor=IMPORT_TIME_FACTOR)
+        if file in rubric.scripts:
+            continue
+        student.begin(factor=IMPORT_TIME_FACTOR, refresh=True)
         try:
-            student.call(Proxy("self", "load"), [module])
+            student.ask("interface:load", module)
         except StudentError as error:
             student.broken[module] = f"Not run: {file} cannot be imported."
             failure = error.failure
@@ -36,21 +35,26 @@ def load_modules(student: Student, rubric: Rubric) -> list[Check]:
     return checks
 
 
-def check_interface(student: Student, rubric: Rubric) -> list[Check]:
+def check_interface(student: StudentCode) -> list[Check]:
     checks = []
-    for file, calls in rubric.interface.items():
-        module = file.removesuffix(".py")
+    for file, calls in student.checks.rubric.interface.items():
+        module = _module_of(file)
         if module in student.broken:
             checks.append(Check(name=file, status="not_run", message=student.broken[module],
                                 hint="Mend the first gate."))
             continue
+        student.begin(factor=IMPORT_TIME_FACTOR)
         try:
-            answer = student.call(Proxy("self", "interface", "problems"), [module, calls])
-            problems = msgspec.convert(answer, list[tuple[str, int]])
-        except (StudentError, msgspec.ValidationError) as error:
+            problems = student.ask("interface:problems", module, calls,
+                                   returns=list[tuple[str, int]])
+        except StudentError as error:
             problems = [(str(error), 0)]
         message = "\n".join(f"{text}\n{quote_line(student.files, file, line)}".strip()
                             for text, line in problems)
         line = next((line for _, line in problems if line), None)
         checks.append(verdict(file, message, INTERFACE_HINT, file=file, line=line))
     return checks
+
+
+def _module_of(file: str) -> str:
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -1,4 +1,5 @@
 """Takes each part of a submission through the gates that run code, then the official checks."""
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from itertools import count
@@ -6,9 +7,10 @@ from itertools import count
 from grader.course import Course
 from grader.judge.control import Control
 from grader.judge.gates import check_interface, load_modules
-from grader.judge.official import run_checks
-from grader.judge.student import Student
+from grader.judge.official import Verdict, run_checks
+from grader.judge.student import StudentCode
 from grader.judge.suite import Suite
+from grader.judge.surroundings import PATCHING
 from grader.record import Check
 from grader.sandbox.host.sandboxes import Sandboxes
 
@@ -18,24 +20,31 @@ class Judge:
         self.course, self.sandboxes = course, sandboxes
         self.suite = Suite(course, part_ids)
         self.control = Control(course, self.suite, sandboxes)
+        # A check that patches open() or time.sleep() does so for every thread of this process.
+        self.needs_the_process = any(part.mentions(*PATCHING) for part in self.suite.parts.values())
 
     def judge(self, files: Mapping[str, Mapping[str, bytes]], reveal: bool,
               progress: Callable[[int, int], None] | None,
               until_failure: bool = False) -> dict[str, dict[str, list[Check]]]:
-        """Given each part's files, give each part's outcomes by criterion."""
+        """Given each part's files, return each part's outcomes by criterion."""
         done, total = count(1), sum(len(self.suite.of_part(part_id)) for part_id in files)
-
-        def on_check() -> None:
-            if progress:
-                progress(next(done), total)
-
         outcomes = {}
         for part_id, part_files in files.items():
-            rubric = self.course.rubrics[part_id]
-            with closing(Student(self.sandboxes, self.course, part_id, part_files,
-                                 reveal)) as student:
-                outcomes[part_id] = {"compile": load_modules(student, rubric),
-                                     "interface": check_interface(student, rubric),
-                                     **run_checks(self.suite, part_id, student, self.control,
-                                                  on_check, until_failure)}
+            student = StudentCode(self.sandboxes, self.course, self.suite.parts[part_id],
+                                  part_files, reveal)
+            verdicts: list[Verdict] = []
+            with closing(student):
+                by_criterion = defaultdict(list, compile=load_modules(student),
+                                           interface=check_interface(student))
+                with closing(run_checks(self.suite.of_part(part_id), self.suite.configs[part_id],
+                                        student)) as run:
+                    for verdict in run:
+                        verdicts.append(verdict)
+                        by_criterion[verdict.check.details.criterion].append(verdict.outcome)
+                        if progress:
+                            progress(next(done), total)
+                        if until_failure and verdict.outcome.status == "failed":
+                            break
+            self.control.rule_out_the_checks(part_id, verdicts)
+            outcomes[part_id] = dict(by_criterion)
         return outcomes

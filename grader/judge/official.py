@@ -1,85 +1,107 @@
 """Runs a part's official checks on one submission, and decides what each may tell."""
 import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
 import pytest
 
-from grader.errors import GraderError, UsageError
-from grader.judge.control import Control, describe_fault
+from grader.errors import GraderError
 from grader.judge.explain import explain
-from grader.judge.student import CURRENT, NotRunError, Student
-from grader.judge.suite import OfficialCheck, Suite
+from grader.judge.live import LiveChecks
+from grader.judge.student import NotRunError, StudentCode
+from grader.judge.suite import OfficialCheck, describe_error
+from grader.judge.transcript import handle_in
 from grader.record import Check, plain
 from grader.sandbox.host.budget import OUT_OF_TIME
-from grader.sandbox.host.failure import StudentError
+from grader.sandbox.host.failure import Failure
+from grader.sandbox.host.sandbox import GARBLED
 
-# What a check raises when the student's code returns None, say, in place of a list.
-WRONG_KIND_OF_VALUE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError,
-                       RecursionError, StopIteration)
+SKIPS = (pytest.skip.Exception, pytest.xfail.Exception)
 
 
-def run_checks(suite: Suite, part_id: str, student: Student, control: Control,
-               on_check: Callable[[], None], until_failure: bool = False) -> dict[str, list[Check]]:
-    """Return the outcome of every check, by criterion."""
-    CURRENT.set(student)
+class Verdict(NamedTuple):
+    check: OfficialCheck
+    outcome: Check
+    doubt: str = ""  # An error that arose in the check's own code, perhaps from a wrong answer.
+
+
+def run_checks(checks: Iterable[OfficialCheck], config: pytest.Config,
+               student: StudentCode) -> Generator[Verdict, None, None]:
+    """Yield a verdict for each check, unless it skips itself before it meets the student's code."""
     outcomes: dict[str, Check] = {}
-    by_criterion = defaultdict(list)
-    for check in suite.of_part(part_id):
-        outcome = Check(name=check.title, max_score=check.details.weight, hidden=check.hidden,
-                        hint=check.details.hint)
-        needs = check.details.needs
-        if needs and needs not in outcomes:
-            raise GraderError(f"{check.item.nodeid} needs {needs}, which is not an earlier check.")
-        if needs and not outcomes[needs].passed:
-            _skip_after(outcomes[needs], outcome)
-        elif student.budget.seconds_left < 0:
-            outcome.status, outcome.message = "not_run", OUT_OF_TIME
-        else:
-            student.begin(check.hidden, check.details.slow)
-            error = suite.run(check)
-            if isinstance(error, (GraderError, UsageError)):
-                raise error
-            if error:
-                student.rule_out_full_disk()
-                control.rule_out_the_check(error, check, part_id)
-            _record(error, outcome, check, student)
-        outcomes[check.item.name] = outcome
-        by_criterion[check.details.criterion].append(outcome)
-        on_check()
-        if until_failure and outcome.status == "failed":
-            break
-    return by_criterion
+    live = None
+    with ExitStack() as stack:
+        for check in checks:
+            outcome = outcomes[check.name] = Check(
+                name=check.title, max_score=check.details.weight, hidden=check.hidden,
+                hint=check.details.hint)
+            needs = check.details.needs
+            if needs and needs not in outcomes:
+                raise GraderError(f"{check.file}::{check.name} needs {needs}, which is not an "
+                                  "earlier check.")
+            if needs and not outcomes[needs].passed:
+                yield Verdict(check, _skip_after(outcomes[needs], outcome))
+                continue
+            if student.budget.seconds_left < 0:
+                outcome.status, outcome.message = "not_run", OUT_OF_TIME
+                yield Verdict(check, outcome)
+                continue
+            student.begin(check.hidden, check.details.slow,
+                          refresh=not live or student.checks.rubric.fresh_modules)
+            if not (live and live.link is student.link):
+                stack.close()
+                student.begin(check.hidden, check.details.slow)  # Tearing down may have failed.
+                live = stack.enter_context(LiveChecks(config, student))
+            live.run(check)
+            if student.fault:
+                raise student.fault
+            is_blind = not (student.transcript.steps or live.has_missed)
+            if not (isinstance(student.error, SKIPS) and is_blind):
+                yield _judge(check, outcome, student)
 
 
-def _skip_after(earlier: Check, outcome: Check) -> None:
+def _skip_after(earlier: Check, outcome: Check) -> Check:
     if earlier.status == "failed":
         outcome.status, outcome.message = "not_run", f'Not run: first pass "{earlier.name}".'
     else:
         outcome.status, outcome.message = earlier.status, earlier.message
+    return outcome
 
 
-def _record(error: BaseException | None, outcome: Check, check: OfficialCheck,
-            student: Student) -> None:
+def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdict:
+    error = student.error
     if error is None:
         outcome.passed, outcome.status, outcome.hint = True, "passed", ""
-    elif isinstance(error, NotRunError):
+        return Verdict(check, outcome)
+    if isinstance(error, NotRunError):
         outcome.status, outcome.message = "not_run", str(error)
-    elif _is_the_students(error, student):
-        _record_failure(error, outcome, student)
-    else:
-        raise GraderError(describe_fault(check, error)) from error
+        return Verdict(check, outcome)
+    failure = student.failure_behind(error)
+    student.link.sandbox.rule_out_full_disk(failure or Failure())
+    doubt = ""
+    if not _is_clearly_the_students(error, failure):
+        doubt = (f"The check {check.file}::{check.name} is at fault. "
+                 f"{describe_error(error, student.checks)}")
+    if not failure and (isinstance(error, pytest.FixtureLookupError) or isinstance(error, NameError)
+                        and not student.link.has_starred):
+        raise GraderError(doubt) from error
+    _record_failure(error, failure, outcome, student)
+    return Verdict(check, outcome, doubt)
 
 
-def _is_the_students(error: BaseException, student: Student) -> bool:
-    return isinstance(error, (StudentError, AssertionError, pytest.fail.Exception)) or (
-        isinstance(error, WRONG_KIND_OF_VALUE) and bool(student.calls))
+def _is_clearly_the_students(error: BaseException, failure: Failure | None) -> bool:
+    if failure:
+        return bool(failure.file or failure.stopped) and failure.stopped != GARBLED
+    return isinstance(error, (AssertionError, pytest.fail.Exception, *SKIPS))
 
 
-def _record_failure(error: BaseException, outcome: Check, student: Student) -> None:
-    failure = error.failure if isinstance(error, StudentError) else None
+def _record_failure(error: BaseException, failure: Failure | None, outcome: Check,
+                    student: StudentCode) -> None:
     if student.shows_inputs:
-        outcome.message = plain(explain(error, student))
+        outcome.message = "This check failed, and what your code returned cannot be shown."
+        with suppress(Exception):  # Its values may fail in turn, as they are compared or written.
+            outcome.message = plain(explain(error, student))
         if failure and failure.file in student.files:
             outcome.file, outcome.line = failure.file, failure.line
         else:
@@ -95,11 +117,15 @@ def _record_failure(error: BaseException, outcome: Check, student: Student) -> N
         outcome.message = failure.known_cause
 
 
-def _definition_of_last_call(student: Student) -> tuple[str | None, int | None]:
+def _definition_of_last_call(student: StudentCode) -> tuple[str | None, int | None]:
     """Find the student's own line for a wrong answer: where the function that gave it begins."""
-    for call in reversed(student.calls):
-        name = re.escape(str(call.function._path[-1])).encode()
+    for step in reversed(student.transcript.steps):
+        if step.operation == "call":
+            name = student.link.labels.get(handle_in(step.operands[0]) or "", "")
+        else:
+            name = str(step.operands[1]) if step.operands[1:] else ""
+        pattern = rb"\b(?:def|class) %s\b" % re.escape(name).encode(errors="replace")
         for file, source in student.files.items():
-            if file.endswith(".py") and (found := re.search(rb"\bdef %s\(" % name, source)):
+            if name and file.endswith(".py") and (found := re.search(pattern, source)):
                 return file, source.count(b"\n", 0, found.start()) + 1
     return None, None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from grader.judge.student import CURRENT
+from grader.judge.student import current
 
 STEP = 500
 BATCHES = 24
@@ -17,7 +17,7 @@ def assert_drawn_in_proportion(draw: Callable[[int], Sequence[Any]],
 
     tolerance: in place of the course's. A wider one needs far fewer draws.
     """
-    rule = CURRENT.get().policy.randomness
+    rule = current().policy.randomness
     tolerance = tolerance or rule.tolerance
     shares = {outcome: weight / sum(weights.values()) for outcome, weight in weights.items()}
     # The three tests below share the false-failure rate.

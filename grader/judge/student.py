@@ -1,128 +1,133 @@
-"""The student's code as a check sees it: proxies that pass each call on to the sandbox."""
+"""One submission's code for one part: its sandbox, its time, and how the running check stands."""
+import os
 from collections.abc import Mapping, Sequence
-from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import Any, NoReturn
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.sandbox.host.budget import Budget
+from grader.judge.link import JudgeLink
+from grader.judge.part_checks import PartChecks
+from grader.judge.transcript import Transcript
+from grader.sandbox.guest import scratch
+from grader.sandbox.guest.remote.link import Named
+from grader.sandbox.guest.server import OBSERVERS
+from grader.sandbox.host.budget import Budget, TimeLimit
 from grader.sandbox.host.failure import Failure, StudentError
-from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandbox import Sandbox
 from grader.sandbox.host.sandboxes import Sandboxes
 
-CURRENT: ContextVar["Student"] = ContextVar("student")
+# Whose code the checks are running on. There is one per process, as there is one sys.modules.
+RUNNING: list["StudentCode"] = []
 
 
-class Proxy(Reference):
-    """A module, class, function or object in the sandbox.
-
-    Two proxies are equal only if they stand for the same object. The student's own __eq__ is
-    never asked, unless a check calls it through an observer.
-    """
-
-    def __init__(self, *path: str | int, class_name: str = "") -> None:
-        self._path, self._class_name = path, class_name
-
-    def __getattr__(self, name: str) -> "Proxy":
-        if name.startswith("_"):  # pytest asks every global for such attributes.
-            raise AttributeError(name)
-        return Proxy(*self._path, name, class_name=self._class_name)
-
-    def __call__(self, *args: Any, **options: Any) -> Any:
-        return CURRENT.get().call(self, args, options)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Proxy) and self._path == other._path
-
-    def __hash__(self) -> int:
-        return hash(self._path)
-
-    def __repr__(self) -> str:
-        return f"<{self._class_name} object>"
-
-
-class Call(NamedTuple):
-    function: Proxy
-    args: Sequence[Any]
-    options: Mapping[str, Any]
-    result: Any = None
+def current() -> "StudentCode":
+    if not RUNNING:
+        raise GraderError("This works only inside a test or a fixture, not as the file is loaded.")
+    return RUNNING[-1]
 
 
 class NotRunError(Exception):
     """A check cannot start, for a reason that the report gives elsewhere."""
 
 
-class Student:
-    """One submission's code for one part. The sandbox is replaced whenever it is spoilt."""
-
-    def __init__(self, sandboxes: Sandboxes, course: Course, part_id: str,
+class StudentCode:
+    def __init__(self, sandboxes: Sandboxes, course: Course, checks: PartChecks,
                  files: Mapping[str, bytes], reveal: bool = False) -> None:
-        self.policy, self.files, self.reveal = course.policy, files, reveal
+        self.policy, self.checks, self.files, self.reveal = course.policy, checks, files, reveal
         self.budget = Budget(self.policy.limits.call_seconds, self.policy.limits.part_seconds)
-        self.calls: list[Call] = []
-        self.printed = ""
-        self.broken: dict[str | int, str] = {}  # By module: why it cannot be used.
+        self.broken: dict[str, str] = {}  # By module: why it cannot be used.
         self.stubs: set[str] = set()  # As the public checks reported them.
-        self.shows_inputs = True
-        self._sandboxes, self._preload = sandboxes, course.rubrics[part_id].preload
-        self._libraries = course.libraries(part_id)
-        self._observers = course.official / part_id / "observers.py"
-        self._sandbox: Sandbox | None = None
-        interface = str(course.rubrics[part_id].interface)
-        self._methods_of_data = {name for kind in (str, list, set, dict) for name in dir(kind)
-                                 if f".{name}(" not in interface}
+        self.is_hidden = False
+        self.transcript = Transcript()
+        self.error: BaseException | None = None  # The first thing to go wrong in this check.
+        self.fault: GraderError | None = None  # Kept apart, so that no check can swallow it.
+        self.programs_run = 0
+        self._sandboxes = sandboxes
+        self._link: JudgeLink | None = None
         self._deadline, self._factor = self.budget.next_deadline(), 1.0
 
-    def begin(self, hidden: bool = False, factor: float = 1) -> None:
-        """Start a check. `factor` multiplies the time that each of its calls may take."""
-        shows_inputs = self.reveal or not hidden
-        if shows_inputs and not self.shows_inputs:  # The process could repeat what it was asked.
+    @property
+    def shows_inputs(self) -> bool:
+        return self.reveal or not self.is_hidden
+
+    @property
+    def link(self) -> JudgeLink:
+        assert self._link
+        return self._link
+
+    @property
+    def folder(self) -> str:
+        return os.path.join(self.link.sandbox.folder, scratch.WORK)
+
+    def begin(self, hidden: bool = False, factor: float = 1, refresh: bool = False) -> None:
+        """Start a check, in a new sandbox if need be. `factor` multiplies each call's time."""
+        # After a hidden check, the process could repeat what it was asked.
+        if hidden != self.is_hidden and (self.is_hidden or self.checks.hidden_data):
             self.close()
-        self.shows_inputs = shows_inputs
+        self.is_hidden, self.error, self.programs_run = hidden, None, 0
         self._deadline, self._factor = self.budget.next_deadline(), factor
-        self.refresh()
-
-    def refresh(self) -> None:
-        """Make the student's code forget all that has happened."""
-        try:
-            if self._sandbox and self._sandbox.is_open and not self.call(Proxy("self", "refresh")):
-                self.close()
-        except StudentError:
+        self.transcript = Transcript()
+        if refresh and self._is_open and not self.refresh():
             self.close()
-        self.calls, self.printed = [], ""
+        if not self._is_open:
+            data = self.checks.data | (self.checks.hidden_data if hidden else {})
+            self._link = JudgeLink(self, self.open({**self.files, **data}))
+        self.link.release_proxies()
 
-    def call(self, function: Proxy, args: Sequence[Any] = (),
-             options: Mapping[str, Any] | None = None) -> Any:
-        for proxy in (function, *args) if self.broken else ():
-            if isinstance(proxy, Proxy) and proxy._path[0] in self.broken:
-                raise NotRunError(self.broken[proxy._path[0]])
-        if not (self._sandbox and self._sandbox.is_open):
-            observers = self._observers if self._observers.is_file() else None
-            self._sandbox = self._sandboxes.open(self.files, self._preload, observers,
-                                                 lambda id_, name: Proxy(id_, class_name=name),
-                                                 self._libraries)
-        name = str(function._path[-1])
-        if function._path[:2] == ("self", "observers") and name not in self._sandbox.observers:
-            raise GraderError(f"{self._observers} has no function {name}.")
-        if name in self._methods_of_data and isinstance(function._path[0], int):
-            # Otherwise an object could answer a check's `text.endswith(".")` as it pleased.
-            raise TypeError("an object where plain data was expected")
-        self.calls.append(Call(function, args, options or {}))
+    def refresh(self) -> bool:
+        """Make the student's code forget all that has happened. Return whether it did."""
+        self.transcript.clear()
+        self.link.surroundings.resend()
         try:
-            result, self.printed = self._sandbox.call(
-                function, args, self.budget.limit(name, self._deadline, self._factor), options)
-        except StudentError as error:
-            self.printed = error.failure.printed
-            if error.failure.stopped:
-                self.budget.note_overrun(name)
-            raise
-        self.calls[-1] = Call(function, args, options or {}, result)
-        return result
+            return self._is_open and bool(self.ask("server:refresh", returns=bool))
+        except StudentError:
+            return False
 
-    def rule_out_full_disk(self) -> None:
-        if self._sandbox:
-            self._sandbox.rule_out_full_disk(Failure())
+    def open(self, files: Mapping[str, bytes] | Sandbox) -> Sandbox:
+        observers = self.checks.folder / "observers.py"
+        return self._sandboxes.open(files, self.checks.rubric.preload,
+                                    observers if observers.is_file() else None,
+                                    self.checks.libraries, is_shared=True)
+
+    def ask(self, function: str, *args: Any, returns: Any = Any) -> Any:
+        """Call one of the grader's own functions in the sandbox."""
+        return self.link.sandbox.call(f"grader.sandbox.guest.{function}", args,
+                                      self.limit(function), returns)
+
+    def observe(self, name: str, args: Sequence[Any], options: Mapping[str, Any]) -> Any:
+        if name not in self.link.sandbox.observers:
+            self.fail(GraderError(f"{self.checks.folder / 'observers.py'} has no {name}."))
+        return self.link.request("call", Named(f"{OBSERVERS}:{name}"), tuple(options), *args,
+                                 *options.values())
+
+    def limit(self, function: str) -> TimeLimit:
+        return self.budget.limit(function, self._deadline, self._factor)
+
+    def note(self, error: BaseException) -> None:
+        """Decide the running check, whatever it goes on to do."""
+        if isinstance(error, GraderError):
+            self.fault = self.fault or error
+        elif self.error is None:
+            self.error, self.transcript.is_closed = error, True
+
+    def fail(self, error: BaseException) -> NoReturn:
+        self.note(error)
+        raise error
+
+    def refuse(self, what: str) -> NoReturn:
+        """Stop the grading, for a line of a check that cannot be carried out."""
+        self.fail(GraderError(f"{self.checks.running_line()}: {what} See docs/checks.md."))
+
+    def failure_behind(self, error: BaseException) -> Failure | None:
+        """Return the sandbox's account of an error, if that is where it came from."""
+        if isinstance(error, StudentError):
+            return error.failure
+        return self.link.failures.get(self.link.handles.get(id(error), ""))
 
     def close(self) -> None:
-        if self._sandbox:
-            self._sandbox.close()
+        if self._link:
+            self._link.sandbox.close()
+
+    @property
+    def _is_open(self) -> bool:
+        return bool(self._link and self._link.sandbox.is_open)

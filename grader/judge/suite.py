@@ -1,6 +1,10 @@
-"""The official checks as one pytest session: collected once, then run on each submission."""
-import sys
-from collections.abc import Iterable
+"""The list of a course's checks. It is made with no student's code, so it is the same for all."""
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
+from io import StringIO
+from traceback import extract_tb
 from typing import Any, NamedTuple
 
 import pytest
@@ -8,82 +12,102 @@ import pytest
 from grader.course import Course
 from grader.errors import GraderError
 from grader.judge.checks import Details
-from grader.judge.explain import MismatchError
-from grader.sandbox.guest.pytest_session import open_session
+from grader.judge.importer import Importer
+from grader.judge.part_checks import PartChecks, is_hidden
+from grader.judge.placeholder import Placeholder
+from grader.judge.session import CheckSession, configure_for
 
-UNUSED_PLUGINS = ["capture", "legacypath", "logging", "skipping", "subtests", "tmpdir", "unittest",
-                  "warnings"]
+NO_CASES = "got empty parameter set"  # pytest's reason, where the cases come from the student.
 
 
 class OfficialCheck(NamedTuple):
-    item: pytest.Function
+    file: str
+    function: str  # With its class, if it has one.
+    case: int  # Which of the function's parametrized cases it is, and of how many.
+    cases: int
+    name: str
     title: str
     hidden: bool
     details: Details
 
 
 class Suite:
-    """It is also the session's plugin, through which it learns how each check ends."""
-
     def __init__(self, course: Course, part_ids: Iterable[str]) -> None:
-        paths = [course.official / part_id / name
-                 for part_id in part_ids for name in course.rubrics[part_id].checks]
-        if missing := [path for path in paths if not path.is_file()]:
-            raise GraderError(f"The check file {missing[0]} is missing.")
-        self._error: BaseException | None = None
-        sys.dont_write_bytecode = False  # Rewriting the checks' asserts is too slow to repeat.
-        session = open_session(["--import-mode=importlib", f"--rootdir={course.official.parent}",
-                                f"--confcutdir={course.official}", *map(str, paths)],
-                               without=UNUSED_PLUGINS)
-        session.config.pluginmanager.register(self)
-        if paths:  # A kit may have no check at all.
-            session.config.hook.pytest_collection(session=session)
-        items = session.items
-        if empty := set(paths) - {item.path for item in items}:
-            raise GraderError(f"The check file {min(empty)} holds no check.")
-        self._checks = [_describe(item) for item in items]
+        self.parts = {part_id: PartChecks(course, part_id) for part_id in part_ids}
+        self.configs: dict[str, pytest.Config] = {}
+        self._checks = {part_id: _with_distinct_titles(list(self._list(part)))
+                        for part_id, part in self.parts.items()}
 
     def of_part(self, part_id: str) -> list[OfficialCheck]:
-        return [check for check in self._checks if check.item.path.parent.name == part_id]
+        return self._checks[part_id]
 
-    def run(self, check: OfficialCheck) -> BaseException | None:
-        """Run one check through pytest, and return what it raised."""
-        self._error = None
-        check.item.ihook.pytest_runtest_protocol(item=check.item, nextitem=None)
-        return self._error
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if not report.passed:
-            raise GraderError(f"The check file {report.nodeid} does not load:\n{report.longrepr}")
-
-    def pytest_runtest_protocol(self, item: pytest.Function) -> bool | None:
-        """With no fixture, there is nothing to set up or tear down."""
-        if item.fixturenames:
-            return None
-        call = pytest.CallInfo.from_call(item.runtest, "call", reraise=KeyboardInterrupt)
-        self._error = call.excinfo.value if call.excinfo else None
-        return True
-
-    def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> list[str]:
-        if op in ("==", "is"):
-            raise MismatchError(actual=left, expected=right)
-        return [f"{op}"]
-
-    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
-        """Keep the exception, and spare pytest its own slow account of it."""
-        if call.excinfo and not self._error:
-            self._error = call.excinfo.value
-        return pytest.TestReport(item.nodeid, ("", None, ""), {},
-                                 "failed" if call.excinfo else "passed", None, call.when)
+    def _list(self, part: PartChecks) -> Iterator[OfficialCheck]:
+        if missing := [file for file in part.rubric.checks if file not in part.sources]:
+            raise GraderError(f"The check file {part.folder / missing[0]} is missing.")
+        config = self.configs[part.part_id] = configure_for(part)
+        importer = Importer(part, lambda name, reload: Placeholder(), {})
+        with warnings.catch_warnings(), redirect_stdout(StringIO()), \
+                CheckSession(config, part, importer, lambda error: None) as session:
+            warnings.simplefilter("ignore")
+            for file in part.rubric.checks:
+                try:
+                    items = session.collect(file)
+                except pytest.skip.Exception:
+                    continue
+                except (Exception, SystemExit, pytest.fail.Exception) as error:
+                    raise GraderError(f"The check file {file} does not load. "
+                                      f"{describe_error(error, part)}") from None
+                if not items:
+                    raise GraderError(f"The check file {part.folder / file} holds no check.")
+                for cases in by_function(items).values():
+                    yield from (_describe(file, item, case, len(cases))
+                                for case, item in enumerate(cases) if not is_left_out(item))
 
 
-def _describe(item: Any) -> OfficialCheck:
-    details = getattr(item.function, "details", None)
-    title = " ".join((item.function.__doc__ or "").split())
-    if not (details and details.hint.strip() and details.weight > 0 and title):
-        raise GraderError(f"{item.nodeid} needs @check, with a hint and a weight above 0, "
-                          "and a docstring for its title.")
-    if hasattr(item, "callspec"):
-        title = f"{title} [{item.callspec.id}]"
-    is_hidden = item.path.name.startswith("hidden")
-    return OfficialCheck(item, title.removesuffix("."), is_hidden, details)
+def by_function(items: list[pytest.Item]) -> dict[str, list[pytest.Item]]:
+    functions: dict[str, list[pytest.Item]] = {}
+    for item in items:
+        functions.setdefault(_function_of(item), []).append(item)
+    return functions
+
+
+def describe_error(error: BaseException, part: PartChecks) -> str:
+    frames = [frame for frame in extract_tb(error.__traceback__)
+              if frame.filename.startswith(part.prefix)]
+    place = f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
+    return f"{place}{type(error).__name__}: {getattr(error, 'msg', None) or error}" + (
+        f" ({error.filename}:{error.lineno})" if isinstance(error, SyntaxError) else "")
+
+
+def is_left_out(item: Any) -> bool:
+    """Say whether a test is marked as skipped, or as expected to fail, whoever's code it meets."""
+    for mark in item.iter_markers():
+        conditions = mark.args or [mark.kwargs.get("condition", True)]
+        if mark.name == "skip" and not str(mark.kwargs.get("reason")).startswith(NO_CASES) or (
+                mark.name in ("skipif", "xfail") and any(each is True for each in conditions)):
+            return True
+    return any(getattr(owner, flag, False) for owner in (item.cls, item.function)
+               for flag in ("__unittest_skip__", "__unittest_expecting_failure__"))
+
+
+def _function_of(item: Any) -> str:
+    return ".".join([*(node.name for node in item.listchain() if isinstance(node, pytest.Class)),
+                     item.originalname])
+
+
+def _describe(file: str, item: Any, case: int, cases: int) -> OfficialCheck:
+    details = getattr(item.function, "details", Details())
+    if not details.weight > 0:
+        raise GraderError(f"{file}::{item.name} needs a weight above 0.")
+    summary = " ".join((item.function.__doc__ or "").strip().partition("\n\n")[0].split())
+    title = summary.removesuffix(".") or item.originalname
+    if hasattr(item, "callspec"):  # The id of a case is made of its inputs.
+        title += f" [case {case + 1}]" if is_hidden(file) else f" [{item.callspec.id}]"
+    return OfficialCheck(file, _function_of(item), case, cases, item.name, title, is_hidden(file),
+                         details)
+
+
+def _with_distinct_titles(checks: list[OfficialCheck]) -> list[OfficialCheck]:
+    uses = Counter(check.title for check in checks)
+    return [check._replace(title=f"{check.title} ({check.file}, {check.function})")
+            if uses[check.title] > 1 else check for check in checks]

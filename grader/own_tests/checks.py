@@ -2,7 +2,8 @@
 from itertools import groupby
 
 from grader.course.rubric import Coverage
-from grader.own_tests.run import Ended, FileCoverage, OwnTests
+from grader.own_tests.guest.events import FileCoverage
+from grader.own_tests.run import Outcome, OwnTests
 from grader.record import Check, plain, verdict
 from grader.sandbox.host.failure import NOT_WRITTEN, quote_line
 
@@ -35,15 +36,15 @@ def uncounted_tests(run: OwnTests) -> list[str]:
             for result in run.results.values() if not _counts(result)]
 
 
-def _counts(result: Ended) -> bool:
+def _counts(result: Outcome) -> bool:
     return result.ran_code or result.outcome == "skipped" or _is_file(result)
 
 
-def _is_file(result: Ended) -> bool:
+def _is_file(result: Outcome) -> bool:
     return "::" not in result.name
 
 
-def _judge(result: Ended, run: OwnTests) -> Check:
+def _judge(result: Outcome, run: OwnTests) -> Check:
     failure = result.failure
     if result.outcome == "skipped":
         check = verdict(result.name, "This test is skipped or expected to fail, so it has not "

@@ -8,10 +8,12 @@ from msgspec import Struct
 
 from grader.course.settings import Limits
 from grader.errors import GraderError
+from grader.own_tests.guest.events import (Begun, Collected, Ended, FileCoverage, Loaded, Stubs,
+                                           Tampered)
 from grader.sandbox.guest.imports import TEST_LIBRARIES
 from grader.sandbox.host.budget import OUT_OF_TIME, Budget
 from grader.sandbox.host.failure import Failure, StudentError
-from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandbox import Sandbox
 from grader.sandbox.host.sandboxes import Sandboxes
 
 RUNNER = "grader.own_tests.guest.runner"
@@ -23,44 +25,15 @@ TOO_MANY = "Not run: at most {:,} tests may be handed in."
 ENDED_THE_RUN = "This test ended the whole run. Remove pytest.exit() or KeyboardInterrupt."
 
 
-class Event(Struct, tag_field="event", tag=str.lower):
-    """What the runner announces. It runs beside the student's code, so its shape is checked."""
+class Outcome(Struct):
+    """What became of a test, or of a file that could not be imported."""
 
-
-class Stubs(Event):
-    stubs: list[tuple[str, int, str]]
-
-
-class Begun(Event):
-    name: str  # Of a test, or of a test file that is being imported.
-
-
-class Loaded(Event):
-    pass
-
-
-class Collected(Event):
-    names: list[str]
-
-
-class Tampered(Event):
-    pass
-
-
-class Ended(Event):
     name: str
-    outcome: str = "failed"  # One of passed, failed and skipped.
+    outcome: str = "failed"
     ran_code: bool = False
     stub: str = ""
-    drew: bool = False  # Whether it used random numbers.
+    drew: bool = False
     failure: Failure | None = None
-
-
-class FileCoverage(Struct):
-    lines: tuple[int, int]  # Covered, and in all.
-    branches: tuple[int, int]
-    missing_lines: list[int]
-    missing_branches: list[tuple[int, int]]  # From line to line. Below 0 is a function's end.
 
 
 class OwnTests:
@@ -73,7 +46,7 @@ class OwnTests:
         self.files, self.covered, self._limits = files, covered, limits
         self.test_files = [name for name in test_files if name in files]
         self.uses_hypothesis = any(b"hypothesis" in files[name] for name in self.test_files)
-        self.results: dict[str, Ended] = {}  # By test, or by a file that could not be imported.
+        self.results: dict[str, Outcome] = {}
         self.coverage: dict[str, FileCoverage] = {}
         self.stubs: list[tuple[str, int, str]] | None = None
         self.budget = Budget(limits.test_seconds, limits.part_seconds)
@@ -106,7 +79,7 @@ class OwnTests:
                 self.problem = failure.stopped or (BROKE_THE_RUN if failure.kinds else "")
                 self.last_failure = failure
                 break
-            self.results[self._current] = Ended(self._current, ran_code=True, failure=failure)
+            self.results[self._current] = Outcome(self._current, ran_code=True, failure=failure)
             self._left_out.append(self._current)
         return self
 
@@ -119,25 +92,22 @@ class OwnTests:
         self._current = ""
         args = [[name for name in self.test_files if name not in self._left_out],
                 [name for name in self.covered if name in self.files],
-                self._left_out, Reference("self", "announce")]
+                self._left_out]
         try:
-            answer = sandbox.call(Reference(RUNNER, "run"), args,
-                                  self.budget.limit("", self.budget.next_deadline()),
-                                  on_event=lambda event: self._note(event, sandbox))
-            self.coverage = msgspec.convert(answer.value, dict[str, FileCoverage])
+            self.coverage = sandbox.call(
+                f"{RUNNER}:run", args, self.budget.limit("", self.budget.next_deadline()),
+                dict[str, FileCoverage], on_event=lambda event: self._note(event, sandbox))
         except StudentError as error:
             if error.failure.stopped:
                 self.budget.note_overrun(self._current.partition("::")[0])
             return error.failure
-        except msgspec.ValidationError:
-            pass
         return Failure(stopped=ENDED_THE_RUN if self._current else "")
 
     def _note(self, announced: Any, sandbox: Sandbox) -> None:
         event = msgspec.convert(announced, Stubs | Begun | Loaded | Collected | Tampered | Ended)
         if max(len(self.results), len(getattr(event, "names", ()))) > self._limits.tests:
             too_many = Failure(stopped=TOO_MANY.format(self._limits.tests))
-            self.results = {name: Ended(name, failure=too_many) for name in self.test_files}
+            self.results = {name: Outcome(name, failure=too_many) for name in self.test_files}
             self._current = ""
             raise StudentError(too_many)
         if self.budget.seconds_left < 0:
@@ -148,27 +118,27 @@ class OwnTests:
             self.stubs = event.stubs
         elif isinstance(event, Collected):
             for name in event.names:
-                self.results.setdefault(name, Ended(name, ran_code=True,
-                                                    failure=Failure(stopped=OUT_OF_TIME)))
+                self.results.setdefault(name, Outcome(name, ran_code=True,
+                                                      failure=Failure(stopped=OUT_OF_TIME)))
         elif isinstance(event, Tampered):
-            self.results = {name: Ended(name, ran_code=True, failure=Failure(stopped=TAMPERED))
+            self.results = {name: Outcome(name, ran_code=True, failure=Failure(stopped=TAMPERED))
                             for name in self.results}
         elif isinstance(event, Ended):
-            if event.failure:
-                sandbox.rule_out_full_disk(event.failure)
-            self._note_end(event, sandbox.violation)
-            if event.failure and "MemoryError" in event.failure.kinds:  # It may still be held.
+            failure = None
+            if event.raised or sandbox.violation:
+                failure = Failure.of(event.raised, sandbox.violation)
+                sandbox.rule_out_full_disk(failure)
+            self._note_end(Outcome(event.name, event.outcome, event.ran_code, event.stub,
+                                   event.drew, failure))
+            if failure and "MemoryError" in failure.kinds:  # The memory may still be held.
                 self._current = event.name
-                raise StudentError(event.failure)
+                raise StudentError(failure)
         sandbox.watchdog.limit = self.budget.limit(self._current.partition("::")[0],
                                                    self.budget.next_deadline())
 
-    def _note_end(self, result: Ended, violation: str) -> None:
-        if result.failure or violation:
-            result.failure = result.failure or Failure()
-            result.failure.stopped = violation
+    def _note_end(self, result: Outcome) -> None:
         self.results[result.name] = result
-        if violation:
+        if result.failure and result.failure.stopped:
             result.outcome, result.ran_code = "failed", True
             self.budget.note_overrun(result.name.partition("::")[0])
             self._left_out.append(result.name)

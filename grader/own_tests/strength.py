@@ -8,7 +8,7 @@ import msgspec
 
 from grader.cores import count_cores
 from grader.course.settings import Limits
-from grader.own_tests.run import Ended, OwnTests
+from grader.own_tests.run import Outcome, OwnTests
 from grader.record import Bug, Strength, plain
 from grader.sandbox.host.failure import Failure
 from grader.sandbox.host.inspector import Inspector
@@ -122,8 +122,8 @@ class Trial(OwnTests):
             return True
         return not _passing(self).issuperset(self._witnesses)
 
-    def _note_end(self, result: Ended, violation: str) -> None:
-        super()._note_end(result, violation)
+    def _note_end(self, result: Outcome) -> None:
+        super()._note_end(result)
         if result.name in self._witnesses and result.outcome != "passed":
             raise NoticedError
 

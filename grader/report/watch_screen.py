@@ -1,4 +1,5 @@
 """The report while watching: how far each part has come, and the one next thing to do."""
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,7 +23,7 @@ class WatchScreen:
 
     def __init__(self, path: Path) -> None:
         self._name = plain(path.resolve().name)
-        self._console = Console(highlight=False)
+        self._console = Console(file=sys.stdout, highlight=False)  # Checks redirect sys.stdout.
         if not self._console.is_terminal:
             self._console.width = UNWRAPPED
 

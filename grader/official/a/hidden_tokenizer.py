@@ -3,11 +3,11 @@ from itertools import groupby, product
 from string import ascii_letters, digits, punctuation
 from typing import Any
 
-from grader.judge.checks import check, for_all, observe, student, text_file
+from grader.judge.checks import ascii_locale, check, for_all, observe
+from tokenizer import Tokenizer
 
-from .public_tokenizer import MESSAGE, assert_reported_as_unreadable
-
-Tokenizer = student("tokenizer").Tokenizer
+from .public_tokenizer import (MESSAGE, assert_reported_as_unreadable, lines_printed_for_no_tokens,
+                               saved)
 
 
 def oracle(text: str) -> list[str]:
@@ -54,7 +54,7 @@ def test_any_line(lines: list[str]) -> None:
 def test_file_shapes() -> None:
     """Blank lines, many lines and a last line with no line end are all read."""
     text = "\none\n\n \r\ntwo\r\n" + "again and again\n" * 100 + "end!"
-    assert Tokenizer.get_tokens_from_file(text_file(text)) == oracle(text)
+    assert Tokenizer.get_tokens_from_file(saved(text)) == oracle(text)
     assert len(Tokenizer.get_tokens_from_file("test_files/test_file_2.txt")) == 43
 
 
@@ -62,7 +62,8 @@ def test_file_shapes() -> None:
        needs="test_file")
 def test_utf8() -> None:
     """A file is read as UTF-8 on any computer."""
-    tokens = observe.in_ascii_locale(Tokenizer.get_tokens_from_file, text_file("café жук\n"))
+    with ascii_locale():
+        tokens = Tokenizer.get_tokens_from_file(saved("café жук\n"))
     assert "".join(tokens) == "caféжук"  # Where the tokens are cut has its own check.
 
 
@@ -72,7 +73,4 @@ def test_unreadable_file() -> None:
     """The message is printed for every file that cannot be read, and for no other."""
     for name in observe.unreadable_names():
         assert_reported_as_unreadable(name)
-    empty = text_file("")
-    assert Tokenizer.get_tokens_from_file(empty) == []
-    lines = observe.lines_printed_by(Tokenizer.get_tokens_from_file, empty)
-    assert MESSAGE not in lines, f"It printed {MESSAGE!r}."
+    assert MESSAGE not in lines_printed_for_no_tokens(saved("")), f"It printed {MESSAGE!r}."

@@ -2,9 +2,8 @@
 from collections import Counter
 from typing import Any
 
-from grader.judge.checks import assert_drawn_in_proportion, check, for_all, observe, student
-
-WordNode = student("word_node").WordNode
+from grader.judge.checks import assert_drawn_in_proportion, check, for_all, observe
+from word_node import WordNode
 
 
 @check("In __eq__, make sure that the other object is a WordNode before you ask for its token. "
@@ -13,9 +12,9 @@ def test_other_types() -> None:
     """A node equals nothing of another type, and its followers play no part."""
     node, twin = observe.followed_by(WordNode, ["cat"]), WordNode("start")
     for other in (None, "start", 1):
-        assert observe.equal(node, other) is False
-    assert observe.equal(node, twin) is True
-    assert observe.hashes_like(node, "start") == observe.hashes_like(twin, "start")
+        assert node != other and node.__eq__(other) is not True
+    assert node == twin
+    assert hash(node) == hash(twin)
 
 
 @check("Make the list and the dict inside __init__, on self. One that is made in the class body "
@@ -47,7 +46,7 @@ def test_any_followers(tokens: list[str]) -> None:
 def test_draws_change_nothing() -> None:
     """Drawing leaves the node as it was, and later followers are drawn too."""
     node = observe.followed_by(WordNode, list("abcdefgh"))
-    before = node.get_all_next_nodes()
+    before = list(node.get_all_next_nodes())
     observe.draw_followers(node, 5)
     assert node.get_all_next_nodes() == before
     node.add_next_node(WordNode("new"))

@@ -1,10 +1,18 @@
 """Public checks of Tokenizer."""
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
 from typing import Any
 
-from grader.judge.checks import check, for_all, observe, student, text_file
+from grader.judge.checks import check, for_all
+from tokenizer import Tokenizer
 
-Tokenizer = student("tokenizer").Tokenizer
 MESSAGE = "Error reading file!"
+
+
+def saved(text: str, name: str = "text.txt") -> str:
+    Path(name).write_bytes(text.encode())
+    return name
 
 
 @check("Build each word up, keep its capitals, and start afresh after it. When the line runs out, "
@@ -51,13 +59,18 @@ def test_spaced_tokens(tokens: list[str]) -> None:
        "Compare list.append with list.extend.", weight=1.5)
 def test_file() -> None:
     """A file gives the tokens of all its lines."""
-    assert Tokenizer.get_tokens_from_file(text_file("Go on\nstop\n")) == ["Go", "on", "stop"]
-    assert Tokenizer.get_tokens_from_file(text_file("go\n")) == ["go"]
+    assert Tokenizer.get_tokens_from_file(saved("Go on\nstop\n")) == ["Go", "on", "stop"]
+    assert Tokenizer.get_tokens_from_file(saved("go\n")) == ["go"]
+
+
+def lines_printed_for_no_tokens(filename: str) -> list[str]:
+    with redirect_stdout(StringIO()) as output:
+        assert Tokenizer.get_tokens_from_file(filename) == []
+    return [line.strip() for line in output.getvalue().splitlines()]
 
 
 def assert_reported_as_unreadable(filename: str) -> None:
-    assert Tokenizer.get_tokens_from_file(filename) == []
-    lines = observe.lines_printed_by(Tokenizer.get_tokens_from_file, filename)
+    lines = lines_printed_for_no_tokens(filename)
     assert MESSAGE in lines, f"It must print the line {MESSAGE!r}. It printed {lines[-3:]}."
 
 
@@ -71,7 +84,17 @@ def test_missing_file() -> None:
        "Tokenizer.get_tokens_from_line on each line, so that the rule is written once.", weight=0.5)
 def test_design() -> None:
     """Both methods are static, and a file's lines go through get_tokens_from_line."""
-    assert observe.static_methods(Tokenizer) == ["get_tokens_from_file", "get_tokens_from_line"]
-    seen = observe.lines_passed_on(Tokenizer, text_file("one two\nthree\n"))
+    for name in ("get_tokens_from_file", "get_tokens_from_line"):
+        method = next(vars(owner)[name] for owner in Tokenizer.__mro__ if name in vars(owner))
+        assert isinstance(method, (staticmethod, classmethod)), f"{name} is not static."
+    seen: list[str] = []
+    split = Tokenizer.get_tokens_from_line
+
+    def listen(*args: Any, **options: Any) -> Any:
+        seen.extend(each for each in (*args, *options.values()) if isinstance(each, str))
+        return split(*args, **options)
+
+    Tokenizer.get_tokens_from_line = staticmethod(listen)
+    Tokenizer.get_tokens_from_file(saved("one two\nthree\n"))
     assert {"one two", "three"} <= {line.strip() for line in seen}, (
         f"get_tokens_from_line was given {seen!r}.")

@@ -1,41 +1,40 @@
 """Public checks of WordNode."""
 import pytest
 
-from grader.judge.checks import assert_drawn_in_proportion, check, observe, student
-
-WordNode = student("word_node").WordNode
+from grader.judge.checks import assert_drawn_in_proportion, check, observe
+from word_node import WordNode
 
 
 @check("Store the token in __init__, unchanged. Both get_token and __str__ return just that.")
 def test_token() -> None:
     """A node gives its token, also through str."""
     assert WordNode("Cat").get_token() == "Cat"
-    assert observe.as_text(WordNode("Cat")) == "Cat"
+    assert str(WordNode("Cat")) == "Cat"
 
 
 @check("In __eq__, compare the two tokens with ==, and nothing else. Case matters.")
 def test_equal() -> None:
     """Nodes are equal when their tokens are."""
     cat = WordNode("cat")
-    assert observe.equal(cat, WordNode("cat")) is True
-    assert observe.equal(cat, WordNode("Cat")) is False
-    assert observe.differ(cat, WordNode("cow")) is True
+    assert cat == WordNode("cat")
+    assert (cat == WordNode("Cat")) is False
+    assert cat != WordNode("cow")
 
 
 @check("__hash__ returns what the built-in hash gives for the token itself.")
 def test_hash() -> None:
     """A node's hash is its token's hash."""
-    assert observe.hashes_like(WordNode("Cat"), "Cat") is True
+    assert hash(WordNode("Cat")) == hash("Cat")
 
 
 @check("The whole token must be one of the three marks. On a string, `in` finds any part of it, "
        "even an empty one. Return True or False on every path.", weight=1.5)
 def test_ending_marks() -> None:
     """The marks . ! ? end a sentence, and nothing else does."""
-    assert WordNode(".").is_ending_punctuation() is True
-    assert observe.ends_a_sentence(WordNode, ["!", "?"]) == {"!": True, "?": True}
-    for others in (["cat", ",", "", ".!", "!?", "...", "end.", ".5"], [*";:-'\")_…。7"]):
-        assert observe.ends_a_sentence(WordNode, others) == dict.fromkeys(others, False)
+    for token in ".!?":
+        assert WordNode(token).is_ending_punctuation() is True
+    for token in ["cat", ",", "", ".!", "!?", "...", "end.", ".5", *";:-'\")_…。7"]:
+        assert WordNode(token).is_ending_punctuation() is False
 
 
 @check("Append the very node that you were given, every time, and return that list.", weight=1.5)
@@ -47,7 +46,9 @@ def test_list() -> None:
     the.add_next_node(cat)
     the.add_next_node(dog)
     the.add_next_node(dog)
-    assert the.get_all_next_nodes() == [dog, cat, dog, dog]
+    followers = the.get_all_next_nodes()
+    assert followers == [dog, cat, dog, dog]
+    assert followers[0] is dog, "The list holds a copy, and not the node that was added."
 
 
 @check("Return a set of nodes, not of tokens. An empty set is set(), as {} is a dict.")
@@ -94,7 +95,7 @@ def test_one_draw() -> None:
     the, cat = WordNode("the"), WordNode("cat")
     assert the.get_random_next_node() is None
     the.add_next_node(cat)
-    assert the.get_random_next_node() == cat
+    assert the.get_random_next_node() is cat
 
 
 @check("A follower that came twice must be drawn twice as often. Make a fresh random choice on "

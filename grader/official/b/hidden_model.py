@@ -1,11 +1,11 @@
 """Hidden checks of SmallLanguageModel."""
 from typing import Any
 
-from grader.judge.checks import check, for_all, observe, student, text_file
+from grader.judge.checks import check, for_all, observe
+from small_language_model import SmallLanguageModel
+from tokenizer import Tokenizer
 
-from .public_model import SmallLanguageModel
-
-Tokenizer = student("tokenizer").Tokenizer
+from .public_model import saved, trained
 
 
 def oracle(files: list[list[str]]) -> dict[str, Any]:
@@ -16,6 +16,10 @@ def oracle(files: list[list[str]]) -> dict[str, Any]:
     starts = {token for tokens in files for before, token in zip([".", *tokens], tokens)
               if before in (".", "!", "?") and token.isalnum()}
     return {"followers": followers, "starting words": starts}
+
+
+def sentences_from(model: Any, tokens: list[str]) -> list[Any]:
+    return [model.generate_sentence(model.get_word_nodes()[token]) for token in tokens]
 
 
 def squeezed(sentence: str) -> str:
@@ -35,7 +39,7 @@ def test_files_are_not_linked() -> None:
        "shared by all models.")
 def test_models_are_separate() -> None:
     """Each model has its own nodes and starting words."""
-    first = observe.trained_on(SmallLanguageModel, "red fox ran")
+    first = trained("red fox ran")
     second = SmallLanguageModel()
     assert len(second.get_word_nodes()) == len(second.get_starting_words()) == 0
     assert "fox" in observe.followers_in(first), "The first model has lost its nodes."
@@ -45,7 +49,7 @@ def test_models_are_separate() -> None:
        needs="test_nodes")
 def test_tokens_are_the_tokenizers() -> None:
     """The model learns exactly the tokens that your Tokenizer finds."""
-    model, name = SmallLanguageModel(), text_file("so, it's ÉTÉ (Straße_9)!\n")
+    model, name = SmallLanguageModel(), saved("so, it's ÉTÉ (Straße_9)!\n")
     tokens = Tokenizer.get_tokens_from_file(name)  # Right or wrong: part a has judged them.
     model.train_on_file(name)
     assert set(model.get_word_nodes()) == {token.lower() for token in tokens}
@@ -56,7 +60,7 @@ def test_tokens_are_the_tokenizers() -> None:
        "that was seen before.", weight=2, needs="test_nodes")
 def test_hard_starts() -> None:
     """Starting words follow the rule, whatever comes near them."""
-    model, name = SmallLanguageModel(), text_file(
+    model, name = SmallLanguageModel(), saved(
         ', so Owls nap . 42 naps\nend ! " Go on . " then ? nap . — well . “ oh ; no : yes\n')
     tokens = Tokenizer.get_tokens_from_file(name)
     model.train_on_file(name)
@@ -82,8 +86,8 @@ def test_any_files(files: list[list[str]]) -> None:
        weight=3, needs="test_recursion")
 def test_where_sentences_end() -> None:
     """Each sentence begins afresh, and ends at its first ending mark."""
-    model = observe.trained_on(SmallLanguageModel, "so a , b ! c ; d ? e : f . g ")
-    sentences = observe.sentences_from(model, ["a", "c", "e", "a"])
+    model = trained("so a , b ! c ; d ? e : f . g ")
+    sentences = sentences_from(model, ["a", "c", "e", "a"])
     assert list(map(squeezed, sentences)) == ["a,b!", "c;d?", "e:f.", "a,b!"]
 
 
@@ -92,8 +96,8 @@ def test_where_sentences_end() -> None:
 def test_tokens_are_joined_as_they_are() -> None:
     """A sentence holds each token as it is, with one space between."""
     sentence = "i , 7 ; it ' s : \" a - b ( c ) ?"
-    model = observe.trained_on(SmallLanguageModel, f"so {sentence} ")
-    assert observe.sentences_from(model, ["i"]) == [sentence]
+    model = trained(f"so {sentence} ")
+    assert sentences_from(model, ["i"]) == [sentence]
 
 
 @check("Only a base case may stop the walk: not the sentence's length, and not a word that it has "
@@ -101,14 +105,13 @@ def test_tokens_are_joined_as_they_are() -> None:
 def test_long_sentences() -> None:
     """A sentence may be long, and may say a word again."""
     words = [first + second for first in "abcdefghijkl" for second in "abcdefghij"]
-    model = observe.trained_on(SmallLanguageModel, f"so {' '.join(words)} . very big very good . "
-                               "oh oh no .")
-    assert squeezed(observe.sentences_from(model, ["aa"])[0]).rstrip(".") == "".join(words)
-    very = observe.node_of(model, "very")
+    model = trained(f"so {' '.join(words)} . very big very good . oh oh no .")
+    assert squeezed(sentences_from(model, ["aa"])[0]).rstrip(".") == "".join(words)
+    very = model.get_word_nodes()["very"]
     if len(set(observe.draw_followers(very, 40))) > 1:  # Else the fault is not in the walk.
         walks = observe.draws_and_sentences(model, very, 40)  # No repeat by chance: under 1e-12.
         assert any(text.count("very") > 1 for _, text in walks), "No word came twice."
-    oh = observe.node_of(model, "oh")
+    oh = model.get_word_nodes()["oh"]
     if len(set(observe.draw_followers(oh, 40))) > 1:
         walks = observe.draws_and_sentences(model, oh, 40)
         assert any(text.count("oh") > 1 for _, text in walks), "No word followed itself."

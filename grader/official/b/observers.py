@@ -31,10 +31,6 @@ def _followers(node: Any) -> list[Any]:
     return [each for each in node.get_next_nodes() for _ in range(node.get_next_count(each))]
 
 
-def node_of(model: Any, token: str) -> Any:
-    return model.get_word_nodes()[token]
-
-
 def is_followed_by_the_same_object(node: Any, follower: Any) -> bool:
     return any(each is follower for each in _followers(node))
 
@@ -49,26 +45,13 @@ def starting_tokens(model: Any) -> set[str]:
     return set(map(_token, model.get_starting_words()))
 
 
-def tokens_by_key(model: Any) -> dict[Any, str]:
-    return {key: node.get_token() for key, node in model.get_word_nodes().items()}
-
-
-def trained_on(model_class: Any, *texts: str) -> Any:
+def all_learned_from(model_class: Any, texts: list[str]) -> dict[str, Any]:
     model = model_class()
     for number, text in enumerate(texts):
         with open(f"{number}.txt", "wb") as file:
             file.write(text.encode())
         model.train_on_file(f"{number}.txt")
-    return model
-
-
-def all_learned_from(model_class: Any, texts: list[str]) -> dict[str, Any]:
-    model = trained_on(model_class, *texts)
     return {"followers": followers_in(model), "starting words": starting_tokens(model)}
-
-
-def sentences_from(model: Any, tokens: list[str]) -> list[Any]:
-    return [model.generate_sentence(node_of(model, token)) for token in tokens]
 
 
 def sentences_with(model: Any, node: Any, word: str, count: int) -> list[bool]:

@@ -2,18 +2,27 @@
 
 Texts have spaces round every token, so that a slip in part a's Tokenizer is not paid for twice.
 """
+from pathlib import Path
 from typing import Any
 
-from grader.judge.checks import assert_drawn_in_proportion, check, observe, student, text_file
+from grader.judge.checks import assert_drawn_in_proportion, check, observe
+from small_language_model import SmallLanguageModel
 
-SmallLanguageModel = student("small_language_model").SmallLanguageModel
+
+def saved(text: str, name: str = "text.txt") -> str:
+    Path(name).write_bytes(text.encode())
+    return name
 
 
 def trained(*texts: str) -> Any:
     model = SmallLanguageModel()
-    for text in texts:
-        model.train_on_file(text_file(text + " "))
+    for number, text in enumerate(texts, 1):
+        model.train_on_file(saved(text + " ", f"text{number}.txt"))
     return model
+
+
+def tokens_by_key(model: Any) -> dict[Any, str]:
+    return {key: node.get_token() for key, node in model.get_word_nodes().items()}
 
 
 @check("Store a node under every token, from the first to the last, and under punctuation too. "
@@ -22,7 +31,7 @@ def test_nodes() -> None:
     """Each token has a node."""
     assert SmallLanguageModel().get_word_nodes() == {}
     model = trained("well , cats nap .")
-    assert observe.tokens_by_key(model) == {
+    assert tokens_by_key(model) == {
         token: token for token in ["well", ",", "cats", "nap", "."]}
 
 
@@ -47,7 +56,7 @@ def test_repeats() -> None:
 def test_lower_case() -> None:
     """Tokens are lower-cased."""
     model = trained("the cat THE Dog")
-    assert observe.tokens_by_key(model) == {"the": "the", "cat": "cat", "dog": "dog"}
+    assert tokens_by_key(model) == {"the": "the", "cat": "cat", "dog": "dog"}
     assert observe.followers_in(model)["the"] == ["cat", "dog"]
 
 
@@ -56,7 +65,7 @@ def test_lower_case() -> None:
 def test_one_node() -> None:
     """A follower is the very node that is in the dict."""
     model = trained("big cats chase small cats away")
-    small, cats = observe.node_of(model, "small"), observe.node_of(model, "cats")
+    small, cats = model.get_word_nodes()["small"], model.get_word_nodes()["cats"]
     assert observe.is_followed_by_the_same_object(small, cats) is True
 
 
@@ -75,8 +84,9 @@ def test_first_word() -> None:
     """The first word of a file is a starting word."""
     assert SmallLanguageModel().get_starting_words() == set()
     model = trained("cats nap")
-    cats = observe.node_of(model, "cats")
+    cats = model.get_word_nodes()["cats"]
     assert model.get_starting_words() == {cats}
+    assert next(iter(model.get_starting_words())) is cats, "That is not the node in your dict."
 
 
 @check("The node before must be ending punctuation, which is . ! or ? and no other mark. The token "
@@ -101,7 +111,7 @@ def test_second_file() -> None:
 def test_recursion() -> None:
     """generate_sentence is recursive."""
     model = trained("a b c d e f g h i j k l m n o p q .")
-    b, n = observe.node_of(model, "b"), observe.node_of(model, "n")
+    b, n = model.get_word_nodes()["b"], model.get_word_nodes()["n"]
     growth = observe.stack_depth(model, b) - observe.stack_depth(model, n)
     assert growth >= 4, (f"It gives {str(model.generate_sentence(b))[:60]!r}.\nIts calls are "
                          "nested no deeper than for the short sentence from n.")
@@ -112,7 +122,7 @@ def test_recursion() -> None:
 def test_chain() -> None:
     """A sentence follows the map to its ending mark."""
     model = trained("so the cat sat .")
-    the = observe.node_of(model, "the")
+    the = model.get_word_nodes()["the"]
     assert model.generate_sentence(the) == "the cat sat ."
 
 
@@ -121,7 +131,7 @@ def test_chain() -> None:
 def test_base_cases() -> None:
     """An ending mark gives itself, and None gives an empty sentence."""
     model = trained("cats nap . dogs bark !")
-    full_stop = observe.node_of(model, ".")
+    full_stop = model.get_word_nodes()["."]
     assert model.generate_sentence(full_stop) == "."
     assert model.generate_sentence(None) == ""
 
@@ -131,7 +141,7 @@ def test_base_cases() -> None:
 def test_dead_end() -> None:
     """A sentence ends at a word that nothing follows."""
     model = trained("so cats nap")
-    cats = observe.node_of(model, "cats")
+    cats = model.get_word_nodes()["cats"]
     assert model.generate_sentence(cats).removesuffix(" ") == "cats nap"
 
 
@@ -140,7 +150,7 @@ def test_dead_end() -> None:
 def test_weighted_walk() -> None:
     """The walk takes followers in proportion to their counts."""
     model = trained("so go home . go . go home .")
-    go = observe.node_of(model, "go")
+    go = model.get_word_nodes()["go"]
     model.generate_sentence(go)  # A direct call lets the report point to the method.
     can_vary = len(set(observe.draw_followers(go, 60))) > 1
     walks = observe.draws_and_sentences(model, go, 60)  # All alike by chance: under 1e-10.

@@ -1,12 +1,13 @@
 """Hidden checks of the tables, of generating from them, and of copied_share."""
-from random import Random
+import random
 from typing import Any
 
 import pytest
 
+import counting_model as lab
 from grader.judge.checks import assert_drawn_in_proportion, check, for_all, observe
 
-from .public_model import lab, rows
+from .public_model import rows
 
 
 def word_lists(st: Any) -> Any:
@@ -22,7 +23,8 @@ def followers(words: list[str], *context: str) -> list[str]:
 @for_all(word_lists)
 def test_any_table(words: list[str]) -> None:
     """build_table is right for any list of words."""
-    assert rows(lab.build_table(words)) == {word: followers(words, word) for word in words[:-1]}
+    expected = {word: followers(words, word) for word in words[:-1]}
+    assert rows(lab.build_table(words)) == expected
 
 
 @check("The text may be one word long, and the starting word itself may have no row.")
@@ -46,10 +48,11 @@ def test_any_seed() -> None:
     """Each seed gives its own text."""
     table = {"eel": ["toad", "newt", "toad"], "newt": ["eel"], "toad": ["newt", "toad", "eel"]}
     for seed in (0, 295):
-        chance, words = Random(seed), ["eel"]
+        chance, words = random.Random(seed), ["eel"]
         for _ in range(39):
             words.append(chance.choice(table[words[-1]]))
-        assert observe.with_seed(seed, lab.generate, table, "eel", 40) == " ".join(words)
+        random.seed(seed)
+        assert lab.generate(table, "eel", 40) == " ".join(words)
 
 
 @check("Keep order and repeats, as build_table does. The list may hold fewer than three words.")

@@ -2,9 +2,10 @@
 import re
 from typing import Any
 
+import counting_model as lab
 from grader.judge.checks import check, for_all
 
-from .public_words import chart_of, lab
+from .public_words import chart_of
 
 MARKS = '.,!?;:"()“”‘’_—*'
 # Twelve words with no ties, in neither the order of their counts nor that of the alphabet.
@@ -54,7 +55,7 @@ def test_which_are_odd() -> None:
 @check("n is 10 unless it is given, and there may be fewer different words than n.")
 def test_top_sizes() -> None:
     """top_words works for any n."""
-    assert lab.top_words(MANY_WORDS) == TOP_TEN
+    assert lab.top_words(MANY_WORDS.copy()) == TOP_TEN
     assert lab.top_words(["eel", "toad", "toad"], 5) == [("toad", 2), ("eel", 1)]
 
 

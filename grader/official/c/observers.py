@@ -1,6 +1,5 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
 import os
-import random
 from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
@@ -8,12 +7,6 @@ from unittest.mock import patch
 
 def repeat(function: Callable[..., Any], times: int, *args: Any) -> list[Any]:
     return [function(*args) for _ in range(times)]
-
-
-def with_seed(seed: int, function: Callable[..., Any], *args: Any) -> Any:
-    """The function's module is loaded by now, so a demo in it cannot use up the seed's numbers."""
-    random.seed(seed)
-    return function(*args)
 
 
 def saved_chart(plot: Callable[[list[str], str], Any], words: list[str], path: str) -> Any:

@@ -1,11 +1,11 @@
 """Public checks of the tables, of generating from them, and of copied_share."""
+import random
 from typing import Any
 
 import pytest
 
-from grader.judge.checks import assert_drawn_in_proportion, check, observe, student
-
-lab = student("counting_model")
+import counting_model as lab
+from grader.judge.checks import assert_drawn_in_proportion, check, observe
 
 
 def rows(table: Any) -> Any:
@@ -38,8 +38,8 @@ def test_dead_end() -> None:
 def test_seed() -> None:
     """A seed fixes the text."""
     table = {"hop": ["hop", "skip", "skip", "jump"], "skip": ["jump", "hop"], "jump": ["hop"]}
-    text = observe.with_seed(1, lab.generate, table, "hop", 10)
-    assert text == "hop skip jump hop hop jump hop jump hop skip"
+    random.seed(1)
+    assert lab.generate(table, "hop", 10) == "hop skip jump hop hop jump hop jump hop skip"
 
 
 @check("The key is the tuple (first, second). The last three words count too.", weight=2)

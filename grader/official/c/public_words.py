@@ -1,9 +1,9 @@
 """Public checks of the functions that clean, count and plot words."""
 from typing import Any
 
-from grader.judge.checks import check, observe, student
+import counting_model as lab
+from grader.judge.checks import check, observe
 
-lab = student("counting_model")
 WORDS = ["log", "frog", "bog", "frog", "bog", "frog"]
 
 
@@ -49,11 +49,11 @@ def test_odd_words() -> None:
 @check("Count the words, sort them by count with the largest first, and keep n.", weight=2)
 def test_top_words() -> None:
     """top_words gives the n commonest words with their counts."""
-    assert lab.top_words(WORDS, 2) == [("frog", 3), ("bog", 2)]
+    assert lab.top_words(WORDS.copy(), 2) == [("frog", 3), ("bog", 2)]
 
 
 def chart_of(words: list[str]) -> Any:
-    chart = observe.saved_chart(lab.plot_top_words, words, "chart.png")
+    chart = observe.saved_chart(lab.plot_top_words, words.copy(), "chart.png")
     assert chart is not None, "No matplotlib figure was saved to chart.png."
     return chart
 

@@ -2,9 +2,10 @@
 from collections import Counter
 from typing import Any
 
-from grader.judge.checks import assert_drawn_in_proportion, check, for_all, observe, text_file
+import ngram
+from grader.judge.checks import ascii_locale, assert_drawn_in_proportion, check, for_all
 
-from .public_functions import Counts, generated, ngram, unigram_sentences
+from .public_functions import Counts, generated, saved, unigram_sentences
 
 COUNT_HINT = ("Pad and count each sentence by itself, add to a count each time, and start from an "
               "empty Counter in each call. A sentence may be one word long.")
@@ -16,6 +17,11 @@ LONG_SENTENCE = [first + second for first in "bdfghklmnprs" for second in "abcde
 def oracle(sentences: list[list[str]], n: int) -> Counts:
     padded = (["<s>"] * max(1, n - 1) + sentence + ["</s>"] for sentence in sentences)
     return dict(Counter(gram for tokens in padded for gram in zip(*(tokens[i:] for i in range(n)))))
+
+
+def assert_counted(sentences: list[list[str]], n: int) -> None:
+    expected = oracle(sentences, n)  # The call might change the sentences.
+    assert ngram.count_ngrams(sentences, n) == expected
 
 
 def corpora(st: Any) -> Any:
@@ -34,7 +40,8 @@ def spelt_out(st: Any) -> Any:
        weight=2)
 def test_utf8() -> None:
     """A corpus is read as UTF-8 on any computer."""
-    assert observe.in_ascii_locale(ngram.read_corpus, text_file("café жук")).strip() == "café жук"
+    with ascii_locale():
+        assert ngram.read_corpus(saved("café жук")).strip() == "café жук"
 
 
 @check("A line break separates words but does not end a sentence. The end of the text does.",
@@ -58,14 +65,16 @@ def test_any_text(sentences: list[tuple[list[tuple[str, str]], str]]) -> None:
 @for_all(corpora, examples=30)
 def test_any_unigrams(sentences: list[list[str]]) -> None:
     """The unigrams of any corpus are counted."""
-    assert ngram.count_ngrams(sentences, 1) == oracle(sentences, 1)
+    assert_counted(sentences, 1)
 
 
 @check("Build a new padded list with +. append and insert change the caller's list.",
        criterion="unigram", needs="test_unigram_counts")
 def test_sentences_are_kept() -> None:
     """Counting leaves the sentences as they were."""
-    assert observe.sentences_after(ngram.count_ngrams, [["eels", "swim"]], 1) == [["eels", "swim"]]
+    sentences = [["eels", "swim"]]
+    ngram.count_ngrams(sentences, 1)
+    assert sentences == [["eels", "swim"]]
 
 
 @check("</s> is drawn by its count like any word, and drawing it ends the sentence.",
@@ -89,7 +98,7 @@ def test_unigram_limit() -> None:
 @for_all(corpora, examples=30)
 def test_any_bigrams(sentences: list[list[str]]) -> None:
     """The bigrams of any corpus are counted."""
-    assert ngram.count_ngrams(sentences, 2) == oracle(sentences, 2)
+    assert_counted(sentences, 2)
 
 
 @check(DRAW_HINT, criterion="bigram", slow=3, needs="test_bigram_walk")
@@ -110,7 +119,7 @@ def test_bigram_limit() -> None:
 @for_all(corpora, examples=30)
 def test_any_trigrams(sentences: list[list[str]]) -> None:
     """The trigrams of any corpus are counted."""
-    assert ngram.count_ngrams(sentences, 3) == oracle(sentences, 3)
+    assert_counted(sentences, 3)
 
 
 @check(DRAW_HINT, criterion="trigram", slow=3, needs="test_trigram_walk")

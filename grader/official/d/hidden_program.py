@@ -1,8 +1,9 @@
 """Hidden checks of `python ngram.py`."""
 from itertools import pairwise
 
-from grader.judge.checks import check, text_file
+from grader.judge.checks import check
 
+from .public_functions import saved
 from .public_program import assert_refused, words_printed
 
 # Only trigrams can retrace this. Bigrams lose their way at each "wug", and unigrams anywhere.
@@ -26,15 +27,15 @@ def n_used(*args: str) -> int | None:
        "and to generate.", criterion="command_line")
 def test_n_argument() -> None:
     """N chooses unigrams, bigrams or trigrams."""
-    name = text_file(CORPUS, "my poems.txt")
+    name = saved(CORPUS, "my poems.txt")
     assert [n_used(name, n) for n in "123"] == [1, 2, 3]
 
 
 @check("N is 3 whenever it is left out, whether or not CORPUS is given.", criterion="command_line")
 def test_default_n() -> None:
     """N is 3 by default."""
-    assert n_used(text_file(CORPUS, "poems.txt")) == 3
-    text_file(CORPUS, "corpus.txt")
+    assert n_used(saved(CORPUS, "poems.txt")) == 3
+    saved(CORPUS, "corpus.txt")
     assert n_used() == 3
 
 

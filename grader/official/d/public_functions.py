@@ -1,9 +1,15 @@
 """Public checks of the four functions. Each is given its input ready made, so it stands alone."""
-from grader.judge.checks import assert_drawn_in_proportion, check, observe, student, text_file
+from pathlib import Path
 
-ngram = student("ngram")
+import ngram
+from grader.judge.checks import assert_drawn_in_proportion, check, observe
+
 Counts = dict[tuple[str, ...], int]
-SENTENCES = [["frogs", "hop"], ["frogs", "hop", "hop"]]
+
+
+def saved(text: str, name: str = "text.txt") -> str:
+    Path(name).write_bytes(text.encode())
+    return name
 
 
 def generated(counts: Counts, n: int, times: int) -> list[str]:
@@ -26,7 +32,7 @@ def unigram_sentences(counts: Counts, times: int) -> list[list[str]]:
        criterion="reading", weight=3)
 def test_read() -> None:
     """read_corpus gives the whole text of a file."""
-    text = ngram.read_corpus(text_file("frogs hop.\n\ntoads\nwalk.\n"))
+    text = ngram.read_corpus(saved("frogs hop.\n\ntoads\nwalk.\n"))
     assert text.split() == ["frogs", "hop.", "toads", "walk."]
 
 
@@ -47,7 +53,8 @@ def test_sentence_ends() -> None:
        criterion="unigram", weight=2)
 def test_unigram_counts() -> None:
     """Unigrams are counted, with their markers."""
-    assert ngram.count_ngrams(SENTENCES, 1) == {("<s>",): 2, ("frogs",): 2, ("hop",): 3,
+    sentences = [["frogs", "hop"], ["frogs", "hop", "hop"]]
+    assert ngram.count_ngrams(sentences, 1) == {("<s>",): 2, ("frogs",): 2, ("hop",): 3,
                                                 ("</s>",): 2}
 
 
@@ -72,7 +79,8 @@ def test_unigram_draws() -> None:
 @check("Pad each sentence once, and slide the window until it holds </s>.", criterion="bigram")
 def test_bigram_counts() -> None:
     """Bigrams are counted, with their markers."""
-    assert ngram.count_ngrams(SENTENCES, 2) == {("<s>", "frogs"): 2, ("frogs", "hop"): 2,
+    sentences = [["frogs", "hop"], ["frogs", "hop", "hop"]]
+    assert ngram.count_ngrams(sentences, 2) == {("<s>", "frogs"): 2, ("frogs", "hop"): 2,
                                                 ("hop", "</s>"): 2, ("hop", "hop"): 1}
 
 

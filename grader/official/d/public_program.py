@@ -3,7 +3,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from grader.judge.checks import Run, StudentError, check, handed_in, run_program, text_file
+from grader.judge.checks import Run, StudentError, check, handed_in, run_program
+
+from .public_functions import saved
 
 CORPUS = "zib zab zob zub zeb zyb"
 EXCERPT_BYTES = 20_000  # A whole book would make this a test of speed.
@@ -40,7 +42,7 @@ def is_refusal(run: Run) -> bool:
 
 
 def assert_refused(*args: str) -> None:
-    text_file(f"{CORPUS}.", "corpus.txt")
+    saved(f"{CORPUS}.", "corpus.txt")
     with suppress(StudentError):  # The rest of the program need not be written yet.
         assert not all(is_refusal(run_program("ngram.py", *good))
                        for good in each_n("corpus.txt")), "It refuses good arguments too."
@@ -53,7 +55,7 @@ def assert_refused(*args: str) -> None:
        criterion="runs", weight=3)
 def test_runs() -> None:
     """The program prints a sentence."""
-    assert_prints_from(CORPUS, [], *each_n(text_file(f"{CORPUS}.", "corpus.txt")))
+    assert_prints_from(CORPUS, [], *each_n(saved(f"{CORPUS}.", "corpus.txt")))
 
 
 @check("Put a UTF-8 text of your choice beside ngram.py, as corpus.txt.", criterion="runs",
@@ -66,21 +68,21 @@ def test_own_corpus() -> None:
     assert texts, "No corpus was handed in."
     content = texts.get("corpus.txt") or max(texts.values(), key=len)
     excerpt = content[:EXCERPT_BYTES].decode(errors="ignore")
-    assert_prints_from(excerpt, [], *each_n(text_file(excerpt, "corpus.txt")))
+    assert_prints_from(excerpt, [], *each_n(saved(excerpt, "corpus.txt")))
 
 
 @check("The first argument names the corpus. sys.argv[0] is the program itself.",
        criterion="command_line")
 def test_corpus_argument() -> None:
     """CORPUS names the file to read."""
-    text_file("wug wig wog.", "corpus.txt")
-    assert_prints_from(CORPUS, *each_n(text_file(f"{CORPUS}.", "poems.txt")))
+    saved("wug wig wog.", "corpus.txt")
+    assert_prints_from(CORPUS, *each_n(saved(f"{CORPUS}.", "poems.txt")))
 
 
 @check("With no arguments, read corpus.txt and use trigrams.", criterion="command_line")
 def test_no_arguments() -> None:
     """Both arguments may be left out."""
-    text_file(f"{CORPUS}.", "corpus.txt")
+    saved(f"{CORPUS}.", "corpus.txt")
     assert words_printed(CORPUS) == CORPUS.split()
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import pytest
 
+import trigram_story
 from grader.judge.checks import assert_drawn_in_proportion, check, for_all, observe
 
-from .public_model import LOOP, endings, trained, trigram_story, words_of
+from .public_model import LOOP, endings, trained, words_of
 
 
 def texts(st: Any) -> Any:

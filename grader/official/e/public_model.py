@@ -1,13 +1,13 @@
 """Public checks of normalize, TrigramModel and the command line."""
 import re
+from pathlib import Path
 from typing import Any
 
 import pytest
 
-from grader.judge.checks import (assert_drawn_in_proportion, check, observe, run_program, student,
-                                 text_file)
+import trigram_story
+from grader.judge.checks import assert_drawn_in_proportion, check, observe, run_program
 
-trigram_story = student("trigram_story")
 LOOP = "owls eat voles . owls eat"  # Every pair has a follower, so there is no dead end.
 
 
@@ -114,8 +114,9 @@ def test_third_word() -> None:
 @check("In main, normalize each book and train one model on it. Then print the story.", weight=3)
 def test_command() -> None:
     """The program prints a story of 1,000 words from all the books that it is given."""
-    books = [text_file("Zib, ZAB zob\n"), text_file("Wug wig; wog\n")]
-    run = run_program("trigram_story.py", *books)
+    Path("one.txt").write_text("Zib, ZAB zob\n")
+    Path("two.txt").write_text("Wug wig; wog\n")
+    run = run_program("trigram_story.py", "one.txt", "two.txt")
     assert run.status == 0, f"It exited with status {run.status}. {run.errors}"
     # The words are nonsense, so that a heading or a progress line is not taken for the story.
     story = [word for word in run.output.split() if re.fullmatch(r"z[iao]b|w[uio]g", word.lower())]

@@ -1,8 +1,9 @@
 """Hidden checks of TextCorpus."""
-from grader.judge.checks import text_file
+
+from text_corpus import TextCorpus
 
 from .public_corpus import check
-from .tools import TextCorpus
+from .tools import saved
 
 PIECES = {
     "Heron": "heron", "ÉTÉ": "été", "4B": "4b", "why?!": "why ? !", "_so_": "_ so _",
@@ -32,9 +33,9 @@ def test_mixed_text() -> None:
        "with no markers is used whole.", needs="test_book")
 def test_real_books() -> None:
     """load_book reads books as they really come."""
-    assert TextCorpus.load_book(text_file("\ufeffCafé\r\nnoir\r\n")) == ["café", "noir"]
-    book = text_file("Title\r\n*** START OF THE LONG\r\nTITLE ***\r\nOne\r\n\r\n*** two\r\n"
-                     "*** END OF THE LONG\r\nTITLE ***\r\n*** START: LICENCE ***\r\n")
+    assert TextCorpus.load_book(saved("\ufeffCafé\r\nnoir\r\n")) == ["café", "noir"]
+    book = saved("Title\r\n*** START OF THE LONG\r\nTITLE ***\r\nOne\r\n\r\n*** two\r\n"
+                 "*** END OF THE LONG\r\nTITLE ***\r\n*** START: LICENCE ***\r\n")
     assert TextCorpus.load_book(book) == ["one", "*", "*", "*", "two"]
 
 
@@ -44,4 +45,4 @@ def test_min_count() -> None:
     """build_vocabulary follows min_count, and breaks ties by first sight."""
     words = list("mzazambbbq")
     for min_count, kept in [(1, "bmzaq"), (2, "bmza"), (3, "b"), (4, "")]:
-        assert TextCorpus.build_vocabulary(words, min_count) == ["<unk>", *kept]
+        assert TextCorpus.build_vocabulary(words.copy(), min_count) == ["<unk>", *kept]

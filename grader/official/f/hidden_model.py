@@ -4,13 +4,16 @@ from typing import Any
 import numpy as np
 import pytest
 
-from grader.judge.checks import assert_drawn_in_proportion, check, observe, text_file
+from grader.judge.checks import assert_drawn_in_proportion, check, observe
+from model_manager import ModelManager
+from neural_network import NeuralNetwork
+from text_corpus import TextCorpus
+from text_generator import TextGenerator
 
 from . import hidden_oracle as oracle
 from .public_generator import steady_generator
 from .public_saving import assert_survives_saving, save_a_model
-from .tools import (ModelManager, NeuralNetwork, TextCorpus, TextGenerator, assert_close, randomize,
-                    steady_network)
+from .tools import assert_close, randomize, saved, steady_network
 
 VOCABULARY = ["<unk>", "heron", ".", "été", "o'clock", '"', ","]
 WORDS_PER_TEXT = 50
@@ -92,7 +95,7 @@ def test_not_a_model() -> None:
     """A file that is not a whole model is refused, and nothing is unpickled."""
     for content in ("", "once upon a time"):
         with pytest.raises(ValueError):
-            ModelManager.load(text_file(content, "other.npz"))
+            ModelManager.load(saved(content, "other.npz"))
     for spoil in (observe.keep_only_format, lambda path: observe.change_format(path, 1, True)):
         path = save_a_model()
         spoil(path)

@@ -1,13 +1,13 @@
 """Hidden checks of DenseLayer and NeuralNetwork, with and without word classes."""
 import numpy as np
 
-from grader.judge.checks import check, value_of
+from grader.judge.checks import check
+from neural_network import NeuralNetwork
 
 from . import hidden_oracle as oracle
 from .observers import nudged
 from .public_layer import layer_with
-from .tools import (TOLERANCE, NeuralNetwork, assert_close, assert_gradients, floats, randomize,
-                    shapes)
+from .tools import TOLERANCE, assert_close, assert_gradients, floats, randomize, shapes
 
 STEP = 1e-6  # The oracle works in float64. So short a step does not cross ReLU's corner.
 
@@ -19,10 +19,10 @@ def assert_layer_follows_formulas(activation: str, n_inputs: int, n_outputs: int
     for batch in (n_outputs, 1, 5):
         inputs, d_outputs = (floats(rng.normal(size=(batch, n))) for n in (n_inputs, n_outputs))
         activate = oracle.ACTIVATIONS[activation]
-        assert_close(layer.forward(inputs), activate(inputs @ weights + biases))
-        d_inputs, values = layer.backward(d_outputs), [weights, biases, inputs]
+        assert_close(layer.forward(inputs.copy()), activate(inputs @ weights + biases))
+        d_inputs, values = layer.backward(d_outputs.copy()), [weights, biases, inputs]
         losses = [(activate(x @ w + b) * d_outputs).sum() for w, b, x in nudged(values, STEP)]
-        assert_gradients([value_of(layer.dW), value_of(layer.db), d_inputs], values, losses,
+        assert_gradients([layer.dW, layer.db, d_inputs], values, losses,
                          STEP, TOLERANCE)
 
 

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from grader.judge.checks import observe
+from model_trainer import ModelTrainer
+from neural_network import NeuralNetwork
 
 from . import hidden_oracle as oracle
 from .public_trainer import assert_early_stop, check
-from .tools import ModelTrainer, NeuralNetwork, assert_close, floats, randomize
+from .tools import assert_close, floats, randomize
 
 HELD_OUT = np.array([3, 1, 4, 1, 5, 9, 2, 6])
 
@@ -53,7 +55,7 @@ def test_many_updates() -> None:
         steps = [([floats(rng.normal(size=value.shape)) for value in values], rate)
                  for rate in (0.3, 0.1, 0.2)]
         for gradients, rate in steps:
-            trainer.update(gradients, rate)
+            trainer.update([each.copy() for each in gradients], rate)
         for parameter, expected in zip(network.parameters(), oracle.updated(values, steps, decay)):
             assert_close(parameter, expected)
 

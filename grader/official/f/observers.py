@@ -1,7 +1,6 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
 from collections.abc import Iterator, Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -89,16 +88,6 @@ def train_and_steer(trainer: Any, network: Any, chances: list[float], patience: 
     history = trainer.train(np.array([0, 1, 0]), np.array([1, 1, 1]), len(chances), patience,
                             lambda: set_chances(network, next(stages)))
     return history, network.predict(np.array([[1, 1]]))[0, 1]
-
-
-def moved(path: str, new_path: str) -> str:
-    Path(path).replace(new_path)
-    return new_path
-
-
-def cut_in_half(path: str) -> None:
-    whole = Path(path).read_bytes()
-    Path(path).write_bytes(whole[:len(whole) // 2])
 
 
 def keep_only_format(path: str) -> None:

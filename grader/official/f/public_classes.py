@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 from grader.judge import checks
-from grader.judge.checks import observe, student
+from grader.judge.checks import observe
+from neural_network import NeuralNetwork, class_bounds
 
-from .tools import NeuralNetwork, assert_close, assert_gradients_fit_loss, shapes
+from .tools import assert_close, assert_gradients_fit_loss, shapes
 
 check = partial(checks.check, criterion="classes")
-
-class_bounds = student("neural_network").class_bounds
 
 
 def handout_classes() -> Any:

@@ -4,9 +4,9 @@ from functools import partial
 import numpy as np
 
 from grader.judge import checks
-from grader.judge.checks import text_file, value_of
+from text_corpus import TextCorpus
 
-from .tools import TextCorpus
+from .tools import saved
 
 check = partial(checks.check, criterion="corpus")
 
@@ -37,7 +37,7 @@ def test_contractions() -> None:
        needs="test_split")
 def test_book() -> None:
     """load_book leaves out the header and the licence."""
-    book = text_file("Header\n*** START OF IT ***\nAn owl.\n*** END OF IT ***\nLicence\n")
+    book = saved("Header\n*** START OF IT ***\nAn owl.\n*** END OF IT ***\nLicence\n")
     assert TextCorpus.load_book(book) == ["an", "owl", "."]
 
 
@@ -52,7 +52,7 @@ def test_vocabulary() -> None:
 def test_encode() -> None:
     """encode turns words into an array of ids."""
     corpus = TextCorpus(["<unk>", "the", "owl"])
-    assert list(value_of(corpus.vocabulary)) == ["<unk>", "the", "owl"]
+    assert list(corpus.vocabulary) == ["<unk>", "the", "owl"]
     ids = corpus.encode(["owl", "the", "fox"])
     assert isinstance(ids, np.ndarray) and ids.dtype.kind in "iu", (
         f"Expected a NumPy array of integers, but got {ids!r:.100}.")

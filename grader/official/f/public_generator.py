@@ -5,8 +5,10 @@ from typing import Any
 import pytest
 
 from grader.judge import checks
+from text_corpus import TextCorpus
+from text_generator import TextGenerator
 
-from .tools import TextCorpus, TextGenerator, assert_close, steady_network
+from .tools import assert_close, steady_network
 
 check = partial(checks.check, criterion="generator")
 

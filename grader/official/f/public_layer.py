@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import pytest
 
+from dense_layer import DenseLayer
 from grader.judge import checks
-from grader.judge.checks import observe, value_of
+from grader.judge.checks import observe
 
-from .tools import DenseLayer, assert_close, floats, is_close, shapes
+from .tools import assert_close, floats, is_close, shapes
 
 check = partial(checks.check, criterion="layer")
 
@@ -25,7 +26,7 @@ def layer_with(activation: str, weights: Any, biases: Any) -> Any:
 
 def weights_and_biases(seed: int) -> list[Any]:
     layer = DenseLayer(3, 4, "tanh", observe.default_rng(seed))
-    return [value_of(layer.W), value_of(layer.b)]
+    return [layer.W, layer.b]
 
 
 @check("self.W has a row for each input and a column for each output. self.b has one dimension.")
@@ -75,8 +76,8 @@ def test_backward() -> None:
     layer = layer_with("linear", [[1, 0, -1], [2, 1, 0]], [0, 1, 0])
     layer.forward(floats([[1, 2], [3, 0]]))
     assert_close(layer.backward(floats([[1, 1, 1], [0, 2, 1]])), [[0, 3], [-1, 2]])
-    assert_close(value_of(layer.dW), [[1, 7, 4], [2, 2, 2]])
-    assert_close(value_of(layer.db), [1, 3, 2])
+    assert_close(layer.dW, [[1, 7, 4], [2, 2, 2]])
+    assert_close(layer.db, [1, 3, 2])
 
 
 @check("First multiply d_outputs by the slope. The handout's table gives each slope in terms of "
@@ -87,4 +88,4 @@ def test_slope(activation: str) -> None:
     layer = layer_with(activation, [[1, -2]], [1, 1])
     layer.forward(floats([[1]]))
     layer.backward(floats([[1, 1]]))
-    assert_close(value_of(layer.db), SLOPES[activation])
+    assert_close(layer.db, SLOPES[activation])

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from grader.judge import checks
-from grader.judge.checks import observe, value_of
+from grader.judge.checks import observe
+from neural_network import NeuralNetwork
 
-from .tools import NeuralNetwork, assert_close, assert_gradients_fit_loss, is_close, shapes
+from .tools import assert_close, assert_gradients_fit_loss, is_close, shapes
 
 check = partial(checks.check, criterion="network")
 
@@ -33,8 +34,8 @@ def test_settings() -> None:
     network = NeuralNetwork(7, 3, 2, [5])
     for name, expected in [("vocabulary_size", 7), ("context_size", 3), ("embedding_size", 2),
                            ("activation", "tanh"), ("n_classes", 1)]:
-        assert value_of(getattr(network, name)) == expected
-    assert list(value_of(network.layer_sizes)) == [5]
+        assert getattr(network, name) == expected
+    assert list(network.layer_sizes) == [5]
 
 
 @check("Make one np.random.default_rng(seed), and draw the embeddings and every layer from it.",

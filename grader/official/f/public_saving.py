@@ -1,14 +1,19 @@
 """Public checks of ModelManager."""
+import os
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 
 from grader.judge import checks
-from grader.judge.checks import observe, value_of
+from grader.judge.checks import observe
+from model_manager import ModelManager
+from neural_network import NeuralNetwork
+from text_corpus import TextCorpus
 
-from .tools import ModelManager, NeuralNetwork, TextCorpus, assert_close, randomize
+from .tools import assert_close, randomize
 
 check = partial(checks.check, criterion="saving")
 
@@ -21,12 +26,13 @@ def assert_survives_saving(network: Any, vocabulary: list[str], contexts: list[l
     corpus = TextCorpus(vocabulary)
     ModelManager.save("model.npz", network, corpus)
     # The file alone must be enough, wherever it is copied to.
-    loaded, loaded_corpus = ModelManager.load(observe.moved("model.npz", "copy.npz"))
+    Path("model.npz").replace("copy.npz")
+    loaded, loaded_corpus = ModelManager.load("copy.npz")
     randomize(network, seed=1)
     for parameter, value in zip(loaded.parameters(), values, strict=True):
         assert_close(parameter, value)
     assert_close(loaded.predict(np.array(contexts)), expected)
-    assert list(value_of(loaded_corpus.vocabulary)) == vocabulary
+    assert list(loaded_corpus.vocabulary) == vocabulary
 
 
 def save_a_model() -> str:
@@ -59,6 +65,6 @@ def test_format() -> None:
 def test_damaged() -> None:
     """A file that was cut short is refused."""
     path = save_a_model()
-    observe.cut_in_half(path)
+    os.truncate(path, os.path.getsize(path) // 2)
     with pytest.raises(ValueError):
         ModelManager.load(path)

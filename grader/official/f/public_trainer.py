@@ -6,9 +6,10 @@ import pytest
 
 from grader.judge import checks
 from grader.judge.checks import observe
+from model_trainer import ModelTrainer
+from neural_network import NeuralNetwork
 
-from .tools import (ModelTrainer, NeuralNetwork, assert_close, floats, is_close, randomize, shapes,
-                    steady_network)
+from .tools import assert_close, floats, is_close, randomize, shapes, steady_network
 
 check = partial(checks.check, criterion="trainer")
 

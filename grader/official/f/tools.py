@@ -1,24 +1,24 @@
 """What part f's checks share: the student's classes, tiny networks, and comparing arrays."""
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from grader.judge.checks import observe, student
-from grader.judge.explain import MismatchError
+from grader.judge.asserts import MismatchError
+from grader.judge.checks import observe
+from neural_network import NeuralNetwork
 
 from .observers import random_arrays
-
-TextCorpus = student("text_corpus").TextCorpus
-DenseLayer = student("dense_layer").DenseLayer
-NeuralNetwork = student("neural_network").NeuralNetwork
-ModelTrainer = student("model_trainer").ModelTrainer
-TextGenerator = student("text_generator").TextGenerator
-ModelManager = student("model_manager").ModelManager
 
 # Far above float32's rounding, and far below what a wrong formula changes.
 TOLERANCE = 5e-4
 STEP, SLOPE_TOLERANCE = 0.01, 3e-3
+
+
+def saved(content: str | bytes, name: str = "book.txt") -> str:
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
 
 
 def floats(values: Any) -> np.ndarray:

@@ -5,10 +5,8 @@ pytest's own rewriting tells more, but takes a quarter of the time that the test
 import ast
 from typing import Any
 
-from grader.sandbox.guest.syntax import statements_in
+from grader.sandbox.guest.syntax import SYMBOLS, statements_in
 
-SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
-           ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in"}
 TEMPLATE = 'assert (_a_ := 0) {0} (_b_ := 0), f"assert {{_a_!r:.250}} {0} {{_b_!r:.250}}"'
 
 

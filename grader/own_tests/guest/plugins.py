@@ -8,7 +8,9 @@ from types import FrameType
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
+from grader.own_tests.guest.events import Begun, Ended, Loaded, Stubs
 from grader.sandbox.guest import failure, hypothesis_settings, seeding
 from grader.sandbox.guest.syntax import stubs_in
 
@@ -41,11 +43,11 @@ class Watcher:
         self.folder, self.sources, self.announce = folder, sources, announce
         self.stubs = {(path, line): name for path, source in sources.items()
                       for name, line in stubs_in(source)}
-        self.result: dict[str, Any] = {}
+        self.result = Ended("")
         self.reached: dict[str, Any] = {}  # Whether the student's code ran, and which stub.
         self.by_fixture: dict[Any, dict[str, Any]] = {}
-        announce({"event": "stubs", "stubs": [(os.path.relpath(path), line, name)
-                                              for (path, line), name in self.stubs.items()]})
+        announce(Stubs([(os.path.relpath(path), line, name)
+                        for (path, line), name in self.stubs.items()]))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
@@ -54,11 +56,11 @@ class Watcher:
         self._begin(collector.nodeid)
         report = yield
         if report.passed:
-            self.announce({"event": "loaded"})
+            self.announce(Loaded())
             return report
         error = getattr(report, "call").excinfo.value
         self._end(outcome="skipped" if report.skipped else "failed",
-                  failure=failure.describe(error.__cause__ or error, self.folder))
+                  raised=failure.describe(error.__cause__ or error, self.folder))
         return report
 
     @pytest.hookimpl(wrapper=True)
@@ -98,25 +100,26 @@ class Watcher:
         if call.when != "teardown":
             for fixture in getattr(item, "_request")._fixture_defs.values():
                 self.reached.update(self.by_fixture.get(fixture, {}))
-        if self.result["outcome"] in ("", "passed"):
+        if self.result.outcome in ("", "passed"):
             if report.skipped or hasattr(report, "wasxfail"):
-                self.result["outcome"] = "skipped"
+                self.result.outcome = "skipped"
             elif report.failed:
-                self.result.update(outcome="failed", drew=seeding.has_drawn(), failure=call.excinfo
-                                   and failure.describe(call.excinfo.value, self.folder))
+                self.result.outcome, self.result.drew = "failed", seeding.has_drawn()
+                if call.excinfo:
+                    self.result.raised = failure.describe(call.excinfo.value, self.folder)
             elif report.when == "call":
-                self.result["outcome"] = "passed"
+                self.result.outcome = "passed"
         return report
 
     def _begin(self, name: str) -> None:
-        self.announce({"event": "begun", "name": name})
-        self.result = {"event": "ended", "name": name, "outcome": ""}
+        self.announce(Begun(name))
+        self.result = Ended(name, outcome="")
         self.reached = {}
         os.chdir(self.folder)
         seeding.seed()
 
     def _end(self, **result: Any) -> None:
-        self.announce(self.result | self.reached | result)
+        self.announce(replace(self.result, **self.reached, **result))
 
     def _note_call(self, frame: FrameType, event: str, _: Any) -> None:
         code = frame.f_code

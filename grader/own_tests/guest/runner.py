@@ -18,10 +18,11 @@ from coverage.exceptions import CoverageException
 from pytest_cov.plugin import CovPlugin
 
 from grader.own_tests.guest.asserts import show_values
+from grader.own_tests.guest.events import Collected, FileCoverage, Tampered
 from grader.own_tests.guest.plugins import CoverageSwitch, Watcher
 from grader.own_tests.guest.tamper_check import TamperCheck
 from grader.sandbox.guest import hypothesis_settings
-from grader.sandbox.guest.pytest_session import open_session
+from grader.sandbox.guest.pytest_session import configure, start_session
 
 # Naming our own exclusions drops the default ones, such as "pragma: no cover".
 COVERAGE_CONFIG = r"""
@@ -35,8 +36,7 @@ partial_branches = (?!)
 """
 FIXTURE = re.compile(rb"^@(?:pytest\.)?fixture\b.*?^def (\w+)", re.MULTILINE | re.DOTALL)
 # Opened in the fork server, so each sandbox is born with pytest already started.
-SESSION = open_session(["--rootdir=.", "--capture=no"], without=["warnings"])
-vars(SESSION.config.option).update(usepdb=False, trace=False)  # Its unittest support asks for them.
+SESSION = start_session(configure(["--rootdir=.", "--capture=no"], without=["warnings"]))
 # A test file that names pytest_plugins would bring in a configuration of its own.
 setattr(SESSION.config.pluginmanager, "consider_module", lambda module: None)
 setattr(rewrite, "rewrite_asserts", show_values)
@@ -46,7 +46,7 @@ setattr(sysconfig, "get_paths", cache(sysconfig.get_paths))
 
 
 def run(test_files: list[str], covered: list[str], leave_out: list[str],
-        announce: Callable[[Any], None]) -> dict[str, Any]:
+        announce: Callable[[Any], None]) -> dict[str, FileCoverage]:
     """Announce each test and its result. Give coverage.py's findings for the covered files."""
     folder = Path.cwd()
     sources = {str(path): path.read_bytes() for path in folder.rglob("*.py")
@@ -62,7 +62,7 @@ def run(test_files: list[str], covered: list[str], leave_out: list[str],
         if shared.ihook.pytest_make_collect_report(collector=shared).passed:
             SESSION._fixturemanager.parsefactories(holder=shared.obj, node=SESSION)  # No hooks.
     items = [item for name in test_files for item in SESSION.genitems(_module(folder, name))]
-    announce({"event": "collected", "names": [item.nodeid for item in items]})
+    announce(Collected([item.nodeid for item in items]))
     SESSION.items = [item for item in items if item.nodeid not in leave_out]
     SESSION.testsfailed = 0  # A file that cannot be imported must not stop the other.
     SESSION.config.hook.pytest_runtestloop(session=SESSION)
@@ -71,11 +71,11 @@ def run(test_files: list[str], covered: list[str], leave_out: list[str],
     os.chdir(folder)
     is_edited = any(Path(path).read_bytes() != text for path, text in sources.items())
     if is_edited or TAMPER_CHECK.finds_changes():
-        announce({"event": "tampered"})
+        announce(Tampered())
         return {}
     findings = {}
     for name in covered:
-        with suppress(CoverageException):  # A syntax error, which a gate reports.
+        with suppress(CoverageException, SyntaxError, UnicodeError):  # A gate reports these.
             findings[name] = _findings(measure.cov_controller.cov, name)
     return findings
 
@@ -107,7 +107,7 @@ def _start_coverage(covered: list[str]) -> Any:
     return CovPlugin(options, SESSION.config.pluginmanager)
 
 
-def _findings(coverage: Any, file: str) -> dict[str, Any]:
+def _findings(coverage: Any, file: str) -> FileCoverage:
     analysis = coverage._analyze(file)  # What its reports are made from, at a third of their cost.
     source = Path(file).read_bytes().splitlines()
     run_anyway = analysis.excluded & set(coverage.get_data().lines(os.path.abspath(file)) or ())
@@ -115,11 +115,10 @@ def _findings(coverage: Any, file: str) -> dict[str, Any]:
         coverage.clear_exclude()  # The code hides in a block that is meant not to run.
         analysis = coverage._analyze(file)
     counts = analysis.numbers
-    return {"lines": [counts.n_executed, counts.n_statements],
-            "branches": [counts.n_executed_branches, counts.n_branches],
-            "missing_lines": sorted(analysis.missing),
-            "missing_branches": [(start, end) for start, ends
-                                 in analysis.missing_branch_arcs().items() for end in ends]}
+    return FileCoverage(
+        (counts.n_executed, counts.n_statements), (counts.n_executed_branches, counts.n_branches),
+        sorted(analysis.missing),
+        [(start, end) for start, ends in analysis.missing_branch_arcs().items() for end in ends])
 
 
 TAMPER_CHECK = TamperCheck()  # Last, so that it covers this module too.

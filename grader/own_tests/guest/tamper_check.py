@@ -10,7 +10,7 @@ MACHINERY = ("pytest", "_pytest.nodes", "_pytest.python", "_pytest.reports", "_p
              "_pytest.unittest", "pluggy", "pytest_cov.engine", "coverage", "coverage.parser",
              "coverage.python", "coverage.results", "coverage.control", "coverage.sqldata",
              "grader.own_tests.guest.runner", "grader.own_tests.guest.plugins",
-             "grader.sandbox.guest.wire")
+             "grader.sandbox.guest.messages")
 CODE = (FunctionType, property, classmethod, staticmethod, type)
 
 

@@ -44,12 +44,17 @@ class Broker:
             finally:
                 os._exit(0)
         far_end.close()
-        signal.signal(signal.SIGCHLD, self._end_with_broker)
-        self._end_with_broker()
+
+    def fileno(self) -> int:
+        """Return a descriptor that becomes readable if the broker dies."""
+        return self._line.fileno()
+
+    def close(self) -> None:
+        os.kill(self._pid, signal.SIGKILL)
+        os.waitpid(self._pid, 0)
 
     def attach(self, folder: str) -> bool:
         """Hand the calls of this process, a sandbox, to the broker. Return whether that worked."""
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         with self._line, open("/proc/self/mem", "rb", buffering=0) as memory:
             try:
                 listener = self._filter.load(with_listener=True)
@@ -62,11 +67,6 @@ class Broker:
             except ConnectionError:  # The broker was killed. Share its end, and be started again.
                 os.kill(os.getpid(), signal.SIGKILL)
         return True
-
-    def _end_with_broker(self, *_: object) -> None:
-        """End the fork server and so its sandboxes, which the grader then starts again."""
-        if os.waitpid(self._pid, os.WNOHANG)[0]:
-            os._exit(1)
 
     def _serve(self, line: socket.socket) -> None:
         libc = ctypes.CDLL(None, use_errno=True)

@@ -46,6 +46,7 @@ class Confinement:
         try:
             from grader.sandbox.guest import syscalls
             self.syscalls = syscalls.allow_list()
+            self.plain_files_only = syscalls.plain_files_only()
         except (RuntimeError, OSError):
             self.lacks.append(NO_LIBSECCOMP)
         abi = _landlock_abi()
@@ -67,7 +68,7 @@ class Confinement:
         roots = {os.path.realpath(path) for path in settings["readable"] + SYSTEM_FILES}
         self.readable = [path for root in roots for path in _around(root, settings["private"])]
 
-    def enter(self, folder: str) -> list[str]:
+    def enter(self, folder: str, is_shared: bool) -> list[str]:
         """Confine this process to a scratch folder, and say what the system lacks for that."""
         if sys.platform != "linux":
             return self.lacks
@@ -88,6 +89,8 @@ class Confinement:
                 from grader.sandbox.guest.syscalls import signals_only_to
 
                 signals_only_to(os.getpid(), never={*OUTSIDE_SIGNALS, signal.SIGSTOP}).load()
+                if is_shared:
+                    self.plain_files_only.load()
                 self.syscalls.load()
         except OSError as error:
             lacks.append(f"the system refused a step ({error})")

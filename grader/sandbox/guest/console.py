@@ -1,10 +1,13 @@
 """The keyboard and screen that a student's code sees: no input, and output that stays small."""
 import io
+import logging
 import sys
+import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
-KEPT_BYTES = 16_000
+KEPT_BYTES = 1_000_000  # Of one call's output.
 
 
 class KeyboardError(EOFError):
@@ -22,7 +25,7 @@ class _Tail(io.RawIOBase):
     """Keeps only the end of what is written."""
 
     def __init__(self) -> None:
-        self.kept = b""
+        self._kept = bytearray()
 
     def writable(self) -> bool:
         return True
@@ -31,26 +34,55 @@ class _Tail(io.RawIOBase):
         return 1  # The null device.
 
     def write(self, chunk: Any) -> int:
-        self.kept = (self.kept + bytes(chunk[-KEPT_BYTES:]))[-KEPT_BYTES:]
+        self._kept += chunk[-KEPT_BYTES:]
+        del self._kept[:-KEPT_BYTES]
         return len(chunk)
+
+    def close(self) -> None:
+        """Stay open: code that wraps sys.stdout.buffer anew closes it when the wrapper goes."""
+
+    def take(self) -> str:
+        text = self._kept.decode(errors="replace")
+        self._kept.clear()
+        return text
 
 
 class Console:
-    """Making one puts it in the place of the standard streams."""
-
     def __init__(self) -> None:
-        self._tail = _Tail()
-        # Held here too: a stream that is dropped closes the buffer that a student has rewrapped.
-        self._streams = sys.stdout, sys.stderr = _text(self._tail), _text(_Tail())
+        self._printed, self._errors = _Tail(), _Tail()
+        self.install()
+
+    def install(self) -> None:
+        """Take the place of the standard streams, with nothing printed so far."""
+        self.take()
+        sys.stdout, sys.stderr = self._streams = _text(self._printed), _text(self._errors)
         sys.stdin = _NoKeyboard()
         sys.breakpointhook = sys.stdin.read
 
-    def take_printed(self) -> str:
-        with suppress(Exception):  # The code may have closed or replaced the stream.
-            sys.stdout.flush()
-        printed, self._tail.kept = self._tail.kept, b""
-        return printed.decode(errors="replace")
+    def take(self) -> tuple[str, str]:
+        """Return what has been written to each stream since the last time."""
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(Exception):  # The code may have closed or replaced the stream.
+                stream.flush()
+        return self._printed.take(), self._errors.take()
 
 
 def _text(tail: _Tail) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BufferedWriter(tail), "utf-8", "backslashreplace", newline="\n")
+
+
+def forward_warnings(warn: Callable[[str, type], None]) -> None:
+    warnings.simplefilter("always")
+    setattr(warnings, "showwarning", lambda message, kind, *_: warn(str(message), kind))
+
+
+def forward_logs(log: Callable[[str, int, str], None]) -> None:
+    make_record = logging.getLogRecordFactory()
+
+    def make_and_forward(*args: Any, **options: Any) -> logging.LogRecord:
+        record = make_record(*args, **options)
+        log(record.name, record.levelno, record.getMessage())
+        return record
+
+    logging.setLogRecordFactory(make_and_forward)
+    logging.root.setLevel(logging.DEBUG)

@@ -6,6 +6,7 @@ import gc
 import importlib
 import json
 import os
+import select
 import signal
 import socket
 import sys
@@ -18,6 +19,7 @@ from grader.sandbox.guest.confine import Confinement
 
 # Imported before the fork, so that no student's first call pays for them.
 COMMON = ["collections", "dataclasses", "itertools", "pathlib", "string", "unicodedata"]
+SERVICES = [f"grader.sandbox.guest.{name}" for name in ("interface", "patches", "probe", "program")]
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -27,7 +29,7 @@ def main(settings: dict[str, Any]) -> None:
     sys.argv[:] = ["python"]
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
         os.environ.pop(name, None)
-    modules = [importlib.import_module(name) for name in COMMON + settings["preload"]]
+    modules = [importlib.import_module(name) for name in COMMON + SERVICES + settings["preload"]]
     confinement = Confinement(settings)
     if not settings["fork"]:
         server.serve(os.dup(0), os.dup(1), confinement)
@@ -42,7 +44,9 @@ def _fork_on_request(control: socket.socket, confinement: Confinement, modules: 
     """Answer two descriptors with a new child's id, and an id with that child's exit code."""
     children, births = set(), 0
     with suppress(ConnectionError):
-        while True:
+        # Without its broker this server ends, and with it its sandboxes. The grader starts again.
+        watched: list[Any] = [control, confinement.broker] if confinement.broker else [control]
+        while select.select(watched, [], [])[0] == [control]:
             request, pipes, _, _ = socket.recv_fds(control, 64, 2)
             if not request:
                 break
@@ -58,6 +62,8 @@ def _fork_on_request(control: socket.socket, confinement: Confinement, modules: 
             control.sendall(b"%d" % answer)
     for child in children:  # The grader is gone, and nothing may outlive it.
         _end(child, confinement)
+    if confinement.broker:
+        confinement.broker.close()
 
 
 def _warm_up(modules: list[Any]) -> None:

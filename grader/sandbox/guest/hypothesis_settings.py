@@ -13,7 +13,7 @@ def load_profile() -> None:
     from hypothesis import Phase, settings
 
     phases = [Phase.explicit, Phase.generate, Phase.shrink]
-    settings.register_profile("grader", phases=phases, **_repeatable())
+    settings.register_profile("grader", phases=phases, report_multiple_bugs=False, **_repeatable())
     settings.load_profile("grader")
 
 

@@ -1,30 +1,49 @@
-"""Runs a student's file as `python FILE ARG...` would. A sandbox cannot start a real process."""
+"""Runs a student's file as `python FILE ARG...` would, in a sandbox that is used for no more."""
+import atexit
+import gc
 import io
 import os
 import runpy
 import sys
-from contextlib import redirect_stderr
+from typing import Any
 
-KEPT_CHARACTERS = 2000
+from grader.sandbox.guest import seeding, server
 
 
-def python(file: str, *args: str) -> dict[str, int | str]:
-    """Return the exit status and standard error. What would be a traceback is raised as it is."""
-    usual_argv, sys.argv = sys.argv, [file, *args]
-    if logging := sys.modules.get("logging"):
-        logging.root.handlers.clear()  # They would write to the stream of an earlier run.
-    written = io.BytesIO()
-    stream = io.TextIOWrapper(written, "utf-8", "backslashreplace", write_through=True)
-    status, farewell = 0, ""
+def run(command: list[str], typed: bytes, folder: str, variables: dict[str, str],
+        number: int) -> tuple[int, str, str]:
+    """Return the exit status and both streams. What would be a traceback is raised as it is."""
+    os.chdir(folder)
+    os.environ.update(variables)
+    seeding.seed(number)  # Each run of a check draws other numbers.
+    sys.stdin = io.TextIOWrapper(io.BytesIO(typed), "utf-8")
+    status = 0
     try:
-        with redirect_stderr(stream):
-            runpy.run_path(os.path.abspath(file), run_name="__main__")
+        if command[0] == "-m":
+            sys.argv = command[1:]
+            runpy.run_module(command[1], run_name="__main__", alter_sys=True)
+        else:
+            sys.argv = command
+            sys.path[0] = os.path.dirname(os.path.abspath(command[0]))
+            runpy.run_path(os.path.abspath(command[0]), run_name="__main__")
     except SystemExit as end:
         if isinstance(end.code, int):
             status = end.code % 256
         elif end.code is not None:
-            status, farewell = 1, str(end.code)
-    finally:
-        sys.argv = usual_argv
-    errors = written.getvalue().decode(errors="replace") + farewell
-    return {"status": status, "errors": errors[-KEPT_CHARACTERS:]}
+            status = 1
+            print(end.code, file=sys.stderr)
+    atexit._run_exitfuncs()
+    gc.collect()  # This flushes the files that it left open.
+    return status, *server.current().console.take()
+
+
+def run_path(path: str, *args: Any, **options: Any) -> dict[str, Any]:
+    return _own_names(runpy.run_path(os.path.abspath(path), *args, **options))
+
+
+def run_module(*args: Any, **options: Any) -> dict[str, Any]:
+    return _own_names(runpy.run_module(*args, **options))
+
+
+def _own_names(namespace: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in namespace.items() if not name.startswith("__")}

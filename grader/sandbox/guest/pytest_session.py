@@ -1,4 +1,4 @@
-"""A pytest session that stays open, so that pytest starts up once and not once per submission."""
+"""pytest, started once and left open, so that no submission pays for its start-up."""
 import os
 from collections.abc import Sequence
 
@@ -9,13 +9,19 @@ UNUSED_PLUGINS = ["cacheprovider", "debugging", "doctest", "faulthandler", "juni
                   "threadexception", "unraisableexception"]
 
 
-def open_session(options: Sequence[str], without: Sequence[str] = ()) -> pytest.Session:
-    """Start pytest as far as the point where it would collect. It reads nobody's configuration."""
+def configure(options: Sequence[str], without: Sequence[str] = ()) -> pytest.Config:
+    """Load pytest's plugins. It reads nobody's configuration."""
     os.environ.pop("PYTEST_PLUGINS", None)
     config = pytest.Config.fromdictargs({}, [
         "-c", os.devnull, "--noconftest", "--disable-plugin-autoload", *options,
         *(f"-pno:{name}" for name in (*UNUSED_PLUGINS, *without))])
-    session = pytest.Session.from_config(config)
+    vars(config.option).update(usepdb=False, trace=False)  # Its unittest support asks for them.
     config._do_configure()
+    return config
+
+
+def start_session(config: pytest.Config) -> pytest.Session:
+    """Take a session as far as the point where it would collect."""
+    session = pytest.Session.from_config(config)
     config.hook.pytest_sessionstart(session=session)
     return session

@@ -3,6 +3,8 @@ import os
 import random
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 SEED = 20_260_301
@@ -11,18 +13,29 @@ _entropy = random.Random()
 _seed_generator = random.Random.seed
 
 
-def seed() -> None:
+def seed(variant: int = 0) -> None:
     """Seed every source of chance, also those that would ask the system: secrets, Random()."""
-    _entropy.seed(SEED + 1)
+    _entropy.seed(SEED + 2 * variant + 1)
     os.urandom = _entropy.randbytes
     setattr(random, "_urandom", _entropy.randbytes)
     setattr(random.Random, "seed", _seed_repeatably)
     shared = getattr(random, "_inst")
     random.seed = shared.seed
-    shared.seed(SEED)
+    shared.seed(SEED + 2 * variant)
     if numpy_random := sys.modules.get("numpy.random"):
         setattr(numpy_random.bit_generator, "randbits", _entropy.getrandbits)
-        numpy_random.seed(SEED)
+        numpy_random.seed(SEED + 2 * variant)
+
+
+@contextmanager
+def undisturbed() -> Iterator[None]:
+    """Put the shared generators back as they were, whatever is drawn or seeded meanwhile."""
+    numpy_random = sys.modules.get("numpy.random")
+    state, numpy_state = random.getstate(), numpy_random and numpy_random.get_state()
+    yield
+    random.setstate(state)
+    if numpy_random:
+        numpy_random.set_state(numpy_state)
 
 
 def has_drawn() -> bool:

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+           ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in"}
+
 
 def statements_in(module: ast.Module) -> Iterator[ast.AST]:
     """Much quicker than ast.walk, which visits every expression too."""

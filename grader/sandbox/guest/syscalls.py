@@ -126,6 +126,14 @@ def signals_only_to(pid: int, never: Collection[int]) -> Filter:
     return Filter(rules)
 
 
+def plain_files_only() -> Filter:
+    """A check that opened a link would read what it points to, and one on a fifo would hang."""
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    for name in ("symlink", "symlinkat", "mknod", "mknodat"):
+        _add(rules, seccomp.ERRNO(errno.EPERM), name)
+    return Filter(rules)
+
+
 def handing_over(calls: Iterable[str]) -> Filter:
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     for name in calls:

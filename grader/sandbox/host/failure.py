@@ -3,8 +3,9 @@ import errno
 import re
 from collections.abc import Mapping
 
-from msgspec import Struct
+from msgspec.structs import asdict
 
+from grader.sandbox.guest.messages import Raised
 from grader.sandbox.host.watchdog import DISK_FULL, MEMORY_FULL, TOO_SLOW
 
 FORBIDDEN = ("Your code tried something that the grader does not allow, such as starting a "
@@ -24,17 +25,14 @@ CAUSES_BY_ERRNO = {errno.EPERM: FORBIDDEN, errno.EFBIG: DISK_FULL, errno.ENOMEM:
 NOT_WRITTEN = "is not written yet."
 
 
-class Failure(Struct, kw_only=True):
+class Failure(Raised, kw_only=True):
     """All fields but `stopped` come from the sandbox, so they are the student's text."""
 
-    kinds: list[str] = []  # The exception's class, then its bases.
-    text: str = ""
-    errno: int = 0
-    file: str = ""
-    line: int = 0
-    function: str = ""
-    printed: str = ""
     stopped: str = ""  # Our own account, where the process overran, died or was killed.
+
+    @staticmethod
+    def of(raised: Raised | None, stopped: str = "") -> "Failure":
+        return Failure(**asdict(raised or Raised()), stopped=stopped)
 
     @property
     def is_stub(self) -> bool:
@@ -80,15 +78,3 @@ class StudentError(Exception):
     def __init__(self, failure: Failure) -> None:
         Exception.__init__(self, failure.summary())
         self.failure = failure
-
-
-# So that a check can say pytest.raises(ValueError), as if the code were local.
-_ERRORS = {kind.__name__: type(kind.__name__, (StudentError, kind), {})
-           for kind in (ValueError, TypeError, KeyError, IndexError, FileNotFoundError, OSError)}
-
-
-def error_for(failure: Failure) -> StudentError:
-    kinds = [] if failure.stopped else failure.kinds
-    error: StudentError = next((_ERRORS[kind] for kind in kinds if kind in _ERRORS),
-                               StudentError)(failure)
-    return error

@@ -10,6 +10,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -44,6 +45,7 @@ def library_folders() -> list[str]:
         path.is_relative_to(standard) or path.name in ("site-packages", "dist-packages", "DLLs"))]
 
 
+@cache  # While checks run, the temporary folder is a sandbox's.
 def _quick_disk() -> str:
     """Keep scratch files in memory, if there is plenty and the user has named no other place."""
     if "TMPDIR" not in os.environ and os.access(MEMORY_DISK, os.W_OK) \

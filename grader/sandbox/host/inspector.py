@@ -6,7 +6,7 @@ from typing import Any
 from grader.errors import GraderError
 from grader.sandbox.host.budget import TimeLimit, single_limit
 from grader.sandbox.host.failure import StudentError
-from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandbox import Sandbox
 from grader.sandbox.host.sandboxes import INSPECTOR, Sandboxes
 
 
@@ -28,9 +28,9 @@ class Inspector:
                 self._sandbox, self._files = self._sandboxes.open({}), {}
             try:
                 if files is not self._files:
-                    self._sandbox.call(Reference(INSPECTOR, "receive"), [files], limit)
+                    self._sandbox.call(f"{INSPECTOR}:receive", [files], limit)
                     self._files = files
-                return self._sandbox.call(Reference(INSPECTOR, function), args, limit).value
+                return self._sandbox.call(f"{INSPECTOR}:{function}", args, limit)
             except StudentError as error:
                 self._sandbox.close()
                 if error.failure.is_exhaustion:

@@ -3,10 +3,10 @@ import os
 import select
 import signal
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -15,10 +15,11 @@ from grader.errors import DISK_FULL, GraderError, MachineError
 from grader.files import write_tree
 from grader.sandbox.guest import scratch
 from grader.sandbox.guest.confine import OUTSIDE_SIGNALS
-from grader.sandbox.guest.wire import Wire
+from grader.sandbox.guest.messages import (Call, Channel, Event, Message, Raised, Ready, Reply,
+                                           Request, Result, Start, TooLargeError)
 from grader.sandbox.host.budget import TimeLimit
 from grader.sandbox.host.disk import DiskLimit
-from grader.sandbox.host.failure import Failure, StudentError, error_for
+from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.fork_server import ForkServer
 from grader.sandbox.host.machine import require_room, writing_to
 from grader.sandbox.host.watchdog import Watchdog
@@ -27,73 +28,74 @@ GARBLED = "Your code interfered with the grader's connection to it."
 TOO_LARGE = "Your code returned far more data than any right answer holds."
 EXITED = "Your code ended the Python process. Remove any call such as os._exit()."
 CRASHED = "Your code crashed the Python process (%s)."
-
-
-class Reference:
-    """Names something in the sandbox: a module or an object's number, then attributes."""
-
-    def __init__(self, *path: str | int) -> None:
-        self._path = path
-
-
-class Answer(NamedTuple):
-    value: Any
-    printed: str
+# What a message can raise as it is read, if the student's code has had a hand in it.
+MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, ImportError,
+             AttributeError, StopIteration, msgspec.DecodeError)
 
 
 class Sandbox:
-    def __init__(self, fork_server: ForkServer, files: Mapping[str, bytes],
-                 observers: Path | None = None,
-                 wrap: Callable[[int, str], Reference] | None = None,
-                 libraries: Sequence[str] = ()) -> None:
-        """`wrap` makes the stand-in for an object, from its number and its class's name."""
-        with writing_to(fork_server.disk):
-            self.folder = tempfile.mkdtemp(dir=fork_server.base)
-            write_tree(Path(self.folder, scratch.WORK), files)
+    def __init__(self, fork_server: ForkServer, files: "Mapping[str, bytes] | Sandbox",
+                 observers: Path | None = None, libraries: Sequence[str] = (),
+                 is_shared: bool = False) -> None:
+        """Given another sandbox in place of files, it works in that one's folder."""
+        self._borrows_folder = isinstance(files, Sandbox)
+        if isinstance(files, Sandbox):
+            self.folder: str = files.folder
+            self._given: Collection[bytes] = files._given
+        else:
+            self._given = files.values()
+            with writing_to(fork_server.disk):
+                self.folder = tempfile.mkdtemp(dir=fork_server.base)
+                write_tree(Path(self.folder, scratch.WORK), files)
         self.is_open = True
         self._fork_server = fork_server
         self._is_reading = self._has_hung_up = False
-        self._wrap = wrap or (lambda number, _: Reference(number))
-        self._max_answer = int(fork_server.limits.answer_mb * MB)
-        self._wire = Wire(lambda reference: reference._path, self._resolve)
-        self._number = 0
         self._child = fork_server.spawn()
-        self._send([self.folder, observers and str(observers), list(libraries)])
-        if not (greeting := self._child.answers.readline()):
+        self._channel = Channel(self._child.answers, self._child.requests,
+                                int(fork_server.limits.answer_mb * MB))
+        self._send(Start(self.folder, str(observers or ""), list(libraries), is_shared))
+        if not (greeting := self._channel.read()):
             _refuse_outside_kill(self._end())
             require_room(fork_server.disk)
             raise GraderError("The sandbox failed before it ran any of the submission.")
-        pid, self.lacks, self.changes_user, self.observers = self._wire.loads(greeting)[2]
-        self.watchdog = Watchdog(pid, fork_server.limits,
-                                 DiskLimit(pid, self.folder, fork_server.limits, files.values()),
-                                 self._is_awaited)
+        ready = self._channel.unpack(greeting)
+        assert isinstance(ready, Ready)
+        self.lacks, self.changes_user = ready.lacks, ready.changes_user
+        self.observers = ready.observers
+        disk = DiskLimit(ready.pid, self.folder, fork_server.limits, self._given)
+        self.watchdog = Watchdog(ready.pid, fork_server.limits, disk, self._is_awaited)
 
-    def call(self, function: Reference, args: Sequence[Any], limit: TimeLimit,
-             options: Mapping[str, Any] | None = None,
-             on_event: Callable[[Any], None] | None = None) -> Answer:
-        """Call a function in the sandbox. If it gives no result, raise StudentError."""
-        self._number += 1
-        self.watchdog.limit = limit
-        try:
-            self._send([function, list(args), options or {}])
-            kind, body, printed = self._receive()
-            while kind == "event" and on_event:
-                on_event(body)
-                kind, body, printed = self._receive()
-            failure = None if kind == "value" else msgspec.convert(body, Failure)
-        except (ValueError, TypeError, LookupError, OverflowError, RecursionError, ImportError,
-                msgspec.ValidationError):
-            raise self._stop(GARBLED) from None
-        finally:
-            limit, self.watchdog.limit = self.watchdog.limit, None
-        if failure or limit.violation:
-            failure = failure or Failure()
-            failure.stopped, failure.printed = limit.violation, printed
-            self.rule_out_full_disk(failure)
-            if limit.violation or "MemoryError" in failure.kinds:
-                self.close()
-            raise error_for(failure)
-        return Answer(body, printed)
+    @property
+    def violation(self) -> str:
+        return self.watchdog.limit.violation if self.watchdog.limit else ""
+
+    def call(self, function: str, args: Sequence[Any], limit: TimeLimit, returns: Any = Any,
+             on_event: Callable[[Any], None] | None = None) -> Any:
+        """Call "module:name" in the sandbox. Unless it gives a `returns`, raise StudentError."""
+        with self._within(limit):
+            self._send(Call(function, list(args), bool(on_event)))
+            message = self._receive()
+            while isinstance(message, Event) and on_event:
+                on_event(message.body)
+                message = self._receive()
+            if not isinstance(message, Result):
+                raise ValueError("a message out of turn")
+            self._stop_if_spoilt(message.raised)
+            if message.raised:
+                failure = Failure.of(message.raised)
+                self.rule_out_full_disk(failure)
+                raise StudentError(failure)
+            return msgspec.convert(message.value, returns)
+
+    def exchange(self, message: Request | Reply, limit: TimeLimit) -> Request | Reply:
+        """Send one message of a link, and return the next. See remote/link.py."""
+        with self._within(limit):
+            self._send(message)
+            answer = self._receive()
+            if not isinstance(answer, (Request, Reply)):
+                raise ValueError("a message out of turn")
+            self._stop_if_spoilt(answer.raised if isinstance(answer, Reply) else None)
+            return answer
 
     def rule_out_full_disk(self, failure: Failure) -> None:
         """Raise MachineError if the failure may be the disk's, whatever it looks like."""
@@ -120,7 +122,8 @@ class Sandbox:
         for pipe in (self._child.requests, self._child.answers):
             with suppress(OSError):
                 pipe.close()
-        scratch.remove(self.folder)
+        if not self._borrows_folder:
+            scratch.remove(self.folder)
         return exit_code
 
     def _is_awaited(self) -> bool:
@@ -128,26 +131,33 @@ class Sandbox:
             return not select.select([self._child.answers], [], [], 0)[0]
         return self._is_reading or self._has_hung_up
 
-    def _send(self, message: Any) -> None:
-        line = self._wire.dumps(message)
+    @contextmanager
+    def _within(self, limit: TimeLimit) -> Iterator[None]:
+        self.watchdog.limit = limit
+        try:
+            yield
+        except MALFORMED as error:
+            raise self._stop(TOO_LARGE if isinstance(error, TooLargeError) else GARBLED) from None
+        finally:
+            self.watchdog.limit = None
+
+    def _send(self, message: Message) -> None:
         with suppress(OSError):  # The process is dead, which reading its answer will show.
-            self._child.requests.write(line)
-            self._child.requests.flush()
+            self._channel.write(self._channel.pack(message))
 
-    def _receive(self) -> tuple[str, Any, str]:
+    def _receive(self) -> Message:
         self._is_reading = True
-        line = self._child.answers.readline(self._max_answer)
+        body = self._channel.read()
         self._is_reading = False
-        if not line.endswith(b"\n"):
-            raise self._stop(TOO_LARGE) if len(line) == self._max_answer else self._death()
-        number, kind, body, printed = self._wire.loads(line)
-        if number != self._number:
-            raise ValueError("an answer out of turn")
-        return kind, body, str(printed)
+        if body is None:
+            raise self._death()
+        return self._channel.unpack(body)
 
-    def _resolve(self, reference: list[Any]) -> Reference:
-        number, class_name = reference
-        return self._wrap(int(number), str(class_name)[:60])
+    def _stop_if_spoilt(self, raised: Raised | None) -> None:
+        """After a violation, or with its memory used up, the process is of no further use."""
+        if self.violation or raised and "MemoryError" in raised.kinds:
+            self.close()
+            raise StudentError(Failure.of(raised, self.violation))
 
     def _stop(self, cause: str) -> StudentError:
         self.close()
@@ -161,10 +171,6 @@ class Sandbox:
         if not self.violation:
             _refuse_outside_kill(exit_code)
         return self._stop(EXITED if exit_code >= 0 else CRASHED % signal.strsignal(-exit_code))
-
-    @property
-    def violation(self) -> str:
-        return self.watchdog.limit.violation if self.watchdog.limit else ""
 
 
 def _refuse_outside_kill(exit_code: int) -> None:

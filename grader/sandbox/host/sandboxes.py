@@ -3,7 +3,7 @@ import os
 import socket
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from grader.sandbox.guest.imports import TEST_LIBRARIES
 from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
 from grader.sandbox.host.fork_server import ForkServer, library_folders
-from grader.sandbox.host.sandbox import Reference, Sandbox
+from grader.sandbox.host.sandbox import Sandbox
 
 # The plain fork server preloads this, which saves starting a second one.
 INSPECTOR = "grader.sandbox.guest.inspector"
@@ -47,16 +47,15 @@ class Sandboxes:
                 self._fork_servers[key] = ForkServer(key, self.course, self.private)
             return self._fork_servers[key]
 
-    def open(self, files: Mapping[str, bytes], preload: Sequence[str] = (),
-             observers: Path | None = None,
-             wrap: Callable[[int, str], Reference] | None = None,
-             libraries: Sequence[str] = ()) -> Sandbox:
+    def open(self, files: Mapping[str, bytes] | Sandbox, preload: Sequence[str] = (),
+             observers: Path | None = None, libraries: Sequence[str] = (),
+             is_shared: bool = False) -> Sandbox:
         """Start a sandbox on a copy of the files. None of them has been run yet."""
         is_confined = self.is_confined()
         # Loaded beforehand, a library takes none of the student's memory. NumPy can take it all.
         loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
         preload = [*preload, *(name for name in libraries if name not in loaded)]
-        sandbox = Sandbox(self.warm(preload), files, observers, wrap, libraries)
+        sandbox = Sandbox(self.warm(preload), files, observers, libraries, is_shared)
         if is_confined and self._probed and sandbox.lacks != self._probed.lacks:
             sandbox.close()
             raise GraderError(f"Confinement failed: {'; '.join(sandbox.lacks)}.")
@@ -96,8 +95,8 @@ class Sandboxes:
             by_mode = [str(path) for path in self.private] if sandbox.changes_user else []
             args = [str(canary), listener.getsockname()[1], by_mode, library_folders()]
             try:
-                return list(sandbox.call(Reference("self", "probe", "escapes"), args,
-                                         single_limit(PROBE_SECONDS))[0])
+                return list(sandbox.call("grader.sandbox.guest.probe:escapes", args,
+                                         single_limit(PROBE_SECONDS), list[str]))
             except StudentError as error:
                 raise GraderError(f"The sandbox's probe failed: {error}") from None
 

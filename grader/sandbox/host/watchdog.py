@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 TICK = 0.05
 QUIET_TICKS = 3  # Most sandboxes are done by then, and so are never measured.
-MAX_STEP = 1.0  # Seconds charged for one tick. More means that we were paused, and could not act.
+MAX_STEP = 0.5  # Seconds charged for one tick. More means that we were paused, and could not act.
 GRACE_TICKS = 6  # Between asking the code to stop and killing it.
 TOO_SLOW = "Your code was stopped: it ran too long. Look for a loop that never ends."
 ASLEEP = "Your code was stopped: it slept or waited too long."
@@ -69,10 +69,10 @@ class Watchdog(threading.Thread):
         is_asleep = reading.is_asleep and is_awaited
         seconds = min(max(reading.cpu_seconds, TICK if is_asleep else 0), MAX_STEP)
         limit.budget.spent += seconds
-        # A first reading includes earlier calls, and so does one taken while answers lie unread.
-        if limit.is_measured and is_awaited:
+        # A first reading includes earlier calls. One after a pause may include later tests.
+        if limit.is_measured and (is_awaited or seconds < MAX_STEP):
             limit.spent += seconds
-        limit.is_measured = is_awaited
+        limit.is_measured = True
         if limit.is_over:
             return ASLEEP if is_asleep else TOO_SLOW
         # Linux refuses the memory long before this. Other systems do not.

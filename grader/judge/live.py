@@ -1,0 +1,123 @@
+"""The checks, imported against one sandbox, and run there one at a time."""
+import os
+import random
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import wraps
+from typing import Any
+
+import pytest
+
+from grader.judge import guard, stand_ins
+from grader.judge.importer import Importer
+from grader.judge.placeholder import Placeholder
+from grader.judge.properties import configure_hypothesis
+from grader.judge.session import CheckSession
+from grader.judge.student import RUNNING, NotRunError, StudentCode
+from grader.judge.suite import OfficialCheck, by_function, is_left_out
+from grader.judge.surroundings import PATCHING
+from grader.sandbox.guest import hypothesis_settings
+from grader.sandbox.guest.seeding import SEED
+
+NO_SUCH_CASE = "With your code, this check has nothing to run on."
+
+
+class OvertimeError(BaseException):
+    """A check itself goes on and on, as over a count that the student's code gave."""
+
+
+class LiveChecks(ExitStack):
+    def __init__(self, config: pytest.Config, student: StudentCode) -> None:
+        super().__init__()
+        self.link, self._student = student.link, student
+        self.has_missed = False  # Whether a check file asked in vain for a name of the student's.
+        self._files: dict[str, dict[str, list[pytest.Item]] | BaseException] = {}
+        guard.install()
+        if student.checks.mentions("import hypothesis", "from hypothesis"):
+            configure_hypothesis()
+        with ExitStack() as stack:
+            RUNNING.append(student)
+            stack.callback(RUNNING.pop)
+            stack.enter_context(stand_ins.in_place(student))
+            importer = Importer(student.checks, self._load, stand_ins.BUILTINS)
+            self._session = stack.enter_context(CheckSession(
+                config, student.checks, importer, student.note, stand_ins.Fixtures()))
+            self.push(stack.pop_all())
+
+    def run(self, check: OfficialCheck) -> None:
+        """Run one check. What goes wrong is noted with the student's code."""
+        student = self._student
+        with _cpu_limit(student.policy.limits.part_seconds / 2):
+            if check.file not in self._files:
+                self._files[check.file] = self._collect(check.file)
+            found = self._files[check.file]
+            if isinstance(found, BaseException):
+                return student.note(found)
+            items = found.get(check.function, [])
+            # Where the cases are made from the student's data, each must pass.
+            items = items[check.case:check.case + 1] if len(items) == check.cases else items
+            if not items or any(map(is_left_out, items)):
+                return student.note(AssertionError(NO_SUCH_CASE))
+            for item in items:
+                self._prepare(item)
+                self._session.run(item)
+
+    def _load(self, name: str, reload: bool) -> Any:
+        if reason := self._student.broken.get(name):
+            return Placeholder(lambda: self._student.fail(NotRunError(reason)))
+        return self.link.load(name, reload)
+
+    def _collect(self, file: str) -> dict[str, list[pytest.Item]] | BaseException:
+        student = self._student
+        try:
+            misses = self.link.misses
+            module = self._session.load(file)
+            self.has_missed |= self.link.misses > misses
+            items = self._session.collect(file)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            student.transcript.clear()
+            return student.error or error
+        if student.checks.mentions(*PATCHING):
+            for name, source in student.checks.sources.items():
+                if name == file or name not in student.checks.rubric.checks:
+                    self.link.surroundings.watch_what_is_patched_in(
+                        module, source.decode(errors="replace"))
+        student.transcript.clear()
+        return by_function(items)
+
+    def _prepare(self, item: Any) -> None:
+        random.seed(SEED)
+        if numpy_random := sys.modules.get("numpy.random"):
+            numpy_random.seed(SEED)
+        if handle := getattr(item.function, "hypothesis", None):
+            hypothesis_settings.override_own(item.function)
+            example = handle.inner_test
+
+            @wraps(example)
+            def from_a_clean_transcript(*args: Any, **options: Any) -> Any:
+                self._student.transcript.clear()
+                return example(*args, **options)
+
+            handle.inner_test = from_a_clean_transcript
+
+
+@contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    if os.name != "posix" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def stop(*_: Any) -> None:
+        raise OvertimeError("the check did not end")
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

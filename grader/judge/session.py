@@ -1,0 +1,90 @@
+"""A pytest session over one part's checks. pytest itself starts once, and serves many of these."""
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from grader.judge.importer import Importer
+from grader.judge.part_checks import PartChecks
+from grader.sandbox.guest.pytest_session import configure, start_session
+
+UNUSED_PLUGINS = ["legacypath", "tmpdir", "warnings"]
+# Each of these costs time in every test, so it is loaded only if a check has one of its words.
+OPTIONAL_PLUGINS = {"capture": ("capsys", "capfd", "capteesys", "subtests"), "logging": ("caplog",),
+                    "subtests": ("subTest", "subtests"), "skipping": ("skip", "xfail")}
+
+
+def configure_for(checks: PartChecks) -> pytest.Config:
+    unused = [name for name, words in OPTIONAL_PLUGINS.items() if not checks.mentions(*words)]
+    options = [] if "capture" in unused else ["--capture=no"]
+    return configure([f"--rootdir={checks.folder}", *options], without=UNUSED_PLUGINS + unused)
+
+
+class CheckSession(ExitStack):
+    """It is also a plugin of the session, through which it learns how each test ends."""
+
+    def __init__(self, config: pytest.Config, checks: PartChecks, importer: Importer,
+                 on_error: Callable[[BaseException], None], *plugins: object) -> None:
+        super().__init__()
+        self._config, self._checks, self._importer = config, checks, importer
+        self._on_error = on_error
+        self._has_conftests = False
+        self.enter_context(importer)
+        self._session = start_session(config)
+        for name in ("session", "funcmanage"):
+            self.callback(config.pluginmanager.unregister, name=name)
+        for plugin in (self, *plugins):
+            self._register(plugin)
+        self.callback(self._tear_down, None)
+
+    def load(self, file: str) -> ModuleType:
+        """Import a check file. What goes wrong is raised as it is."""
+        if not self._has_conftests:
+            for name in sorted(self._checks.sources, key=len):
+                if Path(name).name == "conftest.py":
+                    self._register(self._importer.load(name))
+            self._has_conftests = True
+        return self._importer.load(file)
+
+    def collect(self, file: str) -> list[pytest.Item]:
+        module = self.load(file)
+        node = pytest.Module.from_parent(self._session, path=self._checks.folder / file)
+        node.obj = module
+        marks = vars(module).get("pytestmark", [])
+        for mark in marks if isinstance(marks, list) else [marks]:
+            node.add_marker(mark)
+        items = _tests_in(node)
+        self._config.hook.pytest_collection_modifyitems(session=self._session, config=self._config,
+                                                        items=items)
+        return items
+
+    def run(self, item: pytest.Item) -> None:
+        """The fixtures of its class and module stay set up, as the next test is not known yet."""
+        self._tear_down(item)
+        self._config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent)
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
+        """Keep the exception, and spare pytest its own slow account of it."""
+        if call.excinfo:
+            self._on_error(call.excinfo.value)
+        return pytest.TestReport(item.nodeid, ("", None, ""), {},
+                                 "failed" if call.excinfo else "passed", None, call.when)
+
+    def _register(self, plugin: object) -> None:
+        if not self._config.pluginmanager.is_registered(plugin):
+            self._config.pluginmanager.register(plugin, f"slm-{id(plugin)}")
+            self.callback(self._config.pluginmanager.unregister, plugin)
+
+    def _tear_down(self, next_item: pytest.Item | None) -> None:
+        tear_down = self._session._setupstate.teardown_exact
+        with suppress(Exception, pytest.fail.Exception):  # Its tests have their verdicts.
+            tear_down(next_item)
+
+
+def _tests_in(node: pytest.Item | pytest.Collector) -> list[pytest.Item]:
+    if isinstance(node, pytest.Item):
+        return [node]
+    return [item for child in node.collect() for item in _tests_in(child)]
