@@ -1,4 +1,5 @@
 """Who is who: across the downloads of a term, and in what staff write."""
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from unicodedata import normalize
@@ -157,4 +158,6 @@ def _add(student: Student, students: dict[str, Student], taken: set[str]) -> Stu
 def file_name_of(text: str) -> str:
     """Return a name that is safe on any disk."""
     safe = (each if is_letter(each) or each in "@.-" else "_" for each in normalize("NFC", text))
-    return "".join(safe).strip(".-")[:50] or "_"
+    name = "".join(safe).strip(".-")[:50] or "_"
+    encoding = sys.getfilesystemencoding()
+    return name.encode(encoding, "replace").decode(encoding).replace("?", "_")
