@@ -186,8 +186,8 @@ def test_a_cluster_grades_with_the_clients_course_and_outlives_a_worker(desk, cl
     edit(desk.course / "grader/official/x/hidden.py", "== 2 *", "== 3 *")
     edit(desk.course / "assignment/x/rubric.toml", "points = 10", "points = 20")
     path = desk.download(TWO)
-    assert column(desk.grade(path, "--scheduler", address)) == {"student-a": "12",
-                                                                "student-b": "12"}
+    assert column(desk.grade(path, "--scheduler", address)) == dict.fromkeys(
+        [*ALL_RIGHT, "student-a", "student-b"], "12")
     append(desk.course / "grader/score/points.py", "# Changed here, and not on the workers.")
     assert "another version of the grader" in desk.refusal(path, "--scheduler", address)
 

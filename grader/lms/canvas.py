@@ -64,7 +64,7 @@ class Canvas(Lms):
     def feedback_files(self, feedback: Feedback) -> dict[str, bytes]:
         """The student gets a file under one of their own files' names, so it is of that kind."""
         for suffix in CARRIERS:
-            for name in feedback.item_names:
+            for name in sorted(feedback.item_names, key=lambda name: "_test_" in name):
                 if name.lower().endswith(suffix) and (parsed := parse_canvas(name, False)):
                     return {name: _carrier(suffix, parsed.file or "", feedback)}
         return {}
