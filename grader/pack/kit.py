@@ -10,6 +10,7 @@ import msgspec
 
 from grader.course import Course
 from grader.course.rubric import Rubric, Withheld
+from grader.judge.part_checks import is_hidden
 from grader.judge.suite import Suite
 from grader.pack.contents import add_ons_of, checks_folder, course_files, files_in, pyproject
 from grader.pack.zips import Files, read
@@ -60,10 +61,6 @@ def _reached(start: set[str], files: Files) -> set[str]:
                 re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code)
                 for word in Path(other[1:]).with_suffix("").parts)]
     return set(reached)
-
-
-def is_hidden(name: str) -> bool:
-    return any(word.startswith("hidden") for word in name.split("/"))
 
 
 def _rubrics(course: Course, part_ids: Sequence[str]) -> Files:

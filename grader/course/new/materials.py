@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grader.course.new.sources import TEST_FILE, holds_tests, imports_in, parse, strings_in
 from grader.errors import UsageError
+from grader.judge.part_checks import is_hidden
 from grader.pack.contents import files_in
 from grader.pack.zips import Files, read
 
@@ -36,7 +37,7 @@ def read_materials(solution: Sequence[Path], tests: Sequence[Path],
     if not any(holds_tests(name, content) for name, content in checks.items()):
         raise UsageError("Found no test among --tests. A test is a function whose name starts "
                          "with `test`, by itself or in a test class.")
-    hidden = {content for name, content in checks.items() if Path(name).name.startswith("hidden")}
+    hidden = {content for name, content in checks.items() if is_hidden(name)}
     return Materials(solved, checks, {name: content for name, content in stubs.items()
                                       if not content or content not in hidden})
 

@@ -13,7 +13,7 @@ from grader.course.new.sources import imports_in, module_name, parse
 from grader.course.new.stubs import Stub
 from grader.errors import UsageError
 from grader.formatting.ruff import lay_out
-from grader.pack.kit import is_hidden
+from grader.judge.part_checks import is_hidden
 from grader.pack.zips import Files
 from grader.sandbox.guest.imports import TEST_LIBRARIES, is_standard
 from grader.sandbox.host.fork_server import library_folders
