@@ -19,6 +19,9 @@ class Check(Struct, kw_only=True):
     hidden: bool = False
     file: str | None = None
     line: int | None = None
+    function: str = ""  # The student's function to look at, with its class.
+    cause: str = ""  # Equal for failures that have one cause. causes.py groups them.
+    id: str = ""  # The name by which `--check` runs a public check.
 
 
 class Criterion(Struct, kw_only=True):
@@ -71,7 +74,7 @@ class Part(Struct, kw_only=True):
     override: Adjustment | None = None  # A score set by staff, in place of criteria and penalties.
     excused: str = ""  # Why the part does not count for this student.
     handed_in: bool = True
-    score_with_gates_mended: float = 0
+    score_with_gates_mended: float = 0  # The same as the score, where it cannot be known.
     submission_number: int | None = None
     free_submissions_left: int | None = None
     criteria: list[Criterion]
@@ -100,6 +103,7 @@ def verdict(name: str, problem: str = "", hint: str = "", *,
 def plain(text: str, limit: int = 3000) -> str:
     """Make a student's text short and inert: control characters become visible escapes."""
     if len(text) > limit:
-        text = f"{text[:limit * 2 // 3]} [...] {text[-(limit // 3):]}"
+        start, end = text[:limit * 2 // 3], text[-(limit // 3):]
+        text = f"{start} [... {len(text) - len(start + end):,} characters cut ...] {end}"
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1]
                    for char in text)

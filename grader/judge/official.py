@@ -62,6 +62,7 @@ def run_checks(checks: Iterable[OfficialCheck], config: pytest.Config,
 
 
 def _skip_after(earlier: Check, outcome: Check) -> Check:
+    outcome.cause = earlier.cause
     if earlier.status == "failed":
         outcome.status, outcome.message = "not_run", f'Not run: first pass "{earlier.name}".'
     else:
@@ -87,6 +88,8 @@ def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdic
                         and not student.link.has_starred):
         raise GraderError(doubt) from error
     _record_failure(error, failure, outcome, student)
+    if outcome.status == "failed":
+        outcome.cause = f"{check.details.criterion}: {check.title}"
     return Verdict(check, outcome, doubt)
 
 

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from grader.causes import Cause, group_by_cause
 from grader.errors import UsageError
-from grader.record import Check, Part, Report
-from grader.report.text import account, points_of, standing
+from grader.record import Part, Report
+from grader.report.text import account_of_cause, cut, points_of, standing
 
 MAX_ANNOTATIONS = 10  # GitHub shows no more errors than this for one step.
 MAX_IN_SUMMARY = 30  # With MAX_TEXT, this keeps a summary under GitHub's 1 MiB.
@@ -40,9 +41,9 @@ def publish(report: Report, upload: Path, origins: Mapping[str, str]) -> None:
              for name, origin in origins.items()}
     in_repository = {name: path.relative_to(workspace).as_posix() for name, path in paths.items()
                      if path.is_relative_to(workspace) and os.path.isfile(path)}
-    failures = list(_failures(report))
-    for part, check in failures[:MAX_ANNOTATIONS]:
-        print(_annotation(part, check, in_repository.get(check.file or "")), flush=True)
+    failures = _failures(report)
+    for part, cause in failures[:MAX_ANNOTATIONS]:
+        print(_annotation(part, cause, in_repository.get(cause.first.file or "")), flush=True)
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with open(path, "a", encoding="utf-8") as summary:
@@ -51,31 +52,28 @@ def publish(report: Report, upload: Path, origins: Mapping[str, str]) -> None:
             raise UsageError(f"Cannot write the job summary, {path}: {error.strerror}.") from None
 
 
-def _failures(report: Report) -> Iterator[tuple[Part, Check]]:
-    """Return what is to be mended, gates first. A stub is told once, whatever it stops."""
-    told = {""}
-    checks = [(criterion.gate, part, check) for part in report.parts if part.handed_in
-              for criterion in part.criteria for check in criterion.checks]
-    for _, part, check in sorted(checks, key=lambda each: (not each[0], each[2].hidden)):
-        if check.status == "failed" or check.status == "not_written" and check.message not in told:
-            told.add(check.message)
-            yield part, check
+def _failures(report: Report) -> list[tuple[Part, Cause]]:
+    """Return what is to be mended, gates first."""
+    causes = [(part, cause) for part in report.parts if part.handed_in
+              for cause in group_by_cause(part) if cause.first.status != "not_run"]
+    return sorted(causes, key=lambda each: (not each[1].criterion.gate, each[1].first.hidden))
 
 
-def _annotation(part: Part, check: Check, file: str | None) -> str:
+def _annotation(part: Part, cause: Cause, file: str | None) -> str:
+    check = cause.first
     # A notebook is graded as one module, whose lines are not those of the file.
     place = {"file": file, "line": check.line if file and file.endswith(".py") else None}
     properties = ",".join(
         f"{key}={_escape(str(value), '%:,')}"
         for key, value in {**place, "title": f"Part {part.id}: {check.name}"}.items() if value)
-    return f"::error {properties}::{_escape(account(check)[:MAX_TEXT], '%')}"
+    return f"::error {properties}::{_escape(cut(account_of_cause(cause), MAX_TEXT), '%')}"
 
 
 def _escape(text: str, special: str) -> str:
     return re.sub(f"[\r\n{special}]", lambda found: f"%{ord(found[0]):02X}", text)
 
 
-def _summary(report: Report, failures: list[tuple[Part, Check]]) -> Iterator[str]:
+def _summary(report: Report, failures: list[tuple[Part, Cause]]) -> Iterator[str]:
     yield f"## Score: {report.score:g}/{report.max_score:g}"
     for part in report.parts:
         yield f"\n**Part {part.id}: {part.title}**: {standing(part)}.\n"
@@ -83,8 +81,8 @@ def _summary(report: Report, failures: list[tuple[Part, Check]]) -> Iterator[str
             yield from _table(part)
     if failures:
         yield "\n### To mend"
-    for part, check in failures[:MAX_IN_SUMMARY]:
-        yield _fenced(f"Part {part.id}: {check.name}\n{account(check)}")
+    for part, cause in failures[:MAX_IN_SUMMARY]:
+        yield _fenced(f"Part {part.id}: {cause.first.name}\n{account_of_cause(cause)}")
     if rest := failures[MAX_IN_SUMMARY:]:
         yield f"\nThe log has {len(rest)} more."
     if report.notes:
@@ -102,6 +100,6 @@ def _table(part: Part) -> Iterator[str]:
 
 def _fenced(text: str) -> str:
     """Make a student's text a code block that nothing in it can close."""
-    text = text[:MAX_TEXT]
+    text = cut(text, MAX_TEXT)
     fence = "`" * (1 + max(map(len, re.findall("`+", f"`` {text}"))))
     return f"\n{fence}text\n{text}\n{fence}"

@@ -4,9 +4,10 @@ from typing import Any
 
 import msgspec
 
+from grader.causes import group_by_cause
 from grader.course.rubric import Official, Rubric
 from grader.record import Check, Criterion, Part, Report
-from grader.report.text import account, standing
+from grader.report.text import account, accounts_by_check, standing
 from grader.score.points import round_points
 
 # Left to itself, Gradescope renders the top-level output as HTML.
@@ -56,9 +57,12 @@ def _summary(part: Part, rubric: Rubric) -> Iterator[str]:
 def _entries(part: Part, rubric: Rubric) -> Iterator[Entry]:
     """Return entries whose points add up to the part's, but for those that are marked by hand."""
     automatic = [criterion for criterion in part.criteria if not criterion.manual]
+    # The cost of a cause would give away how the hidden checks went.
+    texts = accounts_by_check(group_by_cause(part, rubric.hidden_visibility == "visible"))
     for criterion in automatic:
         if isinstance(rubric.criteria.get(criterion.id), Official):
-            yield from (_check(part, check, rubric) for check in criterion.checks)
+            yield from (_check(part, check, rubric, texts.get(id(check)) or account(check))
+                        for check in criterion.checks)
         else:
             title = f"{criterion.title} (gate)" if criterion.gate else criterion.title
             yield _entry(part, title, criterion.passed,
@@ -78,9 +82,9 @@ def _absence(part: Part) -> Entry:
                   sum(criterion.max_score for criterion in part.criteria if not criterion.manual))
 
 
-def _check(part: Part, check: Check, rubric: Rubric) -> Entry:
+def _check(part: Part, check: Check, rubric: Rubric, text: str) -> Entry:
     return _entry(part, f"{check.name} (hidden check)" if check.hidden else check.name,
-                  check.passed, account(check), check.score, check.max_score,
+                  check.passed, text, check.score, check.max_score,
                   rubric.hidden_visibility if check.hidden else "visible")
 
 

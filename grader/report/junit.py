@@ -2,8 +2,9 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from grader.causes import group_by_cause
 from grader.record import Check, Part, Report, plain
-from grader.report.text import account, standing
+from grader.report.text import account, accounts_by_check, standing
 
 MAX_TEXT = 5000
 
@@ -21,6 +22,7 @@ def as_junit(report: Report) -> bytes:
 def _suite(part: Part) -> Element:
     suite = Element("testsuite", name=f"Part {part.id}: {standing(part)}")
     seen: Counter[tuple[str, str]] = Counter()
+    texts = accounts_by_check(group_by_cause(part))
     for criterion in part.criteria:
         group = f"Part {part.id}: {criterion.title}"
         for check in criterion.checks:
@@ -29,16 +31,16 @@ def _suite(part: Part) -> Element:
                 seen[group, name] += 1
                 name = f"{name} ({seen[group, name]})"
             seen[group, name] = 1
-            suite.append(_case(group, name, check))
+            suite.append(_case(group, name, check, texts.get(id(check)) or account(check)))
     return suite
 
 
-def _case(group: str, name: str, check: Check) -> Element:
+def _case(group: str, name: str, check: Check, text: str) -> Element:
     case = Element("testcase", classname=group, name=name)
     if check.file:
         case.set("file", plain(check.file))
     if not check.passed:
-        text = plain(account(check), MAX_TEXT)  # XML has no way to write control characters.
+        text = plain(text, MAX_TEXT)  # XML has no way to write control characters.
         outcome = "skipped" if check.status == "pending" else "failure"
         SubElement(case, outcome, message=text.partition("\n")[0]).text = text
     return case

@@ -1,14 +1,15 @@
 """The report in a terminal: the score, the first thing to fix, then each part."""
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from grader.causes import Cause, group_by_cause
 from grader.record import Check, Criterion, Part, Report
 from grader.report.strength import strength_lines
-from grader.report.text import points_of
+from grader.report.text import cost_of, hidden_mark, once_mended, others_of, place_of, points_of
 
 MAX_IN_FULL = 5  # Per criterion. Further public failures are listed by title.
 UNWRAPPED = 10_000  # Columns. A log keeps each line whole, so that it can be searched.
@@ -30,14 +31,10 @@ def _fall_silent(console: Console) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), console.file.fileno())
 
 
-def first_to_fix(report: Report) -> tuple[Part, Check] | None:
+def first_to_fix(report: Report) -> tuple[Part, Cause] | None:
     """Return the next thing to do: a gate, or else the earliest check that shows its cause."""
-    for part in report.parts:
-        open_checks = [check for criterion in part.criteria for check in criterion.checks
-                       if check.status in ("failed", "not_written")]
-        if part.handed_in and open_checks:
-            return part, min(open_checks, key=lambda check: check.hidden and not check.message)
-    return None
+    return next(((part, cause) for part in report.parts if part.handed_in
+                 for cause in group_by_cause(part) if cause.first.status != "not_run"), None)
 
 
 def headline(report: Report) -> Text:
@@ -56,30 +53,33 @@ def headline(report: Report) -> Text:
                          (f"  (hidden checks, worth {to_come:g}, run when you hand in)", "dim"))
 
 
-def next_step(label: str, part: Part, check: Check) -> Iterator[RenderableType]:
-    """Return one failure in full. A gate's check is named only by its file, so add the gate."""
-    gate = "".join(f" ({criterion.title}: a gate, so the part scores 0 until it passes)"
-                   for criterion in part.criteria if criterion.gate
-                   and any(each is check for each in criterion.checks))
+def next_step(label: str, part: Part, cause: Cause) -> Iterator[RenderableType]:
+    """Return one cause in full. A gate's check is named only by its file, so add the gate."""
+    check = cause.first
+    gate = f"{cause.criterion.title}: " if cause.criterion.gate else ""
+    cost = "" if check.status == "not_written" else f" ({gate}{cost_of(cause)})"
     yield Text.assemble((f"\n{label} (part {part.id}): ", "bold yellow"), (check.name, "bold"),
-                        gate, _hidden_mark(check))
-    yield from details(check, 2)
+                        hidden_mark(check), cost)
+    yield from details(check, 2, others_of(cause))
+    if check.id:
+        name = check.id if check.id.isidentifier() else f'"{check.id}"'
+        yield _indented(Text(f"To run it alone, add --part {part.id} --check {name} "
+                             f"(with make: PART={part.id} CHECK={name}).", "dim"), 2)
 
 
-def _hidden_mark(check: Check) -> str:
-    return " (hidden check)" if check.hidden else ""
-
-
-def details(check: Check, indent: int) -> Iterator[RenderableType]:
+def details(check: Check, indent: int, others: Sequence[str] = ()) -> Iterator[RenderableType]:
     """Return a failure's message, place and hint. Students' text is never read as markup."""
-    place = f"{check.file}:{check.line}" if check.line else ""
     lines = [Text(line) for line in check.message.splitlines()]
-    if place and place not in check.message:
+    if place := place_of(check):
         lines.append(Text(f"{'look at:':<10}{place}"))
     if check.hint:
         lines.append(Text(f"Hint: {check.hint}", "cyan"))
-    for line in lines:
-        yield Padding(line, (0, 0, 0, indent), expand=False)
+    for line in (*lines, *(Text(other, "dim") for other in others)):
+        yield _indented(line, indent)
+
+
+def _indented(line: Text, indent: int) -> RenderableType:
+    return Padding(line, (0, 0, 0, indent), expand=False)
 
 
 def _lines(report: Report) -> Iterator[RenderableType]:
@@ -87,13 +87,11 @@ def _lines(report: Report) -> Iterator[RenderableType]:
     if report.problem:
         yield Text(f"\n{report.problem}", "bold red")
         return
-    first = None
-    if found := first_to_fix(report):
-        part, first = found
-        yield from next_step("Fix this first", part, first)
-    told = {first.message} if first else set()
+    found = first_to_fix(report)
+    if found:
+        yield from next_step("Fix this first", *found)
     for part in report.parts:
-        yield from _part(part, first, told)
+        yield from _part(part, found[1].first if found else None)
     notes = list(report.notes)
     if not report.confined:
         notes.append("This machine cannot confine code, so it ran unconfined.")
@@ -101,18 +99,19 @@ def _lines(report: Report) -> Iterator[RenderableType]:
         yield Text("".join(f"\nNote: {note}" for note in notes), "dim")
 
 
-def _part(part: Part, first: Check | None, told: set[str]) -> Iterator[RenderableType]:
+def _part(part: Part, first: Check | None) -> Iterator[RenderableType]:
     title = f"\nPart {part.id}: {part.title}  "
     if not part.handed_in:
         yield Text.assemble((title, "bold"), ("not handed in", "yellow"))
         return
     yield Text(f"{title}{part.score:g}/{part.max_score:g}", "bold")
+    causes = group_by_cause(part)
     for criterion in part.criteria:
         yield _criterion(criterion)
-        yield from _failures(criterion, first, told)
+        yield from _failures(criterion, causes, first)
     if not all(criterion.passed for criterion in part.criteria if criterion.gate):
-        yield Text("  A failed gate makes the part's score 0. With the gates mended, this work "
-                   f"would earn {part.score_with_gates_mended:g}/{part.max_score:g}.", "yellow")
+        yield Text(f"  A failed gate makes the part's score 0. {once_mended(part)}".rstrip(),
+                   "yellow")
     if part.submission_number is not None:
         cost = ""
         if part.penalty:
@@ -139,17 +138,22 @@ def _criterion(criterion: Criterion) -> Text:
                          (f"  {remark}" if remark else "", "dim"))
 
 
-def _failures(criterion: Criterion, first: Check | None,
-              told: set[str]) -> Iterator[RenderableType]:
-    """Show each failure. A cause that stops many checks is told once in the whole report."""
-    failed = [check for check in criterion.checks if check.status == "failed"]
-    for number, check in enumerate(failed):
-        remark = " (see above)" if check is first else _hidden_mark(check)
-        yield Padding(Text.assemble(("- ", "red"), check.name, (remark, "dim")), (0, 0, 0, 7),
-                      expand=False)
+def _failures(criterion: Criterion, causes: list[Cause],
+              first: Check | None) -> Iterator[RenderableType]:
+    """Show each cause once, under the criterion of the check that shows it best."""
+    own = [cause for cause in causes if cause.criterion is criterion]
+    for number, cause in enumerate(own):
+        check = cause.first
+        if check.status != "failed" and check is not first:
+            if check.message:
+                yield _indented(Text(f"- {check.message}", "yellow"), 7)
+            continue
+        remark = hidden_mark(check) + ("" if criterion.gate else f" ({cost_of(cause)})")
+        yield _indented(Text.assemble(("- ", "red"), check.name,
+                                      (" (see above)" if check is first else remark, "dim")), 7)
         if check is not first and (number < MAX_IN_FULL or check.hidden):
-            yield from details(check, 9)
-    for check in criterion.checks:
-        if check.status in ("not_written", "not_run") and check.message not in told | {""}:
-            told.add(check.message)
-            yield Padding(Text(f"- {check.message}", "yellow"), (0, 0, 0, 7), expand=False)
+            yield from details(check, 9, others_of(cause))
+    for cause in causes:
+        if cause.criterion is not criterion and cause.first.status == "failed" and any(
+                check is each for check in cause.checks for each in criterion.checks):
+            yield _indented(Text(f'- The same cause as "{cause.first.name}"', "dim"), 7)

@@ -56,13 +56,18 @@ def add_up(report: Report) -> Report:
         part.score = round_points(max(0, min(part.max_score, start + by_hand) + bonus))
         # Points given by hand may be there to make up for the gate.
         mended = round_points(earned - penalties + min(0, by_hand))
-        part.score_with_gates_mended = max(part.score, mended)
+        part.score_with_gates_mended = max(part.score, mended if _ran_whole(part) else 0)
         if part.excused:
             part.score = 0
     report.score = round_points(sum(part.score for part in report.parts))
     report.max_score = round_points(sum(part.max_score for part in report.parts
                                         if not part.excused))
     return report
+
+
+def _ran_whole(part: Part) -> bool:
+    """Say whether the checks met the code as it would be once mended. Style alters no result."""
+    return all(each.passed for each in part.criteria if each.gate and each.id != "style")
 
 
 def gates_pass(part: Part) -> bool:
