@@ -56,6 +56,7 @@ class Grader:
 
     def _grade(self, submission: Submission, reveal: bool, progress: Progress | None,
                test_strength: bool) -> Report:
+        self.sandboxes.endless_loops.clear()
         notebooks = Notebooks(submission, self.rubrics.values(), self._inspector)
         submission = notebooks.submission
         data = course_data(self.course)  # Read anew: a student may add a file while watching.

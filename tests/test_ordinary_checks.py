@@ -41,9 +41,9 @@ class Lab:
         (self.work / f"{self.module}.py").write_text(textwrap.dedent(code), "utf-8")
         return self
 
-    def grade(self, *args):
+    def grade(self, **options):
         """Return each check by its title."""
-        self.graded = Graded(self.work, "--course", self.course, *args)
+        self.graded = Graded(self.work, "--course", self.course, **options)
         return {check["name"]: check for check in self.graded.criterion("official")["checks"]}
 
     def failed(self):

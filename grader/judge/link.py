@@ -84,7 +84,6 @@ class JudgeLink(Link):
             with self.surroundings.patches_lifted():
                 answer = self.sandbox.exchange(message, self.student.limit(self._function))
         except (StudentError, GraderError) as error:
-            self.student.budget.note_overrun(self._function)
             self.student.fail(error)
         self.student.transcript.note_printed(answer.update.printed)
         if answer.update.printed:

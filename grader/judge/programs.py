@@ -67,7 +67,6 @@ def _run(command: Sequence[str], typed: bytes, folder: str, variables: Mapping[s
     except Exception as error:
         if isinstance(error, StudentError) and not error.failure.stopped:
             raise
-        student.budget.note_overrun(command[0])
         student.fail(error)
     finally:
         surroundings.share_files()

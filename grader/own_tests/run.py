@@ -98,8 +98,6 @@ class OwnTests:
                 f"{RUNNER}:run", args, self.budget.limit("", self.budget.next_deadline()),
                 dict[str, FileCoverage], on_event=lambda event: self._note(event, sandbox))
         except StudentError as error:
-            if error.failure.stopped:
-                self.budget.note_overrun(self._current.partition("::")[0])
             return error.failure
         return Failure(stopped=ENDED_THE_RUN if self._current else "")
 
@@ -140,5 +138,4 @@ class OwnTests:
         self.results[result.name] = result
         if result.failure and result.failure.stopped:
             result.outcome, result.ran_code = "failed", True
-            self.budget.note_overrun(result.name.partition("::")[0])
             self._left_out.append(result.name)

@@ -51,6 +51,14 @@ class Event(Message):
     body: Any
 
 
+class Stall(Message):
+    """The call under way has spent this long in one `while` loop."""
+
+    loop: tuple[int, int]  # A checksum of its file, and its line.
+    seconds: float
+    is_endless: bool  # Whether that is certain, in which case the sandbox stops it at once.
+
+
 class Result(Message):
     value: Any = None
     raised: Raised | None = None
@@ -89,7 +97,7 @@ class Channel:
         self._incoming, self._outgoing, self._max_bytes = incoming, outgoing, max_bytes
         self._encoder = msgspec.msgpack.Encoder(enc_hook=_plain)
         self._decoder: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(
-            Start | Ready | Call | Event | Result | Request | Reply, ext_hook=_unescape)
+            Start | Ready | Call | Event | Stall | Result | Request | Reply, ext_hook=_unescape)
 
     def pack(self, message: Message) -> bytes:
         try:

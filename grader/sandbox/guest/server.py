@@ -10,10 +10,11 @@ from grader.sandbox.guest import failure, scratch, seeding
 from grader.sandbox.guest.confine import Confinement
 from grader.sandbox.guest.console import Console
 from grader.sandbox.guest.imports import ImportRule
-from grader.sandbox.guest.messages import (Call, Channel, Event, Message, Ready, Request, Result,
-                                           Start)
+from grader.sandbox.guest.messages import (Call, Channel, Event, Message, Ready, Reply, Request,
+                                           Result, Stall, Start)
 from grader.sandbox.guest.remote.guest_link import GuestLink
 from grader.sandbox.guest.snapshot import Snapshot
+from grader.sandbox.guest.stalls import StallFinder
 
 OBSERVERS = "grader.observers"
 _servers: list["Server"] = []
@@ -35,6 +36,7 @@ class Server:
             signal.signal(signal.SIGUSR1, self._interrupt)
         seeding.seed()
         ImportRule(self.folder, start.libraries).enforce()
+        self._stalls = StallFinder(self.folder + os.sep, self._report_stall)
         self.snapshot = Snapshot(self.folder)
         self.link = GuestLink(self.folder, self.console, self._exchange)
         self._ready = Ready(os.getpid(), lacks, confinement.changes_user, observers)
@@ -55,14 +57,23 @@ class Server:
 
     def _announce(self, event: Any) -> None:
         self._send(Event(event))
+        self._stalls.restart()
         self._is_working = True
+
+    def _report_stall(self, stall: Stall) -> bool:
+        if was_working := self._is_working:
+            self._send(stall)
+            self._is_working = True
+        return was_working
 
     def _exchange(self, message: Message) -> Any:
         self._send(message)
         if (body := self._channel.read()) is None:
             os._exit(1)  # The grader was stopped, and there is nobody left to tell.
+        if not isinstance(answer := self._channel.unpack(body), Reply):
+            self._stalls.restart()  # A reply goes on with the call that is under way.
         self._is_working = True
-        return self._channel.unpack(body)
+        return answer
 
     def _send(self, message: Message) -> None:
         self._is_working = False  # An interrupt would now tear the message.

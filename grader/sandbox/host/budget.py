@@ -14,11 +14,14 @@ MAX_HALVINGS = 5
 class TimeLimit:
     """The time that one call or test may take."""
 
+    name: str  # Of the function, or of the file of tests.
     seconds: float
     budget: "Budget"
     deadline: float  # How much of the budget may be spent when the whole check ends.
     spent: float = 0
+    loop: tuple[int, int] | None = None  # The one that it has been in for most of that time.
     violation: str = ""
+    is_interrupted: bool = False
     is_measured: bool = False
     ticks_since_violation: int = 0
 
@@ -42,9 +45,9 @@ class Budget:
         return self.spent + self.seconds_left / 2
 
     def limit(self, name: str, deadline: float, factor: float = 1) -> TimeLimit:
-        """Return the time for one call. A function gets half as much each time that it has hung."""
+        """Return the time for one call. It halves each time that it runs out outside a loop."""
         seconds = self._seconds_each * factor / 2 ** min(self._overruns[name], MAX_HALVINGS)
-        return TimeLimit(min(seconds, self.seconds_left / 5), self, deadline)
+        return TimeLimit(name, min(seconds, self.seconds_left / 5), self, deadline)
 
     def note_overrun(self, name: str) -> None:
         self._overruns[name] += 1
@@ -52,4 +55,4 @@ class Budget:
 
 def single_limit(seconds: float) -> TimeLimit:
     """Return the time for a call that shares no budget with others."""
-    return TimeLimit(seconds, Budget(seconds, seconds), seconds)
+    return TimeLimit("", seconds, Budget(seconds, seconds), seconds)

@@ -16,7 +16,7 @@ from grader.files import write_tree
 from grader.sandbox.guest import scratch
 from grader.sandbox.guest.confine import OUTSIDE_SIGNALS
 from grader.sandbox.guest.messages import (Call, Channel, Event, Message, Raised, Ready, Reply,
-                                           Request, Result, Start, TooLargeError)
+                                           Request, Result, Stall, Start, TooLargeError)
 from grader.sandbox.host.budget import TimeLimit
 from grader.sandbox.host.disk import DiskLimit
 from grader.sandbox.host.failure import Failure, StudentError
@@ -36,7 +36,8 @@ MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError
 class Sandbox:
     def __init__(self, fork_server: ForkServer, files: "Mapping[str, bytes] | Sandbox",
                  observers: Path | None = None, libraries: Sequence[str] = (),
-                 is_shared: bool = False) -> None:
+                 is_shared: bool = False,
+                 endless_loops: set[tuple[int, int]] | None = None) -> None:
         """Given another sandbox in place of files, it works in that one's folder."""
         self._borrows_folder = isinstance(files, Sandbox)
         if isinstance(files, Sandbox):
@@ -63,7 +64,8 @@ class Sandbox:
         self.lacks, self.changes_user = ready.lacks, ready.changes_user
         self.observers = ready.observers
         disk = DiskLimit(ready.pid, self.folder, fork_server.limits, self._given)
-        self.watchdog = Watchdog(ready.pid, fork_server.limits, disk, self._is_awaited)
+        self.watchdog = Watchdog(ready.pid, fork_server.limits, disk, self._is_awaited,
+                                 set() if endless_loops is None else endless_loops)
 
     @property
     def violation(self) -> str:
@@ -146,12 +148,15 @@ class Sandbox:
             self._channel.write(self._channel.pack(message))
 
     def _receive(self) -> Message:
-        self._is_reading = True
-        body = self._channel.read()
-        self._is_reading = False
-        if body is None:
-            raise self._death()
-        return self._channel.unpack(body)
+        while True:
+            self._is_reading = True
+            body = self._channel.read()
+            self._is_reading = False
+            if body is None:
+                raise self._death()
+            if not isinstance(message := self._channel.unpack(body), Stall):
+                return message
+            self.watchdog.note_stall(message)
 
     def _stop_if_spoilt(self, raised: Raised | None) -> None:
         """After a violation, or with its memory used up, the process is of no further use."""

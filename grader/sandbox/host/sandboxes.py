@@ -34,6 +34,7 @@ class Sandboxes:
         secrets = (PACKAGE / "official", course.official, course.reference, *private)
         self.private = list(dict.fromkeys(path.resolve() for path in secrets if path))
         self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
+        self.endless_loops: set[tuple[int, int]] = set()  # Those found in this submission.
         self._lock = threading.RLock()
         self._probed: ProbeResult | None = None
 
@@ -55,7 +56,8 @@ class Sandboxes:
         # Loaded beforehand, a library takes none of the student's memory. NumPy can take it all.
         loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
         preload = [*preload, *(name for name in libraries if name not in loaded)]
-        sandbox = Sandbox(self.warm(preload), files, observers, libraries, is_shared)
+        sandbox = Sandbox(self.warm(preload), files, observers, libraries, is_shared,
+                          self.endless_loops)
         if is_confined and self._probed and sandbox.lacks != self._probed.lacks:
             sandbox.close()
             raise GraderError(f"Confinement failed: {'; '.join(sandbox.lacks)}.")

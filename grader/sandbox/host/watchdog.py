@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from grader.course.settings import MB, Limits
+from grader.sandbox.guest.messages import Stall
 from grader.sandbox.host.budget import TimeLimit
 from grader.sandbox.host.disk import DiskLimit
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 TICK = 0.05
 QUIET_TICKS = 3  # Most sandboxes are done by then, and so are never measured.
 MAX_STEP = 0.5  # Seconds charged for one tick. More means that we were paused, and could not act.
+KNOWN_LOOP_SHARE = 0.05  # Of its time, a call may spend this in a loop that is known to hang.
 GRACE_TICKS = 6  # Between asking the code to stop and killing it.
 TOO_SLOW = "Your code was stopped: it ran too long. Look for a loop that never ends."
 ASLEEP = "Your code was stopped: it slept or waited too long."
@@ -27,12 +29,13 @@ MEMORY_FULL = "Your code used too much memory. Look for a list or a string that 
 
 class Watchdog(threading.Thread):
     def __init__(self, pid: int, limits: Limits, disk: DiskLimit,
-                 is_awaited: Callable[[], bool]) -> None:
+                 is_awaited: Callable[[], bool], endless_loops: set[tuple[int, int]]) -> None:
         """`is_awaited` says whether we wait for the sandbox just now, rather than it for us."""
         super().__init__(daemon=True)
         self.pid, self.limits, self.disk = pid, limits, disk
         self.limit: TimeLimit | None = None
         self._is_awaited = is_awaited
+        self._endless_loops = endless_loops
         self._ticks = 0
         self._dismissed = threading.Event()
         self.start()
@@ -45,6 +48,17 @@ class Watchdog(threading.Thread):
         """Wait until the process has ended by itself, or has been killed for its time."""
         while not self._meter.has_ended():
             time.sleep(TICK / 10)
+
+    def note_stall(self, stall: Stall) -> None:
+        """A loop that has hung once, in a check or in a test, is not waited for again."""
+        if not (limit := self.limit):
+            return
+        if stall.is_endless or (stall.loop in self._endless_loops
+                                and stall.seconds > limit.seconds * KNOWN_LOOP_SHARE):
+            limit.violation = limit.violation or TOO_SLOW
+            limit.is_interrupted |= stall.is_endless
+        elif stall.seconds > limit.spent / 2:
+            limit.loop = stall.loop
 
     def run(self) -> None:
         while not self._dismissed.wait(TICK):
@@ -74,6 +88,10 @@ class Watchdog(threading.Thread):
             limit.spent += seconds
         limit.is_measured = True
         if limit.is_over:
+            if limit.loop:
+                self._endless_loops.add(limit.loop)
+            else:
+                limit.budget.note_overrun(limit.name)
             return ASLEEP if is_asleep else TOO_SLOW
         # Linux refuses the memory long before this. Other systems do not.
         return MEMORY_FULL if reading.memory > 3 * self.limits.memory_mb * MB else ""
@@ -83,8 +101,9 @@ class Watchdog(threading.Thread):
         with suppress(OSError):
             if os.name != "posix":
                 os.kill(self.pid, signal.SIGTERM)
-            elif limit.ticks_since_violation == 0:
-                os.kill(self.pid, signal.SIGUSR1)
             elif limit.ticks_since_violation >= GRACE_TICKS:
                 os.kill(self.pid, signal.SIGKILL)
+            elif not limit.is_interrupted and self._is_awaited():  # Else a later test may be on.
+                limit.is_interrupted = True
+                os.kill(self.pid, signal.SIGUSR1)
         limit.ticks_since_violation += 1
