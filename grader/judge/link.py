@@ -37,8 +37,9 @@ class JudgeLink(Link):
         self.has_starred = False  # Whether a check has used `import *`.
         self._module_files: dict[int, str] = {}  # By the id of a module's proxy.
         self._released: list[int] = []
-        self._function = ""  # The name of the one that is being called.
+        self._limit = student.limit("")  # Of the request under way, with all its callbacks.
         self._depth = 0
+        self._has_served = False  # Whether the request under way has called back.
         self._is_new_request = True  # Rather than an answer to one of the sandbox's.
         self._turn = threading.RLock()  # A check may use threads.
 
@@ -54,6 +55,9 @@ class JudgeLink(Link):
     def request(self, operation: str, *operands: Any) -> Any:
         if not self.sandbox.is_open and operation in ("set", "delete"):
             return None  # A patch is being undone, and that must go on to our own side's.
+        if isinstance(self.student.error, StudentError) and self.student.error.failure.stopped \
+                and operation not in ("set", "delete"):
+            raise self.student.error  # One hang is enough for a check.
         if operation == "get" and operands[1] == "__all__" and isinstance(operands[0], ModuleProxy):
             return self._starred(operands[0])
         if operation == "get" and operands[1] == "difference":
@@ -61,6 +65,7 @@ class JudgeLink(Link):
         with self._turn:
             if not self._depth:
                 self.surroundings.send_changes()
+                self._has_served = False
             self._depth += 1
             try:
                 return self._request(operation, operands)
@@ -82,9 +87,15 @@ class JudgeLink(Link):
             raise self.student.fault or StudentError(Failure(stopped=GARBLED))
         try:
             with self.surroundings.patches_lifted():
-                answer = self.sandbox.exchange(message, self.student.limit(self._function))
+                answer = self.sandbox.exchange(message, self._limit)
         except (StudentError, GraderError) as error:
             self.student.fail(error)
+        if self._limit.violation and isinstance(answer, Reply):
+            stop = StudentError(Failure.of(answer.raised, self._limit.violation))
+            self.student.note(stop)
+            if self._has_served:  # It may have been stopped in the middle of a message.
+                self.sandbox.close()
+                raise stop
         self.student.transcript.note_printed(answer.update.printed)
         if answer.update.printed:
             sys.stdout.write(answer.update.printed)
@@ -163,15 +174,16 @@ class JudgeLink(Link):
             self._released.append(handle)
 
     def serve(self, request: Request) -> Reply:
-        outer, self._is_new_request = self._is_new_request, False
+        outer, self._is_new_request, self._has_served = self._is_new_request, False, True
         try:
             return super().serve(request)
         finally:
             self._is_new_request = outer
 
     def _request(self, operation: str, operands: tuple[Any, ...]) -> Any:
-        outer = self._is_new_request, self._function
-        self._is_new_request, self._function = True, self._name_in(operation, operands)
+        outer = self._is_new_request, self._limit
+        self._is_new_request = True
+        self._limit = self.student.limit(self._name_in(operation, operands))
         try:
             try:
                 request = Request(operation, self.write(operands), self.update())
@@ -180,7 +192,7 @@ class JudgeLink(Link):
             step = self.student.transcript.add(request)
             reply = self.converse(request)
         finally:
-            self._is_new_request, self._function = outer
+            self._is_new_request, self._limit = outer
         value, = self.read([reply.value], reply.update)
         if reply.raised:
             if not isinstance(value, BaseException):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 Loop = ast.While | ast.For
 EXITS = (ast.Break, ast.Continue, ast.Return, ast.Raise)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
+OUT_OF_ORDER = (ast.Try, ast.With, ast.Pow)  # A large power is one step that signals interrupt.
 # What these return or change depends only on what they are given.
 PURE = {*dir(str), *"""len abs min max sum ord chr int float bool str list tuple set dict range
         sorted reversed enumerate zip isinstance all any round divmod print get keys values items
@@ -94,7 +95,18 @@ def called(call: ast.Call) -> str:
 
 
 @lru_cache
-def expressions_on(loop: Loop, line: int) -> list[ast.expr]:
+def calls_on(loop: Loop, line: int) -> list[str]:
+    return [called(node) for node in _expressions_on(loop, line) if isinstance(node, ast.Call)]
+
+
+@lru_cache
+def is_straight(loop: Loop, line: int) -> bool:
+    """Say whether one round passes through this line's bytecode once, and in order."""
+    return not (any(isinstance(node, OUT_OF_ORDER) for node in ast.walk(loop))
+                or any(isinstance(node, COMPREHENSIONS) for node in _expressions_on(loop, line)))
+
+
+def _expressions_on(loop: Loop, line: int) -> list[ast.expr]:
     return [node for node in ast.walk(loop) if isinstance(node, ast.expr)
             and node.lineno <= line <= (node.end_lineno or 0)]
 

@@ -10,8 +10,8 @@ from grader.sandbox.guest import failure, scratch, seeding
 from grader.sandbox.guest.confine import Confinement
 from grader.sandbox.guest.console import Console
 from grader.sandbox.guest.imports import ImportRule
-from grader.sandbox.guest.messages import (Call, Channel, Event, Message, Ready, Reply, Request,
-                                           Result, Stall, Start)
+from grader.sandbox.guest.messages import (Call, Channel, Event, Message, Ready, Request, Result,
+                                           Stall, Start)
 from grader.sandbox.guest.remote.guest_link import GuestLink
 from grader.sandbox.guest.snapshot import Snapshot
 from grader.sandbox.guest.stalls import StallFinder
@@ -44,6 +44,7 @@ class Server:
     def answer_requests(self) -> None:
         message = self._exchange(self._ready)
         while True:
+            self._stalls.restart()
             message = self._exchange(self.link.serve(message) if isinstance(message, Request)
                                      else self._answer(message))
 
@@ -70,10 +71,8 @@ class Server:
         self._send(message)
         if (body := self._channel.read()) is None:
             os._exit(1)  # The grader was stopped, and there is nobody left to tell.
-        if not isinstance(answer := self._channel.unpack(body), Reply):
-            self._stalls.restart()  # A reply goes on with the call that is under way.
         self._is_working = True
-        return answer
+        return self._channel.unpack(body)
 
     def _send(self, message: Message) -> None:
         self._is_working = False  # An interrupt would now tear the message.

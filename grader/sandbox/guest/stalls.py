@@ -1,6 +1,5 @@
 """Looks at a long call every few milliseconds, to find a `while` loop that is going nowhere."""
 import ast
-import dis
 import re
 import signal
 import sys
@@ -11,22 +10,39 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import BuiltinFunctionType, FrameType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.sandbox.guest.failure import Interrupted
-from grader.sandbox.guest.loops import COMPREHENSIONS, Loop, Source, called, expressions_on
+from grader.sandbox.guest.loops import MUTATORS, PURE, Loop, Source, calls_on, is_straight
 from grader.sandbox.guest.messages import Stall
 from grader.sandbox.guest.remote.values import SCALARS
 
 FIRST_LOOK, INTERVAL = 0.015, 0.004  # Seconds of CPU time. Most calls are over before the first.
 LAPS = 2  # With fewer, two looks might fall on either side of the step that makes progress.
-FIRST_PATIENCE = 0.08  # A loop is given this long all the same, until it has been caught once.
+# Until a loop has been caught once, it is given this long as well. After that, either will do.
+PATIENCE = 0.05
 REPORT_EVERY = 0.05
 MAX_VALUES = 300
-MAX_FRAMES = 12
+MAX_FRAMES = 30
 CONSTANTS = {*SCALARS, range, FunctionType, BuiltinFunctionType, ModuleType, re.Pattern,
              staticmethod, classmethod}
+# Python attends to signals between steps, but these may also do so in the middle of their work.
+INTERRUPTIBLE = {"match", "search", "fullmatch", "print", "str", "int", "format", "divmod", "round"}
 WATCHES = "@watches"  # Kept among a frame's variables, since a frame's id is soon used again.
+
+
+class Place(NamedTuple):
+    """Where a frame stands in a loop."""
+
+    step: int  # Which of the loop's statements.
+    offset: int | None = None  # In the bytecode, where one round can pass it only once.
+    visit: object = None  # The same for one stay at this offset, where stays can be told apart.
+
+    def is_a_round_after(self, last: "Place") -> bool:
+        if self.offset is None or last.offset is None:
+            return self.step < last.step
+        is_new_visit = None not in (self.visit, last.visit) and self.visit is not last.visit
+        return self.offset < last.offset or self.offset == last.offset and is_new_visit
 
 
 @dataclass
@@ -39,8 +55,7 @@ class Watch:
     state: list[Any] | None = None
     unchanged_since: float = 0
     laps: int = 0  # Since the state last changed.
-    step: int = -1  # Which of the loop's statements it was in.
-    call: tuple[int, Any] = (0, None)  # The line of the call that it was making, and its mark.
+    place: Place = Place(-1)
 
 
 class StallFinder:
@@ -56,7 +71,7 @@ class StallFinder:
 
     def restart(self) -> None:
         if hasattr(signal, "SIGPROF"):
-            signal.setitimer(signal.ITIMER_PROF, FIRST_LOOK, INTERVAL)
+            signal.setitimer(signal.ITIMER_PROF, 0.001 if self._caught else FIRST_LOOK, INTERVAL)
 
     def _look(self, _: int, frame: FrameType | None) -> None:
         if self._is_looking:
@@ -93,18 +108,16 @@ class StallFinder:
     def _update(self, watch: Watch, frame: FrameType, callee: FrameType | None, source: Source,
                 loops: list[Loop]) -> None:
         watch.seconds += INTERVAL
-        if callee and not callee.f_code.co_filename.startswith(self._folder):
-            watch.laps += _has_stepped_back(watch, frame)
-        else:
-            watch.laps += _has_stepped_back(watch, frame) or (
-                loops[-1] is watch.loop and _has_repeated(watch, frame, callee))
+        place = _place_of(frame, callee, watch.loop, loops[-1] is watch.loop, self._folder)
+        watch.laps += place.is_a_round_after(watch.place)
+        watch.place = place
         state = _state_of(frame, source, loops[:loops.index(watch.loop) + 1])
         if state is None or state != watch.state:
             watch.state, watch.laps, watch.unchanged_since = state, 0, watch.seconds
 
     def _is_endless(self, watch: Watch) -> bool:
-        patience = 0 if watch.loop in self._caught else FIRST_PATIENCE
-        return (watch.laps >= LAPS and watch.seconds - watch.unchanged_since >= patience
+        signs = watch.laps >= LAPS, watch.seconds - watch.unchanged_since >= PATIENCE
+        return ((any(signs) if watch.loop in self._caught else all(signs))
                 and len(sys._current_frames()) == 1)  # Another thread might set it free.
 
     def _source_of(self, path: str) -> tuple[int, Source]:
@@ -121,24 +134,19 @@ def _watches_of(frame: FrameType) -> dict[Loop, Watch]:
     return watches
 
 
-def _has_stepped_back(watch: Watch, frame: FrameType) -> bool:
-    last, watch.step = watch.step, sum(each.lineno <= frame.f_lineno for each in watch.loop.body)
-    return watch.step < last
-
-
-def _has_repeated(watch: Watch, frame: FrameType, callee: FrameType | None) -> bool:
-    """Say whether a new round has surely begun, though the frame is at the same statement."""
+def _place_of(frame: FrameType, callee: FrameType | None, loop: Loop, is_innermost: bool,
+              folder: str) -> Place:
     line = frame.f_lineno
-    here = expressions_on(watch.loop, line)
-    if any(isinstance(node, COMPREHENSIONS) for node in here):
-        return False
-    if callee is None:  # Python attends to signals at a jump only when it jumps back.
-        return "JUMP" in dis.opname[frame.f_code.co_code[frame.f_lasti]]
-    if [called(node) for node in here if isinstance(node, ast.Call)].count(
-            callee.f_code.co_name) != 1:
-        return False
-    (last_line, last_mark), watch.call = watch.call, (line, _watches_of(callee))
-    return last_line == line and last_mark is not watch.call[1]
+    step = sum(each.lineno <= line for each in loop.body)
+    if not (is_innermost and is_straight(loop, line)):
+        return Place(step)
+    calls, visit = calls_on(loop, line), None
+    if callee is None and (PURE | MUTATORS).issuperset(calls) and INTERRUPTIBLE.isdisjoint(calls):
+        visit = object()
+    elif callee and callee.f_code.co_filename.startswith(folder) \
+            and calls.count(callee.f_code.co_name) == 1:
+        visit = _watches_of(callee)
+    return Place(step, frame.f_lasti, visit)
 
 
 def _state_of(frame: FrameType, source: Source, loops: list[Loop]) -> list[Any] | None:

@@ -22,6 +22,7 @@ class TimeLimit:
     loop: tuple[int, int] | None = None  # The one that it has been in for most of that time.
     violation: str = ""
     is_interrupted: bool = False
+    has_stopped_itself: bool = False  # The sandbox has ended the call, and is fit for the next.
     is_measured: bool = False
     ticks_since_violation: int = 0
 

@@ -96,7 +96,8 @@ class Sandbox:
             answer = self._receive()
             if not isinstance(answer, (Request, Reply)):
                 raise ValueError("a message out of turn")
-            self._stop_if_spoilt(answer.raised if isinstance(answer, Reply) else None)
+            if not (limit.has_stopped_itself and isinstance(answer, Reply)):
+                self._stop_if_spoilt(answer.raised if isinstance(answer, Reply) else None)
             return answer
 
     def rule_out_full_disk(self, failure: Failure) -> None:

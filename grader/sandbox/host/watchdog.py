@@ -56,7 +56,7 @@ class Watchdog(threading.Thread):
         if stall.is_endless or (stall.loop in self._endless_loops
                                 and stall.seconds > limit.seconds * KNOWN_LOOP_SHARE):
             limit.violation = limit.violation or TOO_SLOW
-            limit.is_interrupted |= stall.is_endless
+            limit.is_interrupted = limit.has_stopped_itself = stall.is_endless
         elif stall.seconds > limit.spent / 2:
             limit.loop = stall.loop
 
