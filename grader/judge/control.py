@@ -37,4 +37,4 @@ class Control:
         files = files_for(part.rubric, course, reference, course_data(course))
         with closing(StudentCode(self._sandboxes, course, part, files)) as student:
             return {verdict.check: verdict.doubt for verdict in run_checks(
-                self._suite.of_part(part_id), self._suite.configs[part_id], student)}
+                self._suite.of_part(part_id), self._suite.runners[part_id], student)}

@@ -36,7 +36,7 @@ class Judge:
             with closing(student):
                 by_criterion = defaultdict(list, compile=load_modules(student),
                                            interface=check_interface(student))
-                with closing(run_checks(self.suite.of_part(part_id), self.suite.configs[part_id],
+                with closing(run_checks(self.suite.of_part(part_id), self.suite.runners[part_id],
                                         student)) as run:
                     for verdict in run:
                         verdicts.append(verdict)

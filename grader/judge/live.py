@@ -15,7 +15,7 @@ from grader.judge import guard, stand_ins
 from grader.judge.importer import Importer
 from grader.judge.placeholder import Placeholder
 from grader.judge.properties import configure_hypothesis
-from grader.judge.session import CheckSession
+from grader.judge.session import CheckSession, Pytest
 from grader.judge.student import RUNNING, NotRunError, StudentCode
 from grader.judge.suite import OfficialCheck, by_function, is_left_out
 from grader.judge.surroundings import PATCHING
@@ -30,7 +30,7 @@ class OvertimeError(BaseException):
 
 
 class LiveChecks(ExitStack):
-    def __init__(self, config: pytest.Config, student: StudentCode) -> None:
+    def __init__(self, runner: Pytest, student: StudentCode) -> None:
         super().__init__()
         self.link, self._student = student.link, student
         self.has_missed = False  # Whether a check file asked in vain for a name of the student's.
@@ -43,8 +43,8 @@ class LiveChecks(ExitStack):
             stack.callback(RUNNING.pop)
             stack.enter_context(stand_ins.in_place(student))
             importer = Importer(student.checks, self._load, stand_ins.BUILTINS)
-            self._session = stack.enter_context(CheckSession(
-                config, student.checks, importer, student.note, stand_ins.Fixtures()))
+            self._session = stack.enter_context(
+                CheckSession(runner, student.checks, importer, student.note))
             self.push(stack.pop_all())
 
     def run(self, check: OfficialCheck) -> None:

@@ -9,6 +9,7 @@ import pytest
 from grader.errors import GraderError
 from grader.judge.explain import explain
 from grader.judge.live import LiveChecks
+from grader.judge.session import Pytest
 from grader.judge.student import NotRunError, StudentCode
 from grader.judge.suite import OfficialCheck, describe_error
 from grader.judge.transcript import handle_in
@@ -26,7 +27,7 @@ class Verdict(NamedTuple):
     doubt: str = ""  # An error that arose in the check's own code, perhaps from a wrong answer.
 
 
-def run_checks(checks: Iterable[OfficialCheck], config: pytest.Config,
+def run_checks(checks: Iterable[OfficialCheck], runner: Pytest,
                student: StudentCode) -> Generator[Verdict, None, None]:
     """Yield a verdict for each check, unless it skips itself before it meets the student's code."""
     outcomes: dict[str, Check] = {}
@@ -52,7 +53,7 @@ def run_checks(checks: Iterable[OfficialCheck], config: pytest.Config,
             if not (live and live.link is student.link):
                 stack.close()
                 student.begin(check.hidden, check.details.slow)  # Tearing down may have failed.
-                live = stack.enter_context(LiveChecks(config, student))
+                live = stack.enter_context(LiveChecks(runner, student))
             live.run(check)
             if student.fault:
                 raise student.fault

@@ -15,29 +15,48 @@ UNUSED_PLUGINS = ["legacypath", "tmpdir", "warnings"]
 # Each of these costs time in every test, so it is loaded only if a check has one of its words.
 OPTIONAL_PLUGINS = {"capture": ("capsys", "capfd", "capteesys", "subtests"), "logging": ("caplog",),
                     "subtests": ("subTest", "subtests"), "skipping": ("skip", "xfail")}
+# pytest keeps the fixtures of every file that it has collected, so it is started again at times.
+USES_PER_START = 100
 
 
-def configure_for(checks: PartChecks) -> pytest.Config:
-    unused = [name for name, words in OPTIONAL_PLUGINS.items() if not checks.mentions(*words)]
-    options = [] if "capture" in unused else ["--capture=no"]
-    return configure([f"--rootdir={checks.folder}", *options], without=UNUSED_PLUGINS + unused)
+class Pytest:
+    """pytest, started once for a part. As its own plugin, it learns how each test ends."""
+
+    def __init__(self, checks: PartChecks, *plugins: object) -> None:
+        self.on_error: Callable[[BaseException], None] = lambda error: None
+        self._checks, self._plugins, self._uses = checks, plugins, 0
+
+    def session(self) -> pytest.Session:
+        if self._uses % USES_PER_START == 0:
+            unused = [name for name, words in OPTIONAL_PLUGINS.items()
+                      if not self._checks.mentions(*words)]
+            options = [] if "capture" in unused else ["--capture=no"]
+            self._session = start_session(configure([f"--rootdir={self._checks.folder}", *options],
+                                                    without=UNUSED_PLUGINS + unused))
+            for plugin in (self, *self._plugins):
+                self._session.config.pluginmanager.register(plugin)
+        self._uses += 1
+        return self._session
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
+        """Keep the exception, and spare pytest its own slow account of it."""
+        if call.excinfo:
+            self.on_error(call.excinfo.value)
+        return pytest.TestReport(item.nodeid, ("", None, ""), {},
+                                 "failed" if call.excinfo else "passed", None, call.when)
 
 
 class CheckSession(ExitStack):
-    """It is also a plugin of the session, through which it learns how each test ends."""
+    """The checks as they are imported once, for the list or for one sandbox."""
 
-    def __init__(self, config: pytest.Config, checks: PartChecks, importer: Importer,
-                 on_error: Callable[[BaseException], None], *plugins: object) -> None:
+    def __init__(self, runner: Pytest, checks: PartChecks, importer: Importer,
+                 on_error: Callable[[BaseException], None]) -> None:
         super().__init__()
-        self._config, self._checks, self._importer = config, checks, importer
-        self._on_error = on_error
+        self._session, self._checks, self._importer = runner.session(), checks, importer
+        self._config = self._session.config
+        self._on_error = runner.on_error = on_error
         self._has_conftests = False
         self.enter_context(importer)
-        self._session = start_session(config)
-        for name in ("session", "funcmanage"):
-            self.callback(config.pluginmanager.unregister, name=name)
-        for plugin in (self, *plugins):
-            self._register(plugin)
         self.callback(self._tear_down, None)
 
     def load(self, file: str) -> ModuleType:
@@ -64,14 +83,11 @@ class CheckSession(ExitStack):
     def run(self, item: pytest.Item) -> None:
         """The fixtures of its class and module stay set up, as the next test is not known yet."""
         self._tear_down(item)
-        self._config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent)
-
-    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
-        """Keep the exception, and spare pytest its own slow account of it."""
-        if call.excinfo:
-            self._on_error(call.excinfo.value)
-        return pytest.TestReport(item.nodeid, ("", None, ""), {},
-                                 "failed" if call.excinfo else "passed", None, call.when)
+        if type(item) is not pytest.Function or item.fixturenames or any(item.iter_markers()) \
+                or "conftest.py" in self._checks.sources:
+            self._config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent)
+        elif failed := pytest.CallInfo.from_call(item.runtest, "call", KeyboardInterrupt).excinfo:
+            self._on_error(failed.value)  # With nothing to set up, the call is all there is.
 
     def _register(self, plugin: object) -> None:
         if not self._config.pluginmanager.is_registered(plugin):

@@ -15,7 +15,8 @@ from grader.judge.checks import Details
 from grader.judge.importer import Importer
 from grader.judge.part_checks import PartChecks, is_hidden
 from grader.judge.placeholder import Placeholder
-from grader.judge.session import CheckSession, configure_for
+from grader.judge.session import CheckSession, Pytest
+from grader.judge.stand_ins import Fixtures
 
 NO_CASES = "got empty parameter set"  # pytest's reason, where the cases come from the student.
 
@@ -34,7 +35,7 @@ class OfficialCheck(NamedTuple):
 class Suite:
     def __init__(self, course: Course, part_ids: Iterable[str]) -> None:
         self.parts = {part_id: PartChecks(course, part_id) for part_id in part_ids}
-        self.configs: dict[str, pytest.Config] = {}
+        self.runners: dict[str, Pytest] = {}
         self._checks = {part_id: _with_distinct_titles(list(self._list(part)))
                         for part_id, part in self.parts.items()}
 
@@ -44,10 +45,10 @@ class Suite:
     def _list(self, part: PartChecks) -> Iterator[OfficialCheck]:
         if missing := [file for file in part.rubric.checks if file not in part.sources]:
             raise GraderError(f"The check file {part.folder / missing[0]} is missing.")
-        config = self.configs[part.part_id] = configure_for(part)
+        runner = self.runners[part.part_id] = Pytest(part, Fixtures())
         importer = Importer(part, lambda name, reload: Placeholder(), {})
         with warnings.catch_warnings(), redirect_stdout(StringIO()), \
-                CheckSession(config, part, importer, lambda error: None) as session:
+                CheckSession(runner, part, importer, lambda error: None) as session:
             warnings.simplefilter("ignore")
             for file in part.rubric.checks:
                 try:
