@@ -7,7 +7,7 @@ hash := \#
 # A path stays one word for the shell, whatever it holds. A leading ~/ still means home.
 quote = $(if $(filter ~/%,$(firstword $(value $1))),"$$HOME"/"$${$1_TEXT$(hash)\~/}","$$$1_TEXT")
 option = $(if $(value $2),$1 $(call quote,$2))
-PATHS := SUBMISSION CLASS OUT ROSTER COLUMN ADJUST JSON MIN_SCORE PEER
+PATHS := SUBMISSION CLASS OUT ROSTER COLUMN ADJUST JSON MIN_SCORE
 $(foreach name,$(PATHS),$(eval export $(name)_TEXT = $$(value $(name)))$(eval unexport $(name)))
 comma := ,
 PARTS = $(addprefix --part ,$(subst $(comma), ,$(PART)))
@@ -38,7 +38,7 @@ test: $(DEV_READY)
 	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
 
 bench: $(READY)
-	@$(BIN)/python tests/benchmarks/speed.py $(or $(call option,,PEER),../shared/baseline)
+	@$(BIN)/python tests/benchmarks/speed.py
 	@$(BIN)/python tests/benchmarks/class_scale.py
 
 # The models' peers are large, so they get an environment of their own.

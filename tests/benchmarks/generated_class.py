@@ -21,6 +21,11 @@ STYLES = sorted(path for path in (COURSE.root / "tests/right_styles").iterdir()
 MISTAKES = [mistake for part in "ab" for mistake in read_mistakes(COURSE, part)]
 # A kind's share of the class. The rest is right. With a small size, each kind still comes once.
 SHARES = {"buggy": 0.45, "empty": 0.02, "corrupt": 0.02, "hanging": 0.005}
+# Both hang on nearly every check of both parts. Only the first can be seen to be endless.
+LOOP = b"for character in line:\n"
+START = b"i = 0\n        while i < len(line):\n            "
+LOOPS = {"hanging": START + b"character = line[i]\n",
+         "wandering": START + b"i -= 1\n            character = line[0]\n"}
 ANIMALS = "owl fox hare wren mole toad newt lynx crow seal".split()
 
 
@@ -54,10 +59,9 @@ def _files(kind, chance, styles):
     if kind == "buggy":
         mistake = chance.choice(MISTAKES)
         return MISTAKES.index(mistake), mistake.planted_in(Submission(files=files)).files
-    if kind == "hanging":
-        files["word_node.py"] += (
-            b"\n\ndef _never_returns(self):\n    while True:\n        pass\n\n\n"
-            b"WordNode.get_random_next_node = _never_returns\n")
+    if kind in LOOPS:
+        assert LOOP in files["tokenizer.py"]
+        files["tokenizer.py"] = files["tokenizer.py"].replace(LOOP, LOOPS[kind])
     return "", {} if kind == "empty" else files
 
 

@@ -1,13 +1,15 @@
 """Times the grader beside a peer, in one run. Behind `make bench`. For Linux.
 
-Usage: python tests/benchmarks/speed.py PEER_FOLDER [--runs N] [--only WORD]... [--seed N]
+Usage: python tests/benchmarks/speed.py [--runs N] [--only WORD]... [--seed N]
 
-PEER_FOLDER holds a gradescope-utils autograder for parts a and b: run_tests.py and tests/.
+peer/ is a gradescope-utils autograder for parts a and b. SLM_EXERCISM names a folder of exercises,
+each with tests/, starter/ and solution/, on which the peer is plain pytest.
 Every figure is the median of whole processes, ours and the peer's taking turns.
 """
 import argparse
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -21,10 +23,14 @@ import psutil
 from class_scale import use_of_family
 from generated_class import COURSE, STYLES, generate
 
+from grader.files import write_tree
+
 sys.path.append(str(Path(__file__).parent.parent))
 from explorer_harness import exploring  # noqa: E402
 
 SLM = str(Path(sys.executable).with_name("slm"))
+PEER = Path(__file__).with_name("peer")
+EXERCISES = Path(os.environ.get("SLM_EXERCISM", COURSE.root.parent / "shared/exercism"))
 PEER_PYTHON = COURSE.root / ".venv/peer/bin/python"
 PEER_LIBRARIES = ["gradescope-utils", "flake8", "pytest", "pytest-cov"]
 CORES = 2
@@ -46,9 +52,21 @@ def run(*command, cwd=COURSE.root):
                    stderr=subprocess.DEVNULL)
 
 
+def on_each_core(action, folders):
+    with ThreadPoolExecutor(CORES) as pool:
+        return seconds(lambda: list(pool.map(action, folders)))
+
+
+def run_pytest(folder):
+    ended = subprocess.run([PEER_PYTHON, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"],
+                           cwd=folder, stdout=subprocess.DEVNULL,
+                           env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    assert ended.returncode < 3
+
+
 class Bench:
-    def __init__(self, peer, scratch, runs, seed):
-        self.peer, self.scratch, self.runs, self.seed = peer, scratch, runs, seed
+    def __init__(self, scratch, runs, seed):
+        self.scratch, self.runs, self.seed = scratch, runs, seed
 
     def students(self, size, shares):
         """Generate a class. Give its folder, and a folder per student that the peer can run in."""
@@ -57,7 +75,7 @@ class Bench:
         for path in generate(folder / "class", size, self.seed, shares, PEER_STYLES):
             copy = folder / "peer" / path.stem
             (shutil.copytree if path.is_dir() else shutil.unpack_archive)(path, copy)
-            shutil.copytree(self.peer, copy, dirs_exist_ok=True, copy_function=shutil.copyfile)
+            shutil.copytree(PEER, copy, dirs_exist_ok=True, copy_function=shutil.copyfile)
             copy.chmod(0o700)
             shutil.copytree(COURSE.root / "test_files", copy / "test_files")
             shutil.copy(COURSE.root / ".flake8", copy)
@@ -83,13 +101,67 @@ class Bench:
         for title, shares in CLASSES.items():
             folder, students = self.students(40, shares)
             self.compare(f"A class of 40, {title}", (
-                (seconds(lambda: run(SLM, "class", folder, "--jobs", CORES, "--out",
-                                     tempfile.mkdtemp(dir=self.scratch))),
-                 seconds(lambda: self._peer_class(students))) for _ in range(self.runs + 1)))
+                (self.time_class(folder),
+                 on_each_core(self.run_peer, [copy for _, copy in students]))
+                for _ in range(self.runs + 1)))
 
-    def _peer_class(self, students):
-        with ThreadPoolExecutor(CORES) as pool:
-            list(pool.map(self.run_peer, [copy for _, copy in students]))
+    def time_class(self, folder, *args):
+        return seconds(lambda: run(SLM, "class", folder, "--jobs", CORES, "--out",
+                                   tempfile.mkdtemp(dir=self.scratch), *args))
+
+    def hangs(self):
+        """Here the second time is our own without the loop, so the ratio is turned over."""
+        right = self.students(1, {})[1][0][0]
+        healthy = self.students(40, {})[0]
+        for kind, title in (("hanging", "an endless loop"), ("wandering", "a wandering index")):
+            path = self.students(1, {kind: 1})[1][0][0]
+            self.compare(f"One submission: right, and with {title}", (
+                tuple(seconds(lambda: run(SLM, "grade", each)) for each in (right, path))
+                for _ in range(self.runs + 1)))
+            folder = self.students(40, {kind: 3 / 40})[0]
+            self.compare(f"A class of 40: all right, and three with {title}", (
+                (self.time_class(healthy), self.time_class(folder)) for _ in range(self.runs + 1)))
+
+    def exercises(self):
+        """Each class does one exercise. A quarter of it hands in the starter."""
+        exercises = sorted(path.parent for path in EXERCISES.glob("*/solution"))
+        if not exercises:
+            return print("| Exercises | needs `SLM_EXERCISM` | | |")
+        self.compare("A class of 40 on an exercise, beside plain pytest", map(
+            self._exercise, random.Random(self.seed).sample(exercises, 2 * self.runs + 1)))
+
+    def _exercise(self, exercise):
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        run(SLM, "new", folder / "course", *(
+            word for kind in ("solution", "tests", "starter")
+            for file in (exercise / kind).glob("*.py") for word in (f"--{kind}", file)))
+        for number in range(40):
+            source = exercise / ("solution" if number % 4 else "starter")
+            write_tree(folder / f"class/student-{number}", {
+                file.name: file.read_bytes() + b"\n# %d\n" % number
+                for file in source.glob("*.py")})
+            copy = shutil.copytree(folder / f"class/student-{number}", folder / f"peer/{number}")
+            write_tree(copy, {file.name: file.read_bytes() for file in exercise.glob("tests/*.py")})
+        return (self.time_class(folder / "class", "--course", folder / "course"),
+                on_each_core(run_pytest, list(folder.glob("peer/*"))))
+
+    def later_parts(self):
+        for part in "cdef":
+            folder = Path(tempfile.mkdtemp(dir=self.scratch))
+            files = {name: (COURSE.root / "solution" / name).read_bytes()
+                     for name in (*COURSE.rubrics[part].needed, "corpus.txt")}
+            for number in range(20):
+                write_tree(folder / f"student-{number}", files | {"note.txt": b"%d" % number})
+            print(f"| A class of 20, part {part} | {self.time_class(folder, '--part', part):.2f} s "
+                  "| | |", flush=True)
+
+    def long_commands(self):
+        clone = self.scratch / "clone"
+        run("git", "clone", COURSE.root, clone)
+        for title, command in {"`slm grade --test-strength`": [SLM, "grade", "--test-strength"],
+                               "`slm verify`": [SLM, "verify"],
+                               "The first `make grade`": ["make", "-C", clone, "grade"]}.items():
+            print(f"| {title} | {seconds(lambda: run(*command)):.1f} s | | |", flush=True)
 
     def cold(self):
         for title, shares in {"right": {}, "with a bug": {"buggy": 1}}.items():
@@ -172,22 +244,20 @@ class Bench:
 
 
 def main():
-    jobs = ["whole_class", "watch", "cold", "many_failures", "commands", "explorer", "memory"]
+    jobs = ["whole_class", "watch", "cold", "many_failures", "hangs", "exercises", "commands",
+            "later_parts", "long_commands", "explorer", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", type=Path)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0, help="another gives other submissions")
     parser.add_argument("--only", action="append", choices=jobs)
     options = parser.parse_args()
-    if not (options.peer / "run_tests.py").is_file():
-        parser.error(f"{options.peer} holds no run_tests.py. Name the peer: make bench PEER=FOLDER")
     if not PEER_PYTHON.exists():
         run(sys.executable, "-m", "venv", PEER_PYTHON.parents[1])
         run(PEER_PYTHON, "-m", "pip", "install", "--constraint", "constraints.txt", *PEER_LIBRARIES)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     print("| Work | Ours | Peer | We are faster by |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.peer, Path(scratch), options.runs, options.seed)
+        bench = Bench(Path(scratch), options.runs, options.seed)
         for job in options.only or jobs:
             getattr(bench, job)()
 
