@@ -10,13 +10,13 @@ from grader.course.libraries import check_installed
 from grader.errors import MachineError
 from grader.judge.notebooks import Notebooks
 from grader.judge.source import SourceReader
-from grader.own_tests.checks import uncounted_tests
+from grader.own_tests.checks import notes_on_uncounted
 from grader.own_tests.control import check_test_runner
 from grader.own_tests.run import RUNNER, OwnTests
 from grader.own_tests.strength import measure_strength
 from grader.read.part_files import course_data, files_for, given_files
 from grader.read.submission import Submission
-from grader.record import Check, Report
+from grader.record import Check, Report, plain
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
@@ -26,6 +26,7 @@ from grader.score.points import compute_totals
 if TYPE_CHECKING:
     from grader.judge.judge import Judge
 
+MAX_REACHES = 5
 Outcomes = dict[str, list[Check]]  # By criterion.
 Progress = Callable[[int, int], None]  # Official checks done, and in all.
 
@@ -91,9 +92,11 @@ class Grader:
                     if own_tests and plants_bugs else [])
             report.parts.append(graded_part(part_id, rubric, submission, source.result()[part_id],
                                             judged[part_id], own_tests, bugs))
-            if own_tests and (idle := uncounted_tests(own_tests)):
-                report.notes.append("Not counted, as they run none of your code: "
-                                    + ", ".join(idle[:5]) + (", ..." if idle[5:] else "."))
+            reaches = [*reader.reaches[part_id], *(own_tests.reaches if own_tests else [])]
+            report.parts[-1].reaches = [plain(notebooks.in_cells(reach), 200)
+                                        for reach in dict.fromkeys(reaches)][:MAX_REACHES]
+            if own_tests:
+                report.notes += notes_on_uncounted(own_tests)
         report.notes += reader.notes
         return compute_totals(notebooks.point_to_cells(report), self.course.policy)
 
@@ -118,7 +121,8 @@ class Grader:
     def _run_own_tests(self, part_id: str, files: Mapping[str, bytes]) -> OwnTests:
         rubric = self.rubrics[part_id]
         tests = OwnTests(files, rubric.tests, rubric.covered, self.course.policy.limits,
-                         libraries=self.course.libraries(part_id))
+                         libraries=self.course.libraries(part_id), given=rubric.given,
+                         code_files=[name for name in rubric.needed if name not in rubric.tests])
         if tests.run(self.sandboxes).is_in_doubt:
             check_test_runner(tests, self.sandboxes)
         return tests

@@ -79,6 +79,7 @@ class Part(Struct, kw_only=True):
     free_submissions_left: int | None = None
     criteria: list[Criterion]
     test_strength: list[Strength] = []  # Only where it was asked for, or earns points.
+    reaches: list[str] = []  # For staff: where or how the code reached for the grader's machinery.
 
 
 class Report(Struct, kw_only=True):

@@ -180,7 +180,7 @@ def pad(work, covered, missed, is_branch=False):
             if is_branch else "pass\n" * (covered - 4) + "def never():\n" + "    pass\n" * missed)
     (work / "word_node.py").write_text(
         "class WordNode:\n    def __init__(self, token):\n        pass\n" + body)
-    (work / "test_word_node.py").write_text(HEADER + "def test_it():\n    WordNode('a')\n")
+    (work / "test_word_node.py").write_text(HEADER + "def test_it():\n    assert WordNode('a')\n")
     return Graded(work, "--part", "a")
 
 
@@ -193,7 +193,7 @@ def test_coverage_needs_90_percent_of_lines_and_of_branches(work, covered, misse
 
 
 def test_a_coverage_failure_names_the_lines_and_branches(work):
-    graded = with_tests(work, 'def test_it():\n    WordNode("a").get_random_next_node()')
+    graded = with_tests(work, 'def test_it():\n    assert not WordNode("a").get_random_next_node()')
     message = graded.failures("coverage")[-1]["message"]
     line = (work / "word_node.py").read_text("utf-8").splitlines().index(
         "        if not self._followers:") + 1

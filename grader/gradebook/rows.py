@@ -118,6 +118,8 @@ def _notes_on(decided: Decided) -> Iterator[str]:
     failed = [criterion.id for criterion in part.criteria
               if criterion.gate and not criterion.passed
               and any(check.status == "failed" for check in criterion.checks)]
+    if part.reaches:
+        yield f"reaches for the grader's machinery ({', '.join(part.reaches)})"
     if part.excused:
         yield f"excused ({part.excused})"
     elif part.override:

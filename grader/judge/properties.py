@@ -12,7 +12,7 @@ from typing import Any
 from grader.judge.cache import marshalled
 from grader.judge.student import current
 from grader.judge.transcript import Transcript
-from grader.sandbox.guest import hypothesis_settings
+from grader.sandbox.guest import hypothesis_settings, private_names
 
 SEED = 1
 Recipe = Callable[[Any], Any]
@@ -59,12 +59,10 @@ def make_examples() -> None:
 def configure_hypothesis() -> None:
     """Have hypothesis try the same examples on every submission, and write nothing beside it."""
     from hypothesis.configuration import set_hypothesis_home_dir
-    from hypothesis.internal.conjecture import providers
 
     hypothesis_settings.load_profile()
     set_hypothesis_home_dir(Path(__file__).parent / "__pycache__")
-    # Hypothesis also draws on the constants of whatever modules happen to be imported.
-    setattr(providers, "_get_local_constants", lambda: providers._local_constants)
+    private_names.ignore_local_constants()
 
 
 def _examples(recipe: Recipe, count: int) -> list[Any]:

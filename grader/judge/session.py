@@ -9,6 +9,7 @@ import pytest
 
 from grader.judge.importer import Importer
 from grader.judge.part_checks import PartChecks
+from grader.sandbox.guest import private_names
 from grader.sandbox.guest.pytest_session import configure, start_session
 
 UNUSED_PLUGINS = ["legacypath", "tmpdir", "warnings"]
@@ -95,7 +96,7 @@ class CheckSession(ExitStack):
             self.callback(self._config.pluginmanager.unregister, plugin)
 
     def _tear_down(self, next_item: pytest.Item | None) -> None:
-        tear_down = self._session._setupstate.teardown_exact
+        tear_down = private_names.teardown_of(self._session)
         with suppress(Exception, pytest.fail.Exception):  # Its tests have their verdicts.
             tear_down(next_item)
 

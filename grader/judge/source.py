@@ -33,6 +33,8 @@ class SourceReader:
         self._course = course
         self._libraries: dict[str, list[str]] = {}  # By file: those that it imports.
         self.notes: list[str] = []
+        self.reaches: dict[str, list[str]] = {}  # By part: lines that reach for the grader.
+        self._reach_lines: dict[str, list[int]] = {}  # By file.
         self._answers: dict[tuple[Any, ...], Any] = {}
 
     def gates(self, part_id: str) -> dict[str, list[Check]]:
@@ -50,6 +52,8 @@ class SourceReader:
             if is_styled and name in self._files and check.hint != SYNTAX_HINT:
                 styled.append(self._style(name, rubric))
         self._note_unlisted_libraries(part_id, names)
+        self.reaches[part_id] = [f"{name}:{line}" for name in names if name not in rubric.given
+                                 for line in self._reach_lines.get(name, [])[:1]]
         return {"compile": compiled, "style": styled}
 
     def _note_unlisted_libraries(self, part_id: str, names: list[str]) -> None:
@@ -76,8 +80,8 @@ class SourceReader:
                            file=name), []
         if name not in self._files:
             return verdict(name), []
-        error, line, imports, libraries = self._ask("examine", name) or (TOO_TANGLED, 0, [], [])
-        self._libraries[name] = libraries
+        found: Any = self._ask("examine", name) or (TOO_TANGLED, 0, [], [], [])
+        error, line, imports, self._libraries[name], self._reach_lines[name] = found
         problem = f"{error}\n{quote_line(self._files, name, line)}".strip()
         return verdict(name, problem, SYNTAX_HINT, file=name, line=line or None), imports
 

@@ -39,7 +39,7 @@ def check_test_runner(doubted: OwnTests, sandboxes: Sandboxes) -> None:
     if run.last_failure.is_exhaustion:  # The student's source is too much to analyse.
         return
     passed = [result for result in run.results.values()
-              if result.outcome == "passed" and result.ran_code]
+              if result.outcome == "passed" and result.ran_code and result.asserted]
     coverage = run.coverage.get("slm_control.py")
     if len(passed) != tests.count(b"def test_") or not coverage or coverage.missing_lines:
         failures = (result.failure for result in run.results.values() if result.failure)

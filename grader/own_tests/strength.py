@@ -81,7 +81,7 @@ def _find_witnesses(run: OwnTests, sandboxes: Sandboxes, limits: Limits) -> tupl
     files = {name: source + b"\npass\n" * (name in run.covered)
              for name, source in run.files.items()}
     baseline = OwnTests(files, run.test_files, [], limits, run.results.keys() - _passing(run),
-                        run.libraries)
+                        run.libraries, run.code_files)
     return _passing(baseline.run(sandboxes)), SLOWDOWN * baseline.budget.spent + SPARE_SECONDS
 
 
@@ -112,7 +112,8 @@ class Trial(OwnTests):
 
     def __init__(self, files: Mapping[str, bytes], run: OwnTests, witnesses: Collection[str],
                  limits: Limits) -> None:
-        super().__init__(files, run.test_files, [], limits, run.results.keys() - witnesses)
+        super().__init__(files, run.test_files, [], limits, run.results.keys() - witnesses,
+                         run.libraries, run.code_files)
         self._witnesses = witnesses
 
     def fails(self, sandboxes: Sandboxes) -> bool:

@@ -1,5 +1,8 @@
 """What the test runner tells the grader, which checks each one's shape as it arrives."""
-from msgspec import Struct
+from hashlib import blake2b
+from json import dumps
+
+from msgspec import Struct, to_builtins
 
 from grader.sandbox.guest.messages import Raised
 
@@ -25,16 +28,19 @@ class Collected(Event):
 
 
 class Tampered(Event):
-    pass
+    reaches: list[str]  # What the code did, or the file and line at which it does so.
 
 
 class Ended(Event):
     name: str
     outcome: str = "failed"  # One of passed, failed and skipped.
     ran_code: bool = False
+    asserted: bool = False  # Whether it has an assertion that could have failed it.
     stub: str = ""
     drew: bool = False  # Whether it used random numbers.
     raised: Raised | None = None
+    printed: str = ""  # The end of what a failed test printed.
+    printed_before: int = 0  # How many characters came before that.
 
 
 class FileCoverage(Struct):
@@ -42,3 +48,18 @@ class FileCoverage(Struct):
     branches: tuple[int, int]
     missing_lines: list[int]
     missing_branches: list[tuple[int, int]]  # From line to line. Below 0 is a function's end.
+    hides_code: bool = False  # Whether it defines functions through exec().
+
+
+class Covered(Event):
+    files: dict[str, FileCoverage]
+
+
+def sign(event: Event, key: bytes) -> tuple[str, bytes]:
+    """The student's code can write to the pipe too, but is not given the key."""
+    text = dumps(to_builtins(event))
+    return text, signature_of(text, key)
+
+
+def signature_of(text: str, key: bytes) -> bytes:
+    return blake2b(text.encode(), key=key).digest()

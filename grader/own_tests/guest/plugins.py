@@ -1,66 +1,57 @@
-"""The pytest plugins under which a student's own tests run."""
-import inspect
+"""The pytest plugin under which a student's own tests run."""
 import os
-import sys
-import threading
 from collections.abc import Callable, Generator
-from types import FrameType
 from typing import Any
 
 import pytest
 from msgspec.structs import replace
 
-from grader.own_tests.guest.events import Begun, Ended, Loaded, Stubs
-from grader.sandbox.guest import failure, hypothesis_settings, seeding
+from grader.own_tests.guest.events import Begun, Ended, Event, Loaded, Stubs
+from grader.own_tests.guest.modules import Importer
+from grader.own_tests.guest.tracing import Trace
+from grader.sandbox.guest import failure, hypothesis_settings, private_names, seeding
 from grader.sandbox.guest.syntax import stubs_in
 
-
-class CoverageSwitch:
-    """A pytest plugin that has coverage trace the tests, and not pytest's work between them."""
-
-    def __init__(self) -> None:
-        self.tracer = sys.gettrace()
-        sys.settrace(None)
-
-    @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_call(self) -> Generator[None, Any, Any]:
-        outer = sys.gettrace()
-        sys.settrace(self.tracer)
-        try:
-            return (yield)
-        finally:
-            sys.settrace(outer)
-
-    pytest_make_collect_report = pytest_fixture_setup = pytest_runtest_call
-    pytest_runtest_teardown = pytest_runtest_call
+MAX_PRINTED = 1000
 
 
 class Watcher:
-    """A pytest plugin that notes how each test ends, and whether it ran the student's code."""
+    """Notes how each test ends, what it ran and whether it asserted."""
 
-    def __init__(self, folder: str, sources: dict[str, bytes],
-                 announce: Callable[[Any], None]) -> None:
-        self.folder, self.sources, self.announce = folder, sources, announce
-        self.stubs = {(path, line): name for path, source in sources.items()
-                      for name, line in stubs_in(source)}
-        self.result = Ended("")
-        self.reached: dict[str, Any] = {}  # Whether the student's code ran, and which stub.
-        self.by_fixture: dict[Any, dict[str, Any]] = {}
-        announce(Stubs([(os.path.relpath(path), line, name)
-                        for (path, line), name in self.stubs.items()]))
+    def __init__(self, importer: Importer, announce: Callable[[Event], None],
+                 take_output: Callable[[], tuple[str, str]]) -> None:
+        self._folder, self._tracer = importer.folder, importer.tracer
+        self._assertions, self._tamper_check = importer.assertions, importer.tamper_check
+        self._announce, self._take_output = announce, take_output
+        stubs = [(file, line, name) for file in sorted(importer.code_files)
+                 for name, line in stubs_in(importer.sources[file])]
+        self._stubs = [(os.path.join(self._folder, file), line, name) for file, line, name in stubs]
+        self._result, self._trace = Ended(""), Trace()
+        self._by_fixture: dict[Any, Trace] = {}
+        self._by_file: dict[str, Trace] = {}  # What ran as each test file was imported.
+        self._is_registered = False
+        self.credited = Trace()  # All that counts toward coverage.
+        announce(Stubs(stubs))
+
+    def pytest_plugin_registered(self, plugin: object) -> None:
+        """pytest first tells of the plugins that it has already, and of this one last."""
+        if self._is_registered and self._tamper_check.is_called_by_student():
+            self._tamper_check.note("added a plugin to the grader's pytest")
+        self._is_registered |= plugin is self
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
         if not isinstance(collector, pytest.Module):
             return (yield)
         self._begin(collector.nodeid)
-        report = yield
+        with self._tracer.recording(self._by_file.setdefault(collector.nodeid, Trace())):
+            report = yield
         if report.passed:
-            self.announce(Loaded())
+            self._announce(Loaded())
             return report
         error = getattr(report, "call").excinfo.value
         self._end(outcome="skipped" if report.skipped else "failed",
-                  raised=failure.describe(error.__cause__ or error, self.folder))
+                  raised=failure.describe(error.__cause__ or error, self._folder))
         return report
 
     @pytest.hookimpl(wrapper=True)
@@ -68,64 +59,68 @@ class Watcher:
         self._begin(item.nodeid)
         hypothesis_settings.override_own(getattr(item, "function", None))
         outcome = yield
-        self._end()
+        trace = self._trace
+        # A test that failed may have stopped short of its assertion.
+        asserted = trace.asserted or self._result.outcome != "passed" \
+            and self._assertions.are_written_in(getattr(item, "originalname", item.name))
+        if asserted and trace.by_file:
+            self._credit(item)
+        entered = (name for path, line, name in self._stubs
+                   if any(start == -line for start, _ in trace.arcs(path)))
+        self._end(ran_code=bool(trace.by_file), asserted=asserted, stub=next(entered, ""))
         return outcome
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Generator[None, Any, Any]:
-        threading.setprofile(self._note_call)
-        outer = sys.getprofile()  # A test may ask for a fixture while it runs.
-        sys.setprofile(self._note_call)
-        try:
+        with self._tracer.recording(self._trace):
             return (yield)
-        finally:
-            sys.setprofile(outer)
+
+    pytest_runtest_teardown = pytest_runtest_call
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, Any]:
         """Keep what a fixture ran apart: it runs once, and counts for each test that shares it."""
-        outer, self.reached = self.reached, self.by_fixture.setdefault(fixturedef, {})
-        self.reached.clear()
-        try:
-            return (yield from self.pytest_runtest_call())
-        finally:
-            self.reached = outer
+        trace = self._by_fixture[fixturedef] = Trace()
+        with self._tracer.recording(trace):
+            return (yield)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item,
                                   call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
-        # pytest's own account of a failure reads every source file on the stack, which is slow.
-        setattr(item, "_repr_failure_py", lambda *args, **options: "")
+        private_names.skip_failure_report(item)
         report = yield
         if call.when != "teardown":
-            for fixture in getattr(item, "_request")._fixture_defs.values():
-                self.reached.update(self.by_fixture.get(fixture, {}))
-        if self.result.outcome in ("", "passed"):
+            for fixture in private_names.fixtures_used_by(item):
+                self._trace.add(self._by_fixture.get(fixture, Trace()))
+        if self._result.outcome in ("", "passed"):
             if report.skipped or hasattr(report, "wasxfail"):
-                self.result.outcome = "skipped"
+                self._result.outcome = "skipped"
             elif report.failed:
-                self.result.outcome, self.result.drew = "failed", seeding.has_drawn()
+                self._result.outcome, self._result.drew = "failed", seeding.has_drawn()
                 if call.excinfo:
-                    self.result.raised = failure.describe(call.excinfo.value, self.folder)
+                    self._result.raised = failure.describe(call.excinfo.value, self._folder)
             elif report.when == "call":
-                self.result.outcome = "passed"
+                self._result.outcome = "passed"
         return report
 
+    def _credit(self, item: pytest.Item) -> None:
+        """Code that ran as a test file was imported counts if its tests get values from it."""
+        self.credited.add(self._trace)
+        file = item.nodeid.partition("::")[0]
+        if hasattr(item, "callspec") or self._assertions.shares_values(str(item.path)):
+            self.credited.add(self._by_file.get(file, Trace()))
+
     def _begin(self, name: str) -> None:
-        self.announce(Begun(name))
-        self.result = Ended(name, outcome="")
-        self.reached = {}
-        os.chdir(self.folder)
+        self._announce(Begun(name))
+        self._result, self._trace = Ended(name, outcome=""), Trace()
+        self._take_output()
+        os.chdir(self._folder)
         seeding.seed()
 
-    def _end(self, **result: Any) -> None:
-        self.announce(replace(self.result, **self.reached, **result))
-
-    def _note_call(self, frame: FrameType, event: str, _: Any) -> None:
-        code = frame.f_code
-        if code.co_filename in self.sources and code.co_flags & inspect.CO_OPTIMIZED:
-            self.reached["ran_code"] = True
-            if not self.stubs:
-                sys.setprofile(None)  # There is no more to learn, and watching is slow.
-            elif stub := self.stubs.get((code.co_filename, code.co_firstlineno)):
-                self.reached.setdefault("stub", stub)
+    def _end(self, **fields: Any) -> None:
+        result = replace(self._result, **fields)
+        if result.outcome == "failed":
+            printed = "".join(self._take_output()).replace(self._folder + os.sep, "")
+            result.printed = failure.ADDRESS.sub("", printed[-MAX_PRINTED:])
+            result.printed_before = max(0, len(printed) - MAX_PRINTED)
+        self._announce(result)

@@ -1,83 +1,52 @@
-"""Runs the student's own tests under pytest-cov, with our configuration and none of theirs."""
+"""Runs the student's own tests under pytest and coverage.py, with none of their configuration."""
 import os
-import re
 import sys
-import sysconfig
-from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
-import pytest_cov.engine  # noqa: F401  (pytest-cov would import it only after the fork.)
-from _pytest.assertion import rewrite
-from coverage import collector
 from coverage.exceptions import CoverageException
-from pytest_cov.plugin import CovPlugin
 
-from grader.own_tests.guest.asserts import show_values
-from grader.own_tests.guest.events import Collected, FileCoverage, Tampered
-from grader.own_tests.guest.plugins import CoverageSwitch, Watcher
-from grader.own_tests.guest.tamper_check import TamperCheck
-from grader.sandbox.guest import hypothesis_settings
+from grader.own_tests.guest.assertions import Assertions
+from grader.own_tests.guest.events import Collected, Covered, Event, Tampered, sign
+from grader.own_tests.guest.modules import PLUGINS, Importer, with_helpers
+from grader.own_tests.guest.plugins import Watcher
+from grader.own_tests.guest.tamper_check import Machinery, TamperCheck
+from grader.own_tests.guest.tracing import Tracer, coverage_of
+from grader.sandbox.guest import hypothesis_settings, private_names, server
 from grader.sandbox.guest.pytest_session import configure, start_session
 
-# Naming our own exclusions drops the default ones, such as "pragma: no cover".
-COVERAGE_CONFIG = r"""
-[run]
-include = {files}
-disable_warnings = no-data-collected, trace-changed
-[report]
-exclude_lines = ^if\s*\(?(__name__\s*==\s*['"]__main__['"]|['"]__main__['"]\s*==\s*__name__)\)?\s*:
-    ^if\s+(typing\.)?TYPE_CHECKING:
-partial_branches = (?!)
-"""
-FIXTURE = re.compile(rb"^@(?:pytest\.)?fixture\b.*?^def (\w+)", re.MULTILINE | re.DOTALL)
+CONFTESTS = ("conftest_above.py", "conftest.py")  # The nearer one's fixtures win.
 # Opened in the fork server, so each sandbox is born with pytest already started.
-SESSION = start_session(configure(["--rootdir=.", "--capture=no"], without=["warnings"]))
-# A test file that names pytest_plugins would bring in a configuration of its own.
-setattr(SESSION.config.pluginmanager, "consider_module", lambda module: None)
-setattr(rewrite, "rewrite_asserts", show_values)
-# Two thirds of coverage's start go on a stack trace for its debug log, and on the same paths.
-setattr(collector, "short_stack", str)
-setattr(sysconfig, "get_paths", cache(sysconfig.get_paths))
+SESSION = start_session(configure(["--rootdir=.", "--capture=no", "--assert=plain"],
+                                  without=["warnings"]))
 
 
-def run(test_files: list[str], covered: list[str], leave_out: list[str],
-        announce: Callable[[Any], None]) -> dict[str, FileCoverage]:
-    """Announce each test and its result. Give coverage.py's findings for the covered files."""
-    folder = Path.cwd()
-    sources = {str(path): path.read_bytes() for path in folder.rglob("*.py")
-               if not path.name.startswith(("test_", "conftest."))}
-    if "hypothesis" in sys.modules:
-        hypothesis_settings.load_profile()
-    measure = _start_coverage(covered)
-    plugins = [Watcher(str(folder), sources, announce), CoverageSwitch(), measure]
-    for plugin in plugins:
-        SESSION.config.pluginmanager.register(plugin)
-    if "conftest.py" not in leave_out and _uses_conftest(test_files):
-        shared = _module(folder, "conftest.py")
-        if shared.ihook.pytest_make_collect_report(collector=shared).passed:
-            SESSION._fixturemanager.parsefactories(holder=shared.obj, node=SESSION)  # No hooks.
-    items = [item for name in test_files for item in SESSION.genitems(_module(folder, name))]
-    announce(Collected([item.nodeid for item in items]))
-    SESSION.items = [item for item in items if item.nodeid not in leave_out]
-    SESSION.testsfailed = 0  # A file that cannot be imported must not stop the other.
-    SESSION.config.hook.pytest_runtestloop(session=SESSION)
-    for plugin in plugins:
-        SESSION.config.pluginmanager.unregister(plugin)
-    os.chdir(folder)
-    is_edited = any(Path(path).read_bytes() != text for path, text in sources.items())
-    if is_edited or TAMPER_CHECK.finds_changes():
-        announce(Tampered())
-        return {}
-    findings = {}
-    for name in covered:
-        with suppress(CoverageException, SyntaxError, UnicodeError):  # A gate reports these.
-            findings[name] = _findings(measure.cov_controller.cov, name)
-    return findings
+def run(test_files: list[str], code_files: list[str], covered: list[str], given: list[str],
+        leave_out: list[str], key: bytes, send: Callable[[Any], None]) -> None:
+    """Announce each test and its result, then the coverage of `covered` and of its helpers."""
+    importer = _importer_for(code_files)
+    tamper_check = importer.tamper_check
+    tamper_check.watch(importer.tracer.path_of)
+
+    def announce(event: Event) -> None:
+        if tamper_check.is_called_by_student():
+            tamper_check.note("called the test runner's announce")
+        if tamper_check.reaches:
+            send(sign(Tampered(tamper_check.reaches), key))
+        send(sign(event, key))
+
+    watcher = Watcher(importer, announce, server.current().console.take)
+    _run_tests(test_files, leave_out, importer, watcher, announce)
+    tamper_check.check_files()
+    if changed := MACHINERY.changed():
+        tamper_check.note(f"patched {changed}")
+    measured = [name for name in with_helpers(covered, importer.sources) if name not in given]
+    announce(_coverage(measured, importer, watcher))
 
 
 def warm_up() -> None:
@@ -85,40 +54,70 @@ def warm_up() -> None:
     Path("sample.py").write_text("def double(x):\n    if x:\n        return [2 * x]\n" * 10)
     Path("test_sample.py").write_text("from sample import double\n" + "".join(
         f"def test_{n}():\n    assert double({n}) == [{2 * n}]\n" for n in range(1, 11)))
-    run(["test_sample.py"], ["sample.py"], [], lambda event: None)
+    importer = _importer_for(["sample.py"])
+    watcher = Watcher(importer, lambda event: None, lambda: ("", ""))
+    _run_tests(["test_sample.py"], [], importer, watcher, lambda event: None)
+    _coverage(["sample.py"], importer, watcher)
 
 
-def _module(folder: Path, name: str) -> pytest.Module:
-    return pytest.Module.from_parent(SESSION, path=folder / name, nodeid=name)
+def _importer_for(code_files: list[str]) -> Importer:
+    folder = Path.cwd()
+    sources = {path.relative_to(folder).as_posix(): path.read_bytes()
+               for path in sorted(folder.rglob("*.py"))}
+    code_files = with_helpers(code_files, sources)
+    traced = {str(folder / name): sources[name] for name in code_files}
+    tamper_check = TamperCheck(str(folder), traced)
+    tracer = Tracer(traced, tamper_check.note)
+    return Importer(str(folder), sources, code_files, tracer,
+                    Assertions(str(folder), tracer.note_assertion), tamper_check)
 
 
-def _uses_conftest(test_files: list[str]) -> bool:
-    """Say whether a test names a fixture of conftest.py. If none does, it is never imported."""
-    if not Path("conftest.py").exists():
-        return False
-    words = {word for name in test_files for word in re.findall(rb"\w+", Path(name).read_bytes())}
-    return not words.isdisjoint(FIXTURE.findall(Path("conftest.py").read_bytes()))
+def _run_tests(test_files: list[str], leave_out: list[str], importer: Importer, watcher: Watcher,
+               announce: Callable[[Event], None]) -> None:
+    if "hypothesis" in sys.modules:
+        hypothesis_settings.load_profile()
+    sys.meta_path.insert(0, importer)
+    SESSION.config.pluginmanager.register(watcher)
+    conftests = [name for name in CONFTESTS if name in importer.sources and name not in leave_out
+                 and b"grader." not in importer.sources[name]]  # The kit's own has nothing to lend.
+    items: list[pytest.Item] = []
+    for name in (*conftests, *test_files):
+        module = pytest.Module.from_parent(SESSION, path=Path(importer.folder, name), nodeid=name)
+        if name in test_files:
+            items += SESSION.genitems(module)
+        elif module.ihook.pytest_make_collect_report(collector=module).passed:
+            _borrow_from(module.obj)
+    announce(Collected([item.nodeid for item in items]))
+    SESSION.items = [item for item in items if item.nodeid not in leave_out]
+    SESSION.testsfailed = 0  # A file that cannot be imported must not stop the other.
+    SESSION.config.hook.pytest_runtestloop(session=SESSION)
+    SESSION.config.pluginmanager.unregister(watcher)
+    importer.tracer.stop()
+    with suppress(ValueError):  # A test may have put another list in its place.
+        sys.meta_path.remove(importer)
+    os.chdir(importer.folder)
 
 
-def _start_coverage(covered: list[str]) -> Any:
-    Path(".coveragerc").write_text(COVERAGE_CONFIG.format(files=",".join(["-", *covered])), "utf-8")
-    options = Namespace(cov_source=[True], cov_config=".coveragerc", cov_report={"": None},
-                        cov_branch=True, cov_append=False, cov_fail_under=None, cov_precision=None)
-    return CovPlugin(options, SESSION.config.pluginmanager)
+def _borrow_from(conftest: ModuleType) -> None:
+    """Take its fixtures and its parameters for tests, but no hook that could change a result."""
+    for name in vars(conftest).get(PLUGINS, ()):
+        with suppress(Exception):  # The tests that need its fixtures will say so.
+            private_names.add_fixtures(SESSION, import_module(name))
+    private_names.add_fixtures(SESSION, conftest)
+    if generate := vars(conftest).get("pytest_generate_tests"):
+        SESSION.config.pluginmanager.register(type("Parameters", (), {
+            "pytest_generate_tests": staticmethod(generate)})())
 
 
-def _findings(coverage: Any, file: str) -> FileCoverage:
-    analysis = coverage._analyze(file)  # What its reports are made from, at a third of their cost.
-    source = Path(file).read_bytes().splitlines()
-    run_anyway = analysis.excluded & set(coverage.get_data().lines(os.path.abspath(file)) or ())
-    if any(source[line - 1].lstrip().startswith((b"def ", b"class ")) for line in run_anyway):
-        coverage.clear_exclude()  # The code hides in a block that is meant not to run.
-        analysis = coverage._analyze(file)
-    counts = analysis.numbers
-    return FileCoverage(
-        (counts.n_executed, counts.n_statements), (counts.n_executed_branches, counts.n_branches),
-        sorted(analysis.missing),
-        [(start, end) for start, ends in analysis.missing_branch_arcs().items() for end in ends])
+def _coverage(names: list[str], importer: Importer, watcher: Watcher) -> Covered:
+    watcher.credited.add(importer.tracer.imports)
+    covered = Covered({})
+    for name in names:
+        path = str(Path(importer.folder, name))
+        with suppress(CoverageException, SyntaxError, UnicodeError):  # A gate reports these.
+            covered.files[name] = coverage_of(path, importer.sources[name], watcher.credited)
+            covered.files[name].hides_code = path in importer.tamper_check.unmeasured
+    return covered
 
 
-TAMPER_CHECK = TamperCheck()  # Last, so that it covers this module too.
+MACHINERY = Machinery()  # Last, so that it covers this module too.

@@ -1,29 +1,104 @@
-"""Notices when a student's code has replaced a piece of the machinery that measures its tests.
+"""Notices when a student's code reaches for the machinery that measures its tests.
 
-This stops the easy ways only: code in the same process can always cover its tracks.
+This closes the known ways only: code in the same process can always cover its tracks.
 """
+import __future__
+import os
 import sys
-from types import FunctionType
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any
 
+from grader.own_tests.guest.assertions import codes_in
+from grader.sandbox.guest.reaches import reaches_in
+
 MACHINERY = ("pytest", "_pytest.nodes", "_pytest.python", "_pytest.reports", "_pytest.runner",
-             "_pytest.unittest", "pluggy", "pytest_cov.engine", "coverage", "coverage.parser",
-             "coverage.python", "coverage.results", "coverage.control", "coverage.sqldata",
-             "grader.own_tests.guest.runner", "grader.own_tests.guest.plugins",
-             "grader.sandbox.guest.messages")
+             "_pytest.unittest", "pluggy", "coverage", "coverage.collector", "coverage.parser",
+             "coverage.python", "coverage.results", "grader.own_tests.", "grader.sandbox.guest.")
 CODE = (FunctionType, property, classmethod, staticmethod, type)
+# The audit events through which a code object comes to run, and its place in their arguments.
+RUNS_CODE = {"exec": 0, "function.__new__": 0, "object.__setattr__": -1}
 
 
-class TamperCheck:
+class Machinery:
+    """The functions and classes of pytest, coverage and the grader, as they are now."""
+
     def __init__(self) -> None:
-        modules = [sys.modules[name] for name in MACHINERY]
-        classes = {kind for module in modules for kind in vars(module).values()
-                   if isinstance(kind, type) and kind.__module__ in MACHINERY}
-        self._originals = [(owner, _code_in(owner)) for owner in (*modules, *classes)]
+        packages = tuple(name for name in MACHINERY if name.endswith("."))
+        modules = {name: module for name, module in sys.modules.items()
+                   if name in MACHINERY or name.startswith(packages)}
+        classes = {kind for module in modules.values() for kind in vars(module).values()
+                   if isinstance(kind, type) and kind.__module__ in modules}
+        self._originals = [(owner, _code_in(owner)) for owner in (*modules.values(), *classes)]
 
-    def finds_changes(self) -> bool:
-        return any(_code_in(owner) != code for owner, code in self._originals)
+    def changed(self) -> str:
+        """Name what has been replaced. Adding to a module, as in `pytest.shared = f`, is fine."""
+        for owner, code in self._originals:
+            is_same = (_code_in(owner) == code if isinstance(owner, type)
+                       else code.items() <= vars(owner).items())
+            if not is_same:
+                return str(getattr(owner, "__name__"))
+        return ""
 
 
 def _code_in(owner: Any) -> dict[str, Any]:
     return {name: value for name, value in vars(owner).items() if isinstance(value, CODE)}
+
+
+class TamperCheck:
+    def __init__(self, folder: str, sources: Mapping[str, bytes]) -> None:
+        """`sources` are the traced files, by path."""
+        self.reaches: list[str] = []
+        self.unmeasured: set[str] = set()  # Files that define functions through exec().
+        self._folder, self._sources = folder + os.sep, sources
+        self._compiled: dict[tuple[str, int], CodeType] = {}
+
+    def note(self, what: str) -> None:
+        if what not in self.reaches:
+            self.reaches.append(what)
+
+    def read(self, name: str, source: bytes) -> None:
+        for line in reaches_in(source)[:1]:
+            self.note(f"{name}:{line}")
+
+    def compile(self, path: str, flags: int = 0) -> CodeType:
+        if (path, flags) not in self._compiled:
+            self._compiled[path, flags] = compile(self._sources[path], path, "exec", flags,
+                                                  dont_inherit=True)
+        return self._compiled[path, flags]
+
+    def watch(self, path_of: Callable[[str], str | None]) -> None:
+        """From now on, code that runs under a traced file's name must be that file's."""
+        def audit(event: str, args: tuple[Any, ...]) -> None:
+            if event in RUNS_CODE and type(code := args[RUNS_CODE[event]]) is CodeType:
+                self._check(code, path_of, sys._getframe(1).f_code.co_filename)
+
+        sys.addaudithook(audit)
+
+    def is_called_by_student(self) -> bool:
+        frame: Any = sys._getframe()
+        while frame.f_back and not frame.f_code.co_filename.startswith(self._folder):
+            frame = frame.f_back
+        return bool(frame.f_code.co_filename.startswith(self._folder))
+
+    def check_files(self) -> None:
+        for path, source in self._sources.items():
+            if Path(path).read_bytes() != source:
+                self.note(f"rewrote {path.removeprefix(self._folder)}")
+
+    def _check(self, code: CodeType, path_of: Callable[[str], str | None], caller: str) -> None:
+        if any(code is own for own in self._compiled.values()):
+            return
+        for each in codes_in(code):
+            if path := path_of(each.co_filename):
+                if not self._is_from(each, path):
+                    self.note(f"ran other code under the name of {path.removeprefix(self._folder)}")
+            elif each is not code and each.co_name.isidentifier() and caller in self._sources:
+                self.unmeasured.add(caller)
+
+    def _is_from(self, code: CodeType, path: str) -> bool:
+        """A test may compile the file itself, and so pass on its own `from __future__`."""
+        return any(code == own and list(code.co_lines()) == list(own.co_lines())
+                   for flags in (0, __future__.annotations.compiler_flag)
+                   for own in codes_in(self.compile(path, flags)))

@@ -1,5 +1,8 @@
 """Takes the luck out of a student's hypothesis tests, in the sandbox and in a kit's own pytest."""
+import sys
 from typing import Any
+
+from grader.sandbox.guest import private_names
 
 
 def _repeatable() -> dict[str, Any]:
@@ -19,5 +22,6 @@ def load_profile() -> None:
 
 def override_own(test: Any) -> None:
     """Overrule a test's own @settings, too, where they would make its result a matter of luck."""
-    if own := getattr(test, "_hypothesis_internal_use_settings", None):
-        test._hypothesis_internal_use_settings = type(own)(own, **_repeatable())
+    hypothesis = sys.modules.get("hypothesis")
+    if hypothesis and hypothesis.is_hypothesis_test(test):
+        private_names.override_hypothesis_settings(getattr(test, "__func__", test), _repeatable())

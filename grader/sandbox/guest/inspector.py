@@ -6,7 +6,6 @@ import ast
 import os
 import re
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 from flake8.checker import FileChecker
@@ -17,7 +16,8 @@ from grader.sandbox.guest import scratch
 from grader.sandbox.guest.bugs import find_bugs
 from grader.sandbox.guest.definitions import extract
 from grader.sandbox.guest.imports import is_standard
-from grader.sandbox.guest.syntax import statements_in
+from grader.sandbox.guest.reaches import reaches_in
+from grader.sandbox.guest.syntax import UNREADABLE, possible_imports, statements_in
 
 __all__ = ["examine", "extract", "find_bugs", "receive", "style_faults"]
 
@@ -35,8 +35,11 @@ def receive(files: dict[str, bytes]) -> None:
         scratch.write_file(name, content)
 
 
-def examine(file: str) -> tuple[str, int, list[str], list[str]]:
-    """Return a file's syntax error and its line, or else the files and libraries it imports."""
+def examine(file: str) -> tuple[str, int, list[str], list[str], list[int]]:
+    """Return a file's syntax error and its line, or else what it holds.
+
+    That is the files and the libraries that it imports, and the lines that reach for the grader.
+    """
     with open(file, "rb") as stream:
         content = stream.read()
     try:
@@ -47,25 +50,12 @@ def examine(file: str) -> tuple[str, int, list[str], list[str]]:
             compile(tree, file, "exec")  # Only this finds a return outside a function.
     except UnicodeDecodeError as error:
         return ("This file is not UTF-8 text. In your editor, save it again as UTF-8.",
-                content.count(b"\n", 0, error.start) + 1, [], [])
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+                content.count(b"\n", 0, error.start) + 1, [], [], [])
+    except UNREADABLE as error:
         return (f"{type(error).__name__}: {getattr(error, 'msg', error)}",
-                getattr(error, "lineno", 0) or 0, [], [])
-    helpers = {path for path in _possible_imports(tree, file) if os.path.isfile(path)}
-    return "", 0, sorted(helpers), _libraries(tree)
-
-
-def _possible_imports(tree: ast.Module, file: str) -> Iterator[str]:
-    for node in statements_in(tree):
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            level = getattr(node, "level", 0)
-            package = file.split("/")[:-level] if level else []
-            for alias in node.names:
-                dotted = ".".join([*package, getattr(node, "module", None) or "", alias.name])
-                names = [name for name in dotted.split(".") if name]
-                for end in range(1, len(names) + 1):
-                    yield "/".join(names[:end]) + ".py"
-                    yield "/".join(names[:end]) + "/__init__.py"
+                getattr(error, "lineno", 0) or 0, [], [], [])
+    helpers = {path for path in possible_imports(tree, file) if os.path.isfile(path)}
+    return "", 0, sorted(helpers), _libraries(tree), reaches_in(content)
 
 
 def _libraries(tree: ast.Module) -> list[str]:

@@ -1,5 +1,4 @@
 """Runs a student's file as `python FILE ARG...` would, in a sandbox that is used for no more."""
-import atexit
 import gc
 import io
 import os
@@ -7,7 +6,7 @@ import runpy
 import sys
 from typing import Any
 
-from grader.sandbox.guest import seeding, server
+from grader.sandbox.guest import private_names, seeding, server
 
 
 def run(command: list[str], typed: bytes, folder: str, variables: dict[str, str],
@@ -32,7 +31,7 @@ def run(command: list[str], typed: bytes, folder: str, variables: dict[str, str]
         elif end.code is not None:
             status = 1
             print(end.code, file=sys.stderr)
-    atexit._run_exitfuncs()
+    private_names.run_exit_functions()
     gc.collect()  # This flushes the files that it left open.
     return status, *server.current().console.take()
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import pytest
 
+from grader.sandbox.guest import private_names
+
 UNUSED_PLUGINS = ["cacheprovider", "debugging", "doctest", "faulthandler", "junitxml", "pastebin",
                   "setuponly", "setupplan", "stepwise", "terminal", "terminalprogress",
                   "threadexception", "unraisableexception"]
@@ -16,7 +18,7 @@ def configure(options: Sequence[str], without: Sequence[str] = ()) -> pytest.Con
         "-c", os.devnull, "--noconftest", "--disable-plugin-autoload", *options,
         *(f"-pno:{name}" for name in (*UNUSED_PLUGINS, *without))])
     vars(config.option).update(usepdb=False, trace=False)  # Its unittest support asks for them.
-    config._do_configure()
+    private_names.finish_configuring(config)
     return config
 
 

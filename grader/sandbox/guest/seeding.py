@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from grader.sandbox.guest import private_names
+
 SEED = 20_260_301
 DAY = 86_400
 _entropy = random.Random()
+_shared = getattr(random.random, "__self__")  # The generator behind the module's functions.
 _seed_generator = random.Random.seed
 
 
@@ -17,13 +20,11 @@ def seed(variant: int = 0) -> None:
     """Seed every source of chance, also those that would ask the system: secrets, Random()."""
     _entropy.seed(SEED + 2 * variant + 1)
     os.urandom = _entropy.randbytes
-    setattr(random, "_urandom", _entropy.randbytes)
+    private_names.replace_system_entropy(_entropy)
     setattr(random.Random, "seed", _seed_repeatably)
-    shared = getattr(random, "_inst")
-    random.seed = shared.seed
-    shared.seed(SEED + 2 * variant)
+    random.seed = _shared.seed
+    random.seed(SEED + 2 * variant)
     if numpy_random := sys.modules.get("numpy.random"):
-        setattr(numpy_random.bit_generator, "randbits", _entropy.getrandbits)
         numpy_random.seed(SEED + 2 * variant)
 
 

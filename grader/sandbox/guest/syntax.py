@@ -6,9 +6,10 @@ from typing import Any
 
 SYMBOLS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
            ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in"}
+UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)  # What the parser can raise.
 
 
-def statements_in(module: ast.Module) -> Iterator[ast.AST]:
+def statements_in(module: ast.AST) -> Iterator[ast.AST]:
     """Much quicker than ast.walk, which visits every expression too."""
     found: list[Any] = [module]
     for node in found:
@@ -17,11 +18,30 @@ def statements_in(module: ast.Module) -> Iterator[ast.AST]:
         yield node
 
 
+def name_of(node: ast.AST) -> str:
+    """Return the last name of `a` or `a.b`, and nothing for any other expression."""
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+
+
+def possible_imports(tree: ast.Module, file: str) -> Iterator[str]:
+    """Yield each path at which a module that the file imports could lie."""
+    for node in statements_in(tree):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            level = getattr(node, "level", 0)
+            package = file.split("/")[:-level] if level else []
+            for alias in node.names:
+                dotted = ".".join([*package, getattr(node, "module", None) or "", alias.name])
+                names = [name for name in dotted.split(".") if name]
+                for end in range(1, len(names) + 1):
+                    yield "/".join(names[:end]) + ".py"
+                    yield "/".join(names[:end]) + "/__init__.py"
+
+
 def stubs_in(source: bytes) -> Iterator[tuple[str, int]]:
     """Yield the name and first line of each function that can only raise NotImplementedError."""
     if b"NotImplementedError" not in source:
         return
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+    with suppress(*UNREADABLE):
         for node in statements_in(ast.parse(source)):
             if isinstance(node, ast.FunctionDef) and _is_stub(node):
                 yield node.name, min([node.lineno, *(each.lineno for each in node.decorator_list)])

@@ -1,0 +1,105 @@
+"""Every use of a name that a library does not promise to keep. docs/contributors.md says why.
+
+Each one raises AttributeError or ImportError once its name is gone. Libraries are imported only
+where they are used, as most processes need few of them.
+"""
+import atexit
+import random
+import sys
+from collections.abc import Callable
+from typing import Any
+
+
+def _replace(owner: Any, name: str, value: Any) -> None:
+    getattr(owner, name)  # Alone, setattr would add a name that nothing reads any more.
+    setattr(owner, name, value)
+
+
+# Repeatable scores.
+
+def replace_system_entropy(entropy: random.Random) -> None:
+    """Have SystemRandom, and NumPy's generators that get no seed, draw from this one."""
+    _replace(random, "_urandom", entropy.randbytes)
+    if numpy_random := sys.modules.get("numpy.random"):
+        _replace(numpy_random.bit_generator, "randbits", entropy.getrandbits)
+
+
+def override_hypothesis_settings(test: Any, overrides: dict[str, Any]) -> None:
+    if not hasattr(test, "hypothesis"):  # A state machine's test keeps its settings elsewhere.
+        return
+    own = test._hypothesis_internal_use_settings
+    test._hypothesis_internal_use_settings = type(own)(own, **overrides)
+
+
+def ignore_local_constants() -> None:
+    """Stop hypothesis from drawing on the constants of whatever modules happen to be imported."""
+    from hypothesis.internal.conjecture import providers
+
+    constants = providers._local_constants
+    _replace(providers, "_get_local_constants", lambda: constants)
+
+
+def run_exit_functions() -> None:
+    atexit._run_exitfuncs()
+
+
+# A pytest that starts once, and stays open.
+
+def finish_configuring(config: Any) -> None:
+    config._do_configure()
+
+
+def add_fixtures(session: Any, module: Any) -> None:
+    """Offer a module's fixtures to every test, without registering its hooks."""
+    session._fixturemanager.parsefactories(holder=module, node=session)
+
+
+def fixtures_used_by(item: Any) -> list[Any]:
+    return list(item._request._fixture_defs.values())
+
+
+def teardown_of(session: Any) -> Callable[[Any], None]:
+    """Return the function that tears down each fixture which the next test does not need."""
+    tear_down: Callable[[Any], None] = session._setupstate.teardown_exact
+    return tear_down
+
+
+def skip_failure_report(item: Any) -> None:
+    """Spare pytest its own account of a failure, which reads every source file on the stack."""
+    _replace(item, "_repr_failure_py", lambda *args, **options: "")
+
+
+# coverage.py's tracer and analysis, without its database in between.
+
+def collector_of(coverage: Any, path_to_trace: Callable[[str], str | None], store: Any,
+                 tracer_mixin: type) -> Any:
+    """Return a started Coverage's collector, set to trace other files and to report to `store`."""
+    from coverage.disposition import disposition_init
+
+    collector = coverage._collector
+
+    def should_trace(filename: str, _: Any) -> Any:
+        disposition = disposition_init(collector.core.file_disposition_class, filename)
+        disposition.source_filename = path_to_trace(filename)
+        disposition.trace = bool(disposition.source_filename)
+        return disposition
+
+    _replace(collector, "should_trace", should_trace)
+    _replace(collector, "covdata", store)
+    _replace(collector.core, "tracer_class", _tracer_class(tracer_mixin))
+    collector.reset()
+    return collector
+
+
+def _tracer_class(mixin: type) -> type:
+    from coverage.tracer import CTracer
+
+    return type("Tracer", (mixin, CTracer), {})
+
+
+def analyze(coverage: Any, path: str, store: Any) -> Any:
+    """Return what coverage.py's reports are made from."""
+    from coverage.python import PythonFileReporter
+    from coverage.results import analysis_from_file_reporter
+
+    return analysis_from_file_reporter(store, 0, PythonFileReporter(path, coverage), path)
