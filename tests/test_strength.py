@@ -50,11 +50,11 @@ def test_reference_tests_notice_every_bug(work):
         assert result["noticed"] >= 10 and result["unnoticed"] == []
 
 
-def test_tests_that_assert_nothing_keep_their_points_but_miss_most_bugs(work):
+def test_tests_that_assert_nothing_earn_no_coverage_and_miss_most_bugs(work):
     for name in ("test_tokenizer.py", "test_word_node.py"):
         drop_asserts(work / name)
     graded, results = strength(work)
-    assert graded.criterion("coverage")["passed"] and graded.criterion("self_tests")["passed"]
+    assert not graded.criterion("coverage")["passed"]
     for name, result in results.items():
         assert len(result["unnoticed"]) > result["noticed"]
         lines = (work / name).read_text("utf-8").splitlines()
