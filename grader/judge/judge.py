@@ -10,7 +10,6 @@ from grader.judge.gates import check_interface, load_modules
 from grader.judge.official import Verdict, run_checks
 from grader.judge.student import StudentCode
 from grader.judge.suite import Suite
-from grader.judge.surroundings import PATCHING
 from grader.record import Check
 from grader.sandbox.host.sandboxes import Sandboxes
 
@@ -21,7 +20,7 @@ class Judge:
         self.suite = Suite(course, part_ids)
         self.control = Control(course, self.suite, sandboxes)
         # A check that patches open() or time.sleep() does so for every thread of this process.
-        self.needs_the_process = any(part.mentions(*PATCHING) for part in self.suite.parts.values())
+        self.needs_the_process = any(part.may_patch for part in self.suite.parts.values())
 
     def judge(self, files: Mapping[str, Mapping[str, bytes]], reveal: bool,
               progress: Callable[[int, int], None] | None,

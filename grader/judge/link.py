@@ -105,7 +105,8 @@ class JudgeLink(Link):
 
     def update(self) -> Update:
         update = super().update()
-        if self._depth <= 1 and self._is_new_request:
+        is_outermost = self._depth <= 1 and self._is_new_request
+        if is_outermost and (self._released or self.containers.entries):
             update.released, self._released = self._released + self.containers.release(), []
         return update
 

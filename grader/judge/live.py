@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
+from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
@@ -18,7 +19,6 @@ from grader.judge.properties import configure_hypothesis
 from grader.judge.session import CheckSession, Pytest
 from grader.judge.student import RUNNING, NotRunError, StudentCode
 from grader.judge.suite import OfficialCheck, by_function, is_left_out
-from grader.judge.surroundings import PATCHING
 from grader.sandbox.guest import hypothesis_settings
 from grader.sandbox.guest.seeding import SEED
 
@@ -34,7 +34,8 @@ class LiveChecks(ExitStack):
         super().__init__()
         self.link, self._student = student.link, student
         self.has_missed = False  # Whether a check file asked in vain for a name of the student's.
-        self._files: dict[str, dict[str, list[pytest.Item]] | BaseException] = {}
+        self._modules: dict[str, ModuleType | BaseException] = {}
+        self._items: dict[str, dict[str, list[pytest.Item]]] = {}  # By file, then by function.
         guard.install()
         if student.checks.mentions("import hypothesis", "from hypothesis"):
             configure_hypothesis()
@@ -51,51 +52,64 @@ class LiveChecks(ExitStack):
         """Run one check. What goes wrong is noted with the student's code."""
         student = self._student
         with _cpu_limit(student.policy.limits.part_seconds / 2):
-            if check.file not in self._files:
-                self._files[check.file] = self._collect(check.file)
-            found = self._files[check.file]
-            if isinstance(found, BaseException):
-                return student.note(found)
-            items = found.get(check.function, [])
-            # Where the cases are made from the student's data, each must pass.
-            items = items[check.case:check.case + 1] if len(items) == check.cases else items
-            if not items or any(map(is_left_out, items)):
-                return student.note(AssertionError(NO_SUCH_CASE))
-            for item in items:
-                self._prepare(item)
+            if check.file not in self._modules:
+                self._modules[check.file] = self._import(check.file)
+            if isinstance(module := self._modules[check.file], BaseException):
+                return student.note(module)
+            test = vars(module).get(check.name)
+            if check.is_plain and type(test) is FunctionType and not hasattr(test, "pytestmark"):
+                self._prepare(test)
+                return self._session.call(test)
+            for item in self._items_of(check):
+                self._prepare(getattr(item, "function"))
                 self._session.run(item)
+
+    def _items_of(self, check: OfficialCheck) -> list[pytest.Item]:
+        try:
+            if check.file not in self._items:
+                with self._student.transcript.paused():
+                    self._items[check.file] = by_function(self._session.collect(check.file))
+        except (Exception, pytest.fail.Exception) as error:  # Its cases may be the student's.
+            self._student.note(error)
+            return []
+        items = self._items[check.file].get(check.function, [])
+        # Where the cases are made from the student's data, each must pass.
+        items = items[check.case:check.case + 1] if len(items) == check.cases else items
+        if not items or any(map(is_left_out, items)):
+            self._student.note(AssertionError(NO_SUCH_CASE))
+            return []
+        return items
 
     def _load(self, name: str, reload: bool) -> Any:
         if reason := self._student.broken.get(name):
             return Placeholder(lambda: self._student.fail(NotRunError(reason)))
         return self.link.load(name, reload)
 
-    def _collect(self, file: str) -> dict[str, list[pytest.Item]] | BaseException:
+    def _import(self, file: str) -> ModuleType | BaseException:
         student = self._student
         try:
             misses = self.link.misses
             module = self._session.load(file)
             self.has_missed |= self.link.misses > misses
-            items = self._session.collect(file)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             student.transcript.clear()
             return student.error or error
-        if student.checks.mentions(*PATCHING):
+        if student.checks.may_patch:
             for name, source in student.checks.sources.items():
                 if name == file or name not in student.checks.rubric.checks:
                     self.link.surroundings.watch_what_is_patched_in(
                         module, source.decode(errors="replace"))
         student.transcript.clear()
-        return by_function(items)
+        return module
 
-    def _prepare(self, item: Any) -> None:
+    def _prepare(self, test: Any) -> None:
         random.seed(SEED)
         if numpy_random := sys.modules.get("numpy.random"):
             numpy_random.seed(SEED)
-        if handle := getattr(item.function, "hypothesis", None):
-            hypothesis_settings.override_own(item.function)
+        if handle := getattr(test, "hypothesis", None):
+            hypothesis_settings.override_own(test)
             example = handle.inner_test
 
             @wraps(example)

@@ -1,5 +1,6 @@
 """One part's folder of checks: its code, its data, and which modules are the student's."""
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from types import CodeType, FrameType
 from grader.course import Course
 from grader.judge.asserts import compile_check
 
+PATCHING = re.compile(rb"patch|setattr|\b(?:builtins|random|sys)\.\w+ *=[^=]")
 MACHINERY = ("grader.", "importlib")
 NOT_DATA = (".py", ".pyc", "mistakes.toml")
 
@@ -38,6 +40,7 @@ class PartChecks:
         self.student_modules = {_top(name) for name in self.rubric.needed if name.endswith(".py")}
         self.own_modules = set(map(_top, self.sources)) - self.student_modules
         self._all_source = b"\n".join(self.sources.values())
+        self.may_patch = bool(PATCHING.search(self._all_source))
         self._code: dict[str, CodeType] = {}
 
     def mentions(self, *words: str) -> bool:

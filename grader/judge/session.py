@@ -84,11 +84,12 @@ class CheckSession(ExitStack):
     def run(self, item: pytest.Item) -> None:
         """The fixtures of its class and module stay set up, as the next test is not known yet."""
         self._tear_down(item)
-        if type(item) is not pytest.Function or item.fixturenames or any(item.iter_markers()) \
-                or "conftest.py" in self._checks.sources:
-            self._config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent)
-        elif failed := pytest.CallInfo.from_call(item.runtest, "call", KeyboardInterrupt).excinfo:
-            self._on_error(failed.value)  # With nothing to set up, the call is all there is.
+        self._config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent)
+
+    def call(self, test: Callable[[], None]) -> None:
+        """Run a test that needs nothing set up, for a tenth of what collecting it would cost."""
+        if failed := pytest.CallInfo.from_call(test, "call", KeyboardInterrupt).excinfo:
+            self._on_error(failed.value)
 
     def _register(self, plugin: object) -> None:
         if not self._config.pluginmanager.is_registered(plugin):

@@ -3,6 +3,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
 from io import StringIO
 from traceback import extract_tb
 from typing import Any, NamedTuple
@@ -30,6 +31,7 @@ class OfficialCheck(NamedTuple):
     title: str
     hidden: bool
     details: Details
+    is_plain: bool  # A function with no fixture or mark, which pytest would simply call.
 
 
 class Suite:
@@ -61,7 +63,7 @@ class Suite:
                 if not items:
                     raise GraderError(f"The check file {part.folder / file} holds no check.")
                 for cases in by_function(items).values():
-                    yield from (_describe(file, item, case, len(cases))
+                    yield from (_describe(file, item, case, len(cases), part)
                                 for case, item in enumerate(cases) if not is_left_out(item))
 
 
@@ -96,7 +98,7 @@ def _function_of(item: Any) -> str:
                      item.originalname])
 
 
-def _describe(file: str, item: Any, case: int, cases: int) -> OfficialCheck:
+def _describe(file: str, item: Any, case: int, cases: int, part: PartChecks) -> OfficialCheck:
     details = getattr(item.function, "details", Details())
     if not details.weight > 0:
         raise GraderError(f"{file}::{item.name} needs a weight above 0.")
@@ -105,7 +107,14 @@ def _describe(file: str, item: Any, case: int, cases: int) -> OfficialCheck:
     if hasattr(item, "callspec"):  # The id of a case is made of its inputs.
         title += f" [case {case + 1}]" if is_hidden(file) else f" [{item.callspec.id}]"
     return OfficialCheck(file, _function_of(item), case, cases, item.name, title, is_hidden(file),
-                         details)
+                         details, _is_plain(item, part))
+
+
+def _is_plain(item: Any, part: PartChecks) -> bool:
+    code = getattr(item.function, "__code__", None)
+    return bool(code and not code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)
+                and not (item.cls or item.fixturenames or any(item.iter_markers()))
+                and not part.mentions("def pytest_"))
 
 
 def _with_distinct_titles(checks: list[OfficialCheck]) -> list[OfficialCheck]:

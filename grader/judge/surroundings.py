@@ -5,7 +5,7 @@ import random
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import reduce
 from pathlib import PurePath
 from pkgutil import resolve_name
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from grader.judge.link import JudgeLink
 
 IN_SANDBOX = "grader.sandbox.guest.patches"
-PATCHING = ("patch", "setattr")
 DOTTED_TEXT = re.compile(r"""["']((?:\w+\.)+)\w+["']""")  # As in patch("time.sleep").
 PATCHED_OBJECT = re.compile(r"(?:patch\.\w+|setattr)\(\s*([\w.]+)")
 SHOWN_BYTES = 2000
+NOTHING_TO_LIFT = nullcontext()
 _STALE = object()
 
 
@@ -45,9 +45,10 @@ class Surroundings:
     def start(self) -> None:
         """Take things as they are now to be unpatched."""
         self._environment = dict(os.environ)
-        self._watched = {"sys": Watched(sys, {"stdin": sys.stdin, "argv": sys.argv})}
-        for module in (builtins, random):
-            self._watch(module)
+        if self._link.student.checks.may_patch:
+            self._watched = {"sys": Watched(sys, {"stdin": sys.stdin, "argv": sys.argv})}
+            for module in (builtins, random):
+                self._watch(module)
 
     def watch_what_is_patched_in(self, module: ModuleType, source: str) -> None:
         libraries = {*sys.stdlib_module_names, *self._link.student.checks.libraries}
@@ -78,13 +79,8 @@ class Surroundings:
         self._patches = dict.fromkeys(self._patches, _STALE)
 
     def send_changes(self) -> None:
-        patches = dict(self._find_patches())
-        for key in self._patches.keys() - patches.keys():
-            self._link.quietly(f"{IN_SANDBOX}:restore", *key)
-        for key, value in patches.items():
-            if self._patches.get(key, _STALE) is not value:
-                self._link.quietly(f"{IN_SANDBOX}:patch", *key, value)
-        self._patches = patches
+        if self._watched:
+            self._send_patches()
         while self._unsent_variables:
             self._send_variable(self._unsent_variables.pop())
         if self.has_moved and os.getcwd().startswith(self._link.sandbox.folder):
@@ -103,10 +99,12 @@ class Surroundings:
                     os.chown(os.path.join(folder, name), self._owner, self._owner,
                              follow_symlinks=False)
 
-    @contextmanager
-    def patches_lifted(self) -> Iterator[None]:
+    def patches_lifted(self) -> AbstractContextManager[None]:
         """The watchdog needs the real open() and time.sleep() while the student's code runs."""
-        patches = dict(self._find_patches()) if self._patches else {}
+        return self._lifted(dict(self._find_patches())) if self._patches else NOTHING_TO_LIFT
+
+    @contextmanager
+    def _lifted(self, patches: dict[tuple[str, str], Any]) -> Iterator[None]:
         for owner, name in patches:
             setattr(self._watched[owner].owner, name, self._watched[owner].originals[name])
         try:
@@ -114,6 +112,15 @@ class Surroundings:
         finally:
             for (owner, name), value in patches.items():
                 setattr(self._watched[owner].owner, name, value)
+
+    def _send_patches(self) -> None:
+        patches = dict(self._find_patches())
+        for key in self._patches.keys() - patches.keys():
+            self._link.quietly(f"{IN_SANDBOX}:restore", *key)
+        for key, value in patches.items():
+            if self._patches.get(key, _STALE) is not value:
+                self._link.quietly(f"{IN_SANDBOX}:patch", *key, value)
+        self._patches = patches
 
     def _show_file(self, path: str) -> None:
         with suppress(OSError), self.patches_lifted(), open(path, "rb") as file:

@@ -4,7 +4,6 @@ import logging
 import sys
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NoReturn
 
 KEPT_BYTES = 1_000_000  # Of one call's output.
@@ -42,6 +41,8 @@ class _Tail(io.RawIOBase):
         """Stay open: code that wraps sys.stdout.buffer anew closes it when the wrapper goes."""
 
     def take(self) -> str:
+        if not self._kept:
+            return ""
         text = self._kept.decode(errors="replace")
         self._kept.clear()
         return text
@@ -62,8 +63,10 @@ class Console:
     def take(self) -> tuple[str, str]:
         """Return what has been written to each stream since the last time."""
         for stream in (sys.stdout, sys.stderr):
-            with suppress(Exception):  # The code may have closed or replaced the stream.
+            try:
                 stream.flush()
+            except Exception:
+                continue  # The code has closed or replaced the stream.
         return self._printed.take(), self._errors.take()
 
 

@@ -1,6 +1,5 @@
 """Keeps the two copies of a list, dict, set or array in step, while the check holds its copy."""
 import sys
-from collections.abc import Iterator
 from operator import is_
 from typing import Any, NamedTuple
 
@@ -47,8 +46,8 @@ class Containers:
         if entry := self.entries.pop(number, None):
             self.numbers.pop(id(entry.container), None)
 
-    def changed(self) -> Iterator[Any]:
-        return (entry.container for entry in list(self.entries.values()) if entry.has_changed())
+    def changed(self) -> list[Any]:
+        return [entry.container for entry in self.entries.values() if entry.has_changed()]
 
     def release(self) -> list[int]:
         """Forget those that nothing else holds and those past the limits. Return their numbers."""

@@ -74,7 +74,8 @@ class Link:
         return self.request("special", target, name, *args)
 
     def update(self) -> Update:
-        return Update(self.write(self.containers.changed()), [], "", "")
+        changed = self.containers.changed()
+        return Update(changed and self.write(changed), [], "", "")
 
     def write(self, values: Iterable[Any]) -> list[Any]:
         outer, self._unsent, self._open = (self._unsent, self._open), [], {}
@@ -90,10 +91,12 @@ class Link:
         outer, self._open = self._open, {}
         try:
             decoded = self._decode_all(values)
-            self._decode_all(update.changed)
+            if update.changed:
+                self._decode_all(update.changed)
         finally:
             self._open = outer
-        self.forget(update.released)
+        if update.released:
+            self.forget(update.released)
         return decoded
 
     def register(self, handle: Handle, value: Any) -> Any:
