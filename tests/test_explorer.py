@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from explorer_harness import TEXT, exploring
-from harness import FILES, ROOT, SOLUTION, append, copy_solution, edit, slm
+from explorer_harness import TEXT, WORD_MAP, exploring
+from harness import FILES, ROOT, SOLUTION, append, copy_course, copy_solution, edit, slm
 
 pytestmark = pytest.mark.xdist_group("explorer")
 COUNTING, NGRAMS, TRIGRAMS, NETWORK = ("counting_model.py", "ngram.py", "trigram_story.py",
@@ -253,6 +253,61 @@ def test_a_notebook_runs_as_its_definitions_and_a_fault_names_its_cell(text, tmp
         save("%matplotlib inline", "def clean(text):\n    return 1 / 0")
         problem = explorer.ask("view", COUNTING)["problem"]
         assert problem.endswith("counting_model.ipynb, cell 2, line 2: return 1 / 0")
+
+
+@pytest.fixture(scope="module")
+def every_model(tmp_path_factory):
+    folder = shutil.copytree(SOLUTION, tmp_path_factory.mktemp("all") / "work")
+    with exploring(folder, *(f"--part={part_id}" for part_id in "bcdef")) as explorer:
+        explorer.folder = folder
+        yield explorer
+
+
+@pytest.mark.parametrize("model, size, code, told", [
+    (WORD_MAP, 1, "WordNode.get_all_next_nodes = lambda self: ['fox']",
+     "get_all_next_nodes returned ['fox']"),
+    (WORD_MAP, 1, "SmallLanguageModel.get_word_nodes = lambda self: {'a': 'a'}",
+     "get_word_nodes returned {'a': 'a'}"),
+    (WORD_MAP, 1, "WordNode.get_next_nodes = lambda self: {'a'}", "get_next_nodes returned {'a'}"),
+    (COUNTING, 1, "build_table = lambda words: {'the': 'moon'}",
+     "build_table returned {'the': 'moon'}"),
+    (COUNTING, 1, "build_table = lambda words: {'the': list('moon')}",
+     "build_table returned {'the': ['m', 'o', 'o', 'n']}"),
+    (COUNTING, 2, "build_pair_table = lambda words: {'of the': ['moon']}",
+     "build_pair_table returned {'of the': ['moon']}"),
+    (COUNTING, 1, "clean = lambda text: [['a']]", "clean returned [['a']]"),
+    (NGRAMS, 1, "normalize = lambda text: ['the', 'moon']", "normalize returned ['the', 'moon']"),
+    (NGRAMS, 1, "count_ngrams = lambda sentences, n: {'ab': 1}", "2) returned {'ab': 1}"),
+    (TRIGRAMS, 2, "TrigramModel.probability = lambda *args: '1'", "probability returned '1'"),
+    (NETWORK, 1, "TextGenerator.next_word_chances = lambda *args: [1.0]",
+     "next_word_chances returned [1.0]")])
+def test_the_wrong_kind_of_value_is_named_with_its_function(every_model, model, size, code, told):
+    append(Path(shutil.copy(SOLUTION / model, every_model.folder)), code)
+    assert f"{told}, but should return " in every_model.ask("view", model, size)["problem"]
+
+
+@pytest.mark.parametrize("content", ["moon", "1 2 3 ... !"])
+def test_a_text_that_is_too_short_is_not_blamed_on_the_code(tmp_path, content):
+    (tmp_path / "short.txt").write_text(content)
+    with exploring("--part=c", "--part=e", "--text", tmp_path / "short.txt") as explorer:
+        for model in (COUNTING, TRIGRAMS):
+            assert explorer.ask("write", model, 2) == {
+                "problem": "This model needs a text of at least 3 words. Add a longer one."}
+
+
+def test_a_network_that_hangs_is_waited_for_once(tmp_path, monkeypatch):
+    course = copy_course(tmp_path)
+    edit(course / "assignment/course.toml", "call_seconds = 2 ", "call_seconds = 0.25 ")
+    monkeypatch.setenv("SLM_COURSE", str(course))
+    # It hangs at one temperature, so a second try at another would give an answer.
+    edit(course / "solution" / NETWORK, "        if temperature < 0:",
+         "        while temperature == 2:\n            pass\n        if temperature < 0:")
+    with exploring("--part", "f") as explorer:
+        for size, temperature in ((1, 2), (1, 1), (2, 1)):
+            answer = explorer.ask("view", NETWORK, size, temperature=temperature)
+            assert "ran too long" in answer["problem"]
+        append(course / "solution" / NETWORK, "# Saved again.")
+        assert explorer.ask("view", NETWORK)["steps"]
 
 
 def test_a_network_is_trained_and_temperature_sharpens_it():

@@ -168,3 +168,102 @@ def test_the_slider_moves_the_networks_bars_and_not_the_counted_ones(visit):
     page.get_by_label("Temperature").first.press("Home")
     expect(certain).to_have_count(1)
     expect(page.locator("#bars .value.counted")).to_have_text(counted)
+
+
+def choose(page, name):
+    page.get_by_role("radio", name=name, exact=True).check(force=True)
+    return settled(page)
+
+
+def test_the_phrase_outlasts_every_switch_and_a_reload(visit):
+    page = visit("--part", "b", "--part", "d", text="The owl hid. The fox hid under the moon.")
+    page.locator("#files").set_input_files(
+        {"name": "mole.txt", "mimeType": "text/plain", "buffer": b"The mole dug."})
+    find(page, "under the")
+    for step in (lambda: choose(page, "d: N-grams"), lambda: choose(page, "2"), page.reload,
+                 page.get_by_label("Remove mole.txt").click):
+        step()
+        expect(settled(page).locator(PATH)).to_have_text(["under", "the"])
+    expect(page.get_by_role("radio", name="2")).to_be_checked()
+    expect(page.locator("#bars .name")).to_have_text(["moon"])
+    expect(page.locator(".road.lit")).to_have_text(
+        ["under → the: the context that the path starts from"])
+    expect(choose(page, "3").locator(PATH)).to_have_text(["hid", "under", "the"])
+    expect(choose(page, "b: Word map").locator(PATH)).to_have_text(["under", "the"])
+
+
+def test_a_search_is_split_as_each_model_does(visit):
+    page = visit("--part", "b", "--part", "c", text="I don’t want a turnip, but the moon? Yes.")
+    for typed, by_b, by_c in [("don't", ["don", "’", "t"], ["don’t"]),
+                              ("Moon?", ["moon", "?"], ["moon"]),
+                              ("turnip, but", ["turnip", ",", "but"], ["turnip", "but"])]:
+        find(choose(page, "b: Word map"), typed)
+        expect(page.locator(PATH)).to_have_text(by_b)
+        expect(choose(page, "c: Counting table").locator(PATH)).to_have_text(by_c)
+
+
+def test_a_double_click_removes_one_text_and_the_story_can_come_back(visit):
+    page = visit(text=None)
+    page.locator("#files").set_input_files(
+        {"name": "mole.txt", "mimeType": "text/plain", "buffer": b"The mole dug."})
+    expect(page.locator("#texts .quiet")).to_have_count(2)
+    settled(page).get_by_label("Remove story.txt").click()
+    expect(page.locator("#texts .name")).to_have_text(["mole.txt"])
+    settled(page).get_by_label("Remove mole.txt").dispatch_event("click", {"detail": 2})
+    page.get_by_role("button", name="Add story.txt back").click()
+    expect(page.locator("#texts .name")).to_have_text(["mole.txt", "story.txt"])
+    expect(page.locator("#removed")).to_be_hidden()
+
+
+@pytest.mark.parametrize("length", [45, 95])
+def test_a_long_sentence_is_drawn_whole_or_says_that_it_goes_on(visit, length):
+    words = ["".join(letters) for letters in combinations("abcdefghijklmno", 2)][:length]
+    page = visit("--part", "d", text=" ".join(words))
+    page.get_by_role("button", name="Write from a random start").click()
+    expect(page.locator(PATH)).to_have_text(["<s>", *words][:80])
+    if length > 80:
+        page.get_by_role("button", name="16 more words").click()
+        expect(page.locator(PATH)).to_have_text(words[-80:])
+        expect(page.locator("#map .word").filter(has_text="more words")).to_have_count(1)
+
+
+def test_a_network_that_hangs_holds_up_no_other_model(visit):
+    page = visit("--part", "b", "--part", "f")
+    held = []
+    page.route("**/api/view", lambda route: held.append(route)
+               if route.request.post_data_json["model"] == "text_generator.py"
+               else route.continue_())
+    with page.expect_request("**/api/view"):
+        page.get_by_role("radio", name="f: Neural network").check(force=True)
+    find(choose(page, "b: Word map"), "owl")
+    expect(page.locator("#bars .name")).to_have_text(["sang"])
+    with page.expect_response("**/api/view"):
+        held[0].fulfill(status=422, json={"problem": "It ran too long.", "kind": "code"})
+    find(page, "hare")
+    expect(page.locator("#bars .name")).to_have_text(["slept"])
+    expect(page.locator("#problem")).to_be_hidden()
+
+
+def test_a_dead_end_keeps_the_focus(visit):
+    page = visit()
+    find(page, "hare")
+    page.locator("#bars button").press("Enter")
+    expect(page.locator("#map .here")).to_have_text("slept")
+    expect(page.locator("#map .here")).to_be_focused()
+
+
+def test_a_short_text_is_not_the_codes_fault(visit):
+    page = visit("--part", "f")
+    expect(page.locator("#problem h2")).to_have_text("Nothing to show")
+    expect(page.locator("#problem pre")).to_contain_text("Add a longer text")
+
+
+def test_a_failed_book_and_the_servers_end_are_brought_into_sight(visit):
+    page = visit()
+    page.set_viewport_size({"width": 700, "height": 400})
+    page.get_by_role("button", name="Add book").evaluate("button => button.click()")
+    expect(page.locator("#text-problem")).to_contain_text("Could not download")
+    expect(page.locator("#text-problem")).to_be_in_viewport(ratio=1)
+    page.explorer.process.terminate()
+    expect(page.locator("#problem")).to_be_in_viewport()
+    expect(page.locator("#status")).to_have_text("Stopped")

@@ -8,15 +8,24 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from grader.explorer.returned import (expect, expect_each, expect_words, is_a, is_run, is_words,
+                                      refuse, sentence_words)
+
 Context = tuple[str, ...]
-START = "<s>"
+START, END = "<s>", "</s>"
 ENDING_MARKS = (".", "!", "?")
 SENTENCE_WORDS = 25  # For the models that do not stop by themselves.
 SAVED_NETWORK = "saved.npz"
 TRAINING_WORDS = 60_000  # Of a network that is trained while the student waits.
+FEWEST_TRAINING_WORDS = 200
+
+
+class ShortTextError(Exception):
+    """There is too little to learn from, which is no fault of the student's code."""
 
 
 class Model:
@@ -27,6 +36,7 @@ class Model:
     sizes: tuple[int, ...]  # The numbers of words of context that it can use.
     takes_a_start = True
     is_neural = False
+    markers: tuple[str, ...] = ()  # The tokens that it adds to a text.
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -34,6 +44,10 @@ class Model:
         self.rows: dict[Context, dict[str, int]] = {}
         self.words: Counter[str] = Counter()
         self.sources: list[str] = []  # Each text's words, with a space on both sides of each.
+
+    def split(self, text: str) -> list[str]:
+        """Return the tokens that the student's code makes of a text."""
+        raise NotImplementedError
 
     def learn(self, text: str) -> None:
         raise NotImplementedError
@@ -78,20 +92,29 @@ class WordMap(Model):
         super().__init__(size)
         self._model = self.code.SmallLanguageModel()
         self._nodes: Mapping[str, Any] = {}
+        self._node_class = import_module("word_node").WordNode
+
+    def split(self, text: str) -> list[str]:
+        tokens = import_module("tokenizer").Tokenizer.get_tokens_from_line(text)
+        return [token.lower() for token in expect_words(tokens, "get_tokens_from_line")]
 
     def learn(self, text: str) -> None:
         Path("explored.txt").write_text(text, "utf-8")
         self._model.train_on_file("explored.txt")
-        self._nodes = _expect(self._model.get_word_nodes(), Mapping, "get_word_nodes")
+        wanted = "a dict from strings to WordNodes"
+        self._nodes = expect(self._model.get_word_nodes(), Mapping, "get_word_nodes", wanted)
+        for word, node in self._nodes.items():
+            if not (isinstance(word, str) and isinstance(node, self._node_class)):
+                refuse("get_word_nodes", {word: node}, wanted)
         self.rows.clear()
         self.words = Counter({word: len(self._followers(word)) for word in self._nodes})
 
     def roads(self) -> int:
-        return sum(len(_expect(node.get_next_nodes(), Collection, "get_next_nodes"))
+        return sum(len(self._node_set(node.get_next_nodes(), "get_next_nodes"))
                    for node in self._nodes.values())
 
     def starting_words(self) -> Collection[str]:
-        nodes = _expect(self._model.get_starting_words(), Collection, "get_starting_words")
+        nodes = self._node_set(self._model.get_starting_words(), "get_starting_words")
         return set(map(_token, nodes))
 
     def row(self, context: Context) -> dict[str, int]:
@@ -103,16 +126,22 @@ class WordMap(Model):
         if context[0] not in self._nodes or word not in self._nodes:
             return super().count(context, word)
         count = self._nodes[context[0]].get_next_count(self._nodes[word])
-        return int(_expect(count, int, "get_next_count"))
+        return int(expect(count, Integral, "get_next_count", "a whole number"))
 
     def write(self, start: list[str] | None, temperature: float) -> list[str]:
         if not (choices := start[-1:] if start else sorted(self.starting_words())):
             raise ValueError("get_starting_words gave no words. Pick a word to start from.")
         node = self._nodes.get(random.choice(choices))
-        return _split(self._model.generate_sentence(node), "generate_sentence")
+        return sentence_words(self._model.generate_sentence(node), "generate_sentence")
 
     def _followers(self, word: str) -> Any:
-        return _expect(self._nodes[word].get_all_next_nodes(), Collection, "get_all_next_nodes")
+        function, wanted = "get_all_next_nodes", "a list of WordNodes"
+        nodes = expect(self._nodes[word].get_all_next_nodes(), Sequence, function, wanted)
+        return expect_each(nodes, self._node_class, function,
+                           f"{wanted}. Look at what add_next_node is given, and what it keeps")
+
+    def _node_set(self, nodes: Any, function: str) -> Any:
+        return expect_each(nodes, self._node_class, function, "a set of WordNodes")
 
 
 class CountingTable(Model):
@@ -124,11 +153,21 @@ class CountingTable(Model):
                                        2: ("build_pair_table", "generate_from_pairs")}[size]
         self._table: dict[Any, list[str]] = {}
 
+    def split(self, text: str) -> list[str]:
+        return expect_words(self.code.clean(text), "clean")
+
     def learn(self, text: str) -> None:
-        words = _expect(self.code.clean(text), Sequence, "clean")
+        words = self.split(text)
         self._note(words)
-        table = _expect(getattr(self.code, self._build)(words), Mapping, self._build)
+        wanted = (f"a dict from each {'word' if self.size == 1 else 'tuple of two words'} "
+                  "to a list of the whole words that followed it")
+        table = expect(getattr(self.code, self._build)(words), Mapping, self._build, wanted)
+        if not table and len(words) > self.size:
+            refuse(self._build, table, wanted)
         for key, followers in table.items():
+            if not (is_run(key if self.size > 1 else (key,), self.size) and is_words(followers)
+                    and self.words.keys() >= set(followers)):
+                refuse(self._build, {key: followers}, wanted)
             self._table.setdefault(key, []).extend(followers)
             row = self.rows.setdefault(key if self.size > 1 else (key,), {})
             for word in followers:
@@ -138,23 +177,30 @@ class CountingTable(Model):
         context = tuple(start[-self.size:]) if start else random.choice(list(self.rows))
         key = context if self.size > 1 else context[0]
         sentence = getattr(self.code, self._generate)(self._table, key, SENTENCE_WORDS)
-        return _split(sentence, self._generate)
+        return sentence_words(sentence, self._generate)
 
 
 class Ngrams(Model):
     file, title, sizes = "ngram.py", "N-grams", (1, 2, 3)
+    markers = START, END
 
     def __init__(self, size: int) -> None:
         super().__init__(size)
         self._counts: Counter[Context] = Counter()
 
+    def split(self, text: str) -> list[str]:
+        return [word for sentence in self._sentences(text) for word in sentence]
+
     def learn(self, text: str) -> None:
-        n = self.size + 1
-        sentences = _expect(self.code.normalize(text), Sequence, "normalize")
+        n, sentences = self.size + 1, self._sentences(text)
         self._note([word for sentence in sentences for word in sentence])
-        counts = _expect(self.code.count_ngrams(sentences, n), Mapping, "count_ngrams")
-        if (sentences and not counts) or set(map(len, counts)) - {n}:
-            raise ValueError(f"count_ngrams(sentences, {n}) must count tuples of {n} tokens.")
+        function, wanted = f"count_ngrams(sentences, {n})", f"the counts of tuples of {n} tokens"
+        counts = expect(self.code.count_ngrams(sentences, n), Mapping, function, wanted)
+        if sentences and not counts:
+            refuse(function, counts, wanted)
+        for run, count in counts.items():
+            if not (is_run(run, n) and isinstance(count, int)):
+                refuse(function, {run: count}, wanted)
         self._counts.update(counts)
         self._tally(counts.items())
 
@@ -167,7 +213,13 @@ class Ngrams(Model):
                 del counts[run[:-1] + (word,)]
             counts[run] = 1
         sentence = self.code.generate_sentence(counts, self.size + 1)
-        return padding + _split(sentence, "generate_sentence")
+        return padding + sentence_words(sentence, "generate_sentence")
+
+    def _sentences(self, text: str) -> Any:
+        sentences = self.code.normalize(text)
+        if not (is_a(sentences, Sequence) and all(map(is_words, sentences))):
+            refuse("normalize", sentences, "a list of sentences, each a list of strings")
+        return sentences
 
 
 class Trigrams(Model):
@@ -178,18 +230,21 @@ class Trigrams(Model):
         super().__init__(size)
         self._model = self.code.TrigramModel()
 
+    def split(self, text: str) -> list[str]:
+        return expect_words(self.code.normalize(text), "normalize")
+
     def learn(self, text: str) -> None:
-        words = _expect(self.code.normalize(text), Sequence, "normalize")
+        words = self.split(text)
         self._note(words)
         self._tally_runs(words)  # The student's tables are private, so these say what to ask.
         self._model.train(words)
 
     def count(self, context: Context, word: str) -> int:
-        chance = _expect(self._model.probability(word, *context), int | float, "probability")
+        chance = expect(self._model.probability(word, *context), Real, "probability", "a number")
         return int(round(chance * sum(self.row(context).values())))
 
     def write(self, start: list[str] | None, temperature: float) -> list[str]:
-        return _split(self._model.story(SENTENCE_WORDS), "story")
+        return sentence_words(self._model.story(SENTENCE_WORDS), "story")
 
 
 class Network(Model):
@@ -198,22 +253,28 @@ class Network(Model):
     file, title, sizes = "text_generator.py", "Neural network", (1, 2, 3)
     is_neural = True
 
-    def learn(self, text: str) -> None:
+    def split(self, text: str) -> list[str]:
         words = import_module("text_corpus").TextCorpus.split_words(text)
-        self._note(_expect(words, Sequence, "split_words"))
+        return expect_words(words, "split_words")
+
+    def learn(self, text: str) -> None:
+        words = self.split(text)
+        self._note(words)
         self._tally_runs(words)
 
     def chances(self, words: list[str], temperature: float) -> dict[str, float]:
         network, corpus = _network(tuple(self.sources))
         chances = self.code.TextGenerator(network, corpus, 0).next_word_chances(words, temperature)
-        return dict(zip(corpus.vocabulary,
-                        map(float, _expect(chances, Collection, "next_word_chances"))))
+        wanted = "one number for each word of the vocabulary"
+        if len(expect_each(chances, Real, "next_word_chances", wanted)) != len(corpus.vocabulary):
+            refuse("next_word_chances", chances, wanted)
+        return dict(zip(corpus.vocabulary, map(float, chances)))
 
     def write(self, start: list[str] | None, temperature: float) -> list[str]:
         prompt = start or ["."]
         generator = self.code.TextGenerator(*_network(tuple(self.sources)), random.getrandbits(32))
-        words = _split(generator.complete(" ".join(prompt), SENTENCE_WORDS, temperature),
-                       "complete")
+        sentence = generator.complete(" ".join(prompt), SENTENCE_WORDS, temperature)
+        words = sentence_words(sentence, "complete")
         ends = (end for end in range(len(prompt), len(words)) if words[end] in ENDING_MARKS)
         return words[0 if start else 1:next(ends, len(words)) + 1]
 
@@ -225,13 +286,19 @@ MODELS = {model.file: model for model in (WordMap, CountingTable, Ngrams, Trigra
 def _network(sources: tuple[str, ...]) -> Any:
     """Return a network and its corpus: the saved ones, or else new ones trained on these texts."""
     if Path(SAVED_NETWORK).exists():
-        return import_module("model_manager").ModelManager.load(SAVED_NETWORK)
+        loaded = import_module("model_manager").ModelManager.load(SAVED_NETWORK)
+        if not (is_a(loaded, Sequence) and len(loaded) == 2 and hasattr(loaded[1], "vocabulary")):
+            refuse("ModelManager.load", loaded, "a network and its corpus")
+        return loaded
     words = [word for source in sources for word in source.split()[:TRAINING_WORDS // len(sources)]]
-    if len(words) < 200:
-        raise ValueError("A network needs at least 200 words to learn from. Add a longer text.")
+    if len(words) < FEWEST_TRAINING_WORDS or len(set(words)) == len(words):
+        raise ShortTextError(f"A network needs at least {FEWEST_TRAINING_WORDS} words to learn "
+                             f"from, some of them repeated. These texts gave {len(words)}. "
+                             "Add a longer text.")
     corpus_class = import_module("text_corpus").TextCorpus
-    corpus = corpus_class(corpus_class.build_vocabulary(words))
-    ids, held_out = corpus.encode(words), len(words) // 20
+    corpus = corpus_class(expect_words(corpus_class.build_vocabulary(words), "build_vocabulary"))
+    ids = expect_each(corpus.encode(words), Integral, "encode", "an array of whole numbers")
+    held_out = len(words) // 20
 
     def trained(n_classes: int) -> Any:
         network = import_module("neural_network").NeuralNetwork(
@@ -246,17 +313,5 @@ def _network(sources: tuple[str, ...]) -> Any:
     return trained(n_classes=1), corpus
 
 
-def _expect(value: Any, kind: Any, function: str) -> Any:
-    """Name the student's function now, or a wrong kind of value would fail later, in ours."""
-    if not isinstance(value, kind) or (isinstance(value, str) and kind is not str):
-        raise TypeError(f"{function} returned {repr(value)[:60]}. "
-                        "See the handout for what it should return.")
-    return value
-
-
 def _token(node: Any) -> str:
-    return str(_expect(node.get_token(), str, "get_token"))
-
-
-def _split(sentence: Any, function: str) -> list[str]:
-    return str(_expect(sentence, str, function)).split()
+    return str(expect(node.get_token(), str, "get_token", "a string"))

@@ -71,6 +71,7 @@ class Explorer:
             "folder": self.path.resolve().name,
             "code": str(hash((*submission.files.items(), *submission.faults, submission.problem))),
             "texts": [{"id": text.id, "name": text.name} for text in self.loaded.texts],
+            "removed": [{"id": text.id, "name": text.name} for text in self.loaded.removed],
             "network": self._network and self._network.name,
             "first": self._first_model(),
             "models": [{"file": file, "part": part_id, "title": MODELS[file].title,
@@ -86,7 +87,8 @@ class Explorer:
         return self._ask(question, Suggestions, "suggest", question.typed.lower())
 
     def view(self, question: Question) -> View:
-        return self._ask(question, View, "view", question.path, question.at, question.temperature)
+        return self._ask(question, View, "view", question.path, question.at, question.temperature,
+                         question.is_raw)
 
     def write(self, question: Question) -> Sentence:
         return self._ask(question, Sentence, "write", question.path or None, question.temperature,
@@ -112,6 +114,9 @@ class Explorer:
             raise UsageError("There is no such model here. Reload the page.")
         if not (texts := self.loaded.texts):
             raise UsageError("Add a text or a book, and your model will learn from it.")
+        if not any(text.has_words(question.size + 1) for text in texts):
+            raise UsageError(f"This model needs a text of at least {question.size + 1} words. "
+                             "Add a longer one.")
         session = self._sessions[question.model]
         with session.lock:
             notebooks = self._notebooks

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from heapq import nlargest
 from typing import Any
 
-from grader.explorer.adapters import MODELS, START, Context, Model  # The fork server has loaded it.
+from grader.explorer.adapters import END, MODELS, START, Context, Model  # Already loaded.
 
 SUGGESTIONS = 12
 BARS = 10
 ROADS_AHEAD, ROADS_BEYOND, SIDE_ROADS = 6, 2, 5
-WINDOW = 25  # Steps of a long path that the map shows, on each side of the chosen one.
+WINDOW = 80  # Steps of a long path that the map shows, around the chosen one.
 MAX_WORDS = 500
 _models: dict[int, Model] = {}  # By size of context.
 
@@ -33,25 +33,30 @@ def learn(size: int, text: str) -> dict[str, int]:
 
 
 def suggest(size: int, typed: str) -> dict[str, Any]:
-    """Return the words that hold what was typed, or with nothing typed, some to start from."""
+    """Return the words that hold the last token typed, or with nothing typed, some to start at."""
     model = _models[size]
-    starting = () if typed else model.starting_words()
-    found = starting or [word for word in model.words if typed in word]
-    return {"starting": bool(starting), "words": nlargest(
+    tokens = _tokens(model, typed.split())
+    last = tokens[-1] if tokens else typed.strip()
+    starting = () if last else model.starting_words()
+    found = starting or [word for word in model.words if last in word]
+    return {"starting": bool(starting), "tokens": tokens, "words": nlargest(
         SUGGESTIONS, found,
-        key=lambda word: (word == typed, word.startswith(typed), model.words[word], word))}
+        key=lambda word: (word == last, word.startswith(last), model.words[word], word))}
 
 
-def view(size: int, path: list[str], at: int, temperature: float) -> dict[str, Any]:
+def view(size: int, path: list[str], at: int, temperature: float, is_raw: bool) -> dict[str, Any]:
     """Describe the choice after each word of a path, and most fully after the one at `at`."""
     model = _models[size]
+    if is_raw:
+        before = _tokens(model, path[:at + 1])[-MAX_WORDS:]
+        path, at = (before + _tokens(model, path[at + 1:]))[:MAX_WORDS], len(before) - 1
     path = path or [max(model.words, key=lambda word: (word.isalnum(), model.words[word]))]
     if len(path) < model.size:
         path = _commonest_context(model, path)
     at = min(max(at, model.size - 1), len(path) - 1)
-    first = max(0, at - WINDOW)
+    first = max(0, min(at - WINDOW // 2, len(path) - WINDOW))
     steps = [_step(model, path[:index + 1], path[index + 1:index + 2], SIDE_ROADS)
-             for index in range(first, min(len(path), at + WINDOW))]
+             for index in range(first, min(len(path), first + WINDOW))]
     here = steps[at - first] = _step(model, path[:at + 1], path[at + 1:at + 2], BARS, temperature)
     ahead = here["followers"][:ROADS_AHEAD] if at == len(path) - 1 else []
     return {"path": path, "at": at, "first": first, "steps": steps,
@@ -66,6 +71,22 @@ def write(size: int, start: list[str] | None, temperature: float, seed: int) -> 
     at = len(start) if start and path[:len(start)] == start else first + model.size
     return {"path": path, "first": first, "at": at - 1,
             "copied": _longest_copy(path, first, model.sources) if model.sources else None}
+
+
+def _tokens(model: Model, words: list[str]) -> list[str]:
+    """Split words that were typed, or that come from another model, as this model does."""
+    return [token for word in words for token in _tokens_of(model, word)]
+
+
+def _tokens_of(model: Model, word: str) -> list[str]:
+    if word in model.words or word in model.markers:
+        return [word]
+    if word in (START, END):
+        return []
+    # Books print an apostrophe that keyboards lack.
+    splits = [model.split(spelling)
+              for spelling in _unique([word, word.replace("'", "’"), word.replace("’", "'")])]
+    return min(splits, key=lambda tokens: sum(token not in model.words for token in tokens))
 
 
 def _commonest_context(model: Model, ending: list[str]) -> list[str]:

@@ -69,6 +69,11 @@ def _create_app(explorer: Explorer) -> Flask:
         explorer.loaded.add_file(library.fetch(name)[0], library.titles.get(name, name))
         return {}
 
+    @app.put("/api/texts/<text_id>")
+    def restore_text(text_id: str) -> dict[str, Any]:
+        explorer.loaded.restore(text_id)
+        return {}
+
     @app.delete("/api/texts/<text_id>")
     def remove_text(text_id: str) -> dict[str, Any]:
         explorer.loaded.remove(text_id)

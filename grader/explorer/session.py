@@ -1,7 +1,8 @@
 """Keeps the student's models trained, in sandboxes, on the latest code and texts."""
 import threading
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,9 +30,9 @@ Shape = TypeVar("Shape")
 class CodeError(UsageError):
     """The student's code gave no answer that can be shown."""
 
-    def __init__(self, message: str, is_stub: bool = False) -> None:
+    def __init__(self, message: str, is_stub: bool = False, was_stopped: bool = False) -> None:
         super().__init__(plain(message))
-        self.is_stub = is_stub
+        self.is_stub, self.was_stopped = is_stub, was_stopped
 
 
 class ModelSession:
@@ -45,12 +46,14 @@ class ModelSession:
         self._files: Mapping[str, bytes] = {}
         self._texts: Sequence[Text] = ()
         self._sandbox: Sandbox | None = None
-        self._trained: set[int] = set()  # These three are by size of context.
+        self._trained: set[int] = set()  # These two are by size of context.
         self.growth: dict[int, list[Size]] = defaultdict(list)  # After each text.
-        self._faults: dict[int, CodeError] = {}  # Remembered, so a hang is waited for once.
+        # Remembered until the code or the texts change, so that a hang is waited for once.
+        self._faults: dict[tuple[str, int], CodeError] = {}
 
     def ask(self, size: int, shape: type[Shape], observer: str, *args: Any) -> Shape:
-        return self._call(shape, observer, size, *args)
+        with self._remembering_faults(observer, size):
+            return self._call(shape, observer, size, *args)
 
     def catch_up(self, files: Mapping[str, bytes], texts: Sequence[Text], size: int) -> None:
         """Train the model of this size. Where texts were only added, it goes on from there."""
@@ -59,17 +62,24 @@ class ModelSession:
             if self._sandbox and (self._faults or not only_added):
                 self._sandbox.close()
             self._files, self._texts, self._faults = files, texts, {}
-        if size in self._faults:
-            raise self._faults[size].with_traceback(None)
-        if not (self._sandbox and self._sandbox.is_open):
-            self._sandbox = self._sandboxes.open(files, self.preload, OBSERVERS,
-                                                 libraries=self._libraries)
-            self._trained.clear()
-            self.growth.clear()
-        try:
+        with self._remembering_faults("learn", size):
+            if not (self._sandbox and self._sandbox.is_open):
+                self._sandbox = self._sandboxes.open(files, self.preload, OBSERVERS,
+                                                     libraries=self._libraries)
+                self._trained.clear()
+                self.growth.clear()
             self._train(size)
+
+    @contextmanager
+    def _remembering_faults(self, observer: str, size: int) -> Iterator[None]:
+        key = observer, 0 if self._model.is_neural else size  # A network is the same at any size.
+        if key in self._faults:
+            raise self._faults[key].with_traceback(None)
+        try:
+            yield
         except CodeError as fault:
-            self._faults[size] = fault
+            if fault.was_stopped or observer == "learn":
+                self._faults[key] = fault
             raise
 
     def _train(self, size: int) -> None:
@@ -91,6 +101,10 @@ class ModelSession:
             answer = self._sandbox.call(f"grader.observers:{observer}", args, single_limit(seconds))
             return msgspec.convert(answer, shape)
         except StudentError as error:
-            raise CodeError(error.failure.explain(self._files), error.failure.is_stub) from None
+            failure = error.failure
+            if adapters.ShortTextError.__name__ in failure.kinds:
+                raise UsageError(plain(failure.text)) from None
+            raise CodeError(failure.explain(self._files), failure.is_stub,
+                            was_stopped=not self._sandbox.is_open) from None
         except msgspec.ValidationError:
             raise CodeError(f"{NONSENSE} {GRADE_IT}") from None

@@ -12,6 +12,7 @@ class Question(Struct, kw_only=True):
     size: int  # Words of context.
     path: Words = []
     at: Count = 0
+    is_raw: bool = False  # Whether the model has yet to split the path's words in its own way.
     typed: str = ""
     temperature: Annotated[float, Meta(ge=0, le=2)] = 1
 
@@ -21,9 +22,10 @@ class Size(Struct):
     roads: Count
 
 
-class Suggestions(Struct):
+class Suggestions(Struct, omit_defaults=True):
     starting: bool
     words: Words
+    tokens: Words = []  # What was typed, as the model splits it.
 
 
 class Follower(Struct):

@@ -1,7 +1,9 @@
 """The texts that are loaded."""
 import re
 import threading
+from collections.abc import Iterable
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ TOO_LARGE = f"The explorer holds at most {MAX_TEXTS} texts, and {MAX_MB} MB in a
 # Project Gutenberg's licence lies outside these. A long title wraps the first onto a second line.
 BOOK_START = re.compile(r"^ *\*\*\* ?START OF[^*]{0,300}\*\*\*", re.MULTILINE)
 BOOK_END = re.compile(r"^ *\*\*\* ?END OF|^End of (?:the )?Project Gutenberg", re.MULTILINE)
+WORD = re.compile(r"[^\W\d_]\S*")
 
 
 class Text(NamedTuple):
@@ -22,11 +25,31 @@ class Text(NamedTuple):
     content: str
     size: int
 
+    def has_words(self, count: int) -> bool:
+        return len(list(islice(WORD.finditer(self.content), count))) == count
+
 
 class LoadedTexts:
     def __init__(self) -> None:
         self.texts: tuple[Text, ...] = ()  # Never changed in place, so readers need no lock.
+        self._given: tuple[Text, ...] = ()
         self._lock = threading.Lock()
+
+    @property
+    def removed(self) -> list[Text]:
+        """Return the texts that the explorer opened with and has lost, which can be added back."""
+        loaded = {text.id for text in self.texts}
+        return [text for text in self._given if text.id not in loaded]
+
+    def open_with(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            self.add_file(path)
+        self._given = self.texts
+
+    def restore(self, text_id: str) -> None:
+        for text in self._given:
+            if text.id == text_id:
+                self._add(text)
 
     def add_file(self, path: Path, name: str = "") -> None:
         try:
@@ -39,13 +62,15 @@ class LoadedTexts:
         if len(saved) > MAX_MB * MB:
             raise UsageError(f"{name} is too large. {TOO_LARGE}")
         content = _read(name, saved)
-        text = Text(sha256(content.encode()).hexdigest()[:16], name, content, len(saved))
+        self._add(Text(sha256(content.encode()).hexdigest()[:16], name, content, len(saved)))
+
+    def _add(self, text: Text) -> None:
         with self._lock:
             if any(other.id == text.id for other in self.texts):
                 return
             texts = (*self.texts, text)
             if len(texts) > MAX_TEXTS or sum(each.size for each in texts) > MAX_MB * MB:
-                raise UsageError(f"There is no room for {name}. {TOO_LARGE}")
+                raise UsageError(f"There is no room for {text.name}. {TOO_LARGE}")
             self.texts = texts
 
     def remove(self, text_id: str) -> None:

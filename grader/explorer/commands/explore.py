@@ -34,8 +34,7 @@ def run(path: Path | None, text: tuple[Path, ...], part: tuple[str, ...], model:
     course = find_our_course(path)
     path = course.submission(path)
     loaded = LoadedTexts()
-    for file in text or [course.root / STORY]:
-        loaded.add_file(file)
+    loaded.open_with(text or [course.root / STORY])
     from grader.explorer.server import listen
 
     with closing(Explorer(course, course.choose(part), path, loaded, model,

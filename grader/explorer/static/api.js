@@ -2,13 +2,13 @@
 
 const STOPPED = "The explorer has stopped. Run `slm explore` again.";
 
-export async function send(method, route, body) {
+export async function send(method, route, body, signal) {
   let response, answer;
   try {
-    response = await fetch(`/api/${route}`, { method, body });
+    response = await fetch(`/api/${route}`, { method, body, signal });
     answer = await response.json();
   } catch {
-    throw { problem: STOPPED };
+    throw { problem: STOPPED, kind: "stopped" };
   }
   if (!response.ok) throw answer;
   return answer;

@@ -10,8 +10,8 @@ const MAX_GAP = 280;
 const MARGIN = 28;
 const WIDEST_ROAD = 16;
 
-export function drawMap(view, walk) {
-  const { places, roads } = plan(view);
+export function drawMap(view, size, walk) {
+  const { places, roads } = plan(view, size);
   const buttons = places.map((place) => (place.button = signpost(place, walk)));
   const here = places.find((place) => place.kind === "here");
   const sheet = element("div", { className: "sheet" }, ...buttons);
@@ -33,7 +33,7 @@ export function drawMap(view, walk) {
 }
 
 // Gives each word a column and a height, and the path and place that a click on it leads to.
-function plan({ path, at, first, steps, beyond }) {
+function plan({ path, at, first, steps, beyond }, size) {
   const places = [];
   const roads = [];
   const put = (place) => (places.push(place), place);
@@ -41,16 +41,30 @@ function plan({ path, at, first, steps, beyond }) {
     word, y, kind, column: from.column + 1, at: from.at + 1,
     path: [...from.path.slice(0, from.at + 1), word],
   });
-  const trunk = steps.map((_, column) => put({
-    word: path[first + column], y: MIDDLE, column, path, at: first + column,
-    kind: first + column === at ? "here" : "lit",
+  const trunk = steps.map((_, step) => put({
+    word: path[first + step], y: MIDDLE, column: step + Math.min(first, 1), path, at: first + step,
+    kind: first + step === at ? "here" : "lit",
   }));
 
-  trunk.slice(0, -1).forEach((from, column) => {
-    const to = trunk[column + 1];
-    const { followers } = steps[column];
+  // Where a long path is cut, a sign says so, and leads on to the rest.
+  const cut = (edge, side, hidden) => {
+    const sign = put({
+      text: `${counted(hidden, "more word")}…`, kind: "more", y: MIDDLE, path,
+      column: edge.column + side, at: edge.at + side,
+    });
+    const [from, to] = side < 0 ? [sign, edge] : [edge, sign];
+    roads.push({ from, to, count: 0, lit: true, note: "the path goes on" });
+  };
+  const left = path.length - first - steps.length;
+  if (first) cut(trunk[0], -1, first);
+  if (left) cut(trunk.at(-1), 1, left);
+
+  trunk.slice(0, -1).forEach((from, step) => {
+    const to = trunk[step + 1];
+    const { followers } = steps[step];
     const count = followers.find(({ word }) => word === to.word)?.count ?? 0;
-    roads.push({ from, to, count, lit: true });
+    const note = to.at < size ? "the context that the path starts from" : "";
+    roads.push({ from, to, count, lit: true, note });
     followers.filter(({ word }) => word !== to.word).slice(0, SIDE_ROWS.length)
       .forEach(({ word, count }, rank) => roads.push({
         from, count, lit: false, to: turnOff(from, word, MIDDLE + ROW * SIDE_ROWS[rank], "side"),
@@ -74,11 +88,13 @@ function plan({ path, at, first, steps, beyond }) {
 
 const evenly = (rank, total) => MIDDLE + (rank - (total - 1) / 2) * Math.min(ROW, HEIGHT / total);
 
+const name = ({ text, word }) => text ?? label(word);
+
 function signpost(place, walk) {
   const button = element("button", {
-    className: `word ${place.kind}`, title: label(place.word),
+    className: `word ${place.kind}`, title: name(place),
     onclick: () => walk(place.path, place.at),
-  }, label(place.word));
+  }, name(place));
   if (place.kind === "here") button.setAttribute("aria-current", "location");
   return button;
 }
@@ -105,16 +121,16 @@ function spread(places, room) {
 }
 
 // A road bends only between the columns, so that it never passes under another word.
-function pave({ from, to, count, lit }, most) {
+function pave({ from, to, count, lit, note }, most) {
   const [start, end] = [from.x + from.reach, to.x - to.reach];
   const middle = (start + end) / 2;
   const road = shape("path", {
     d: `M${from.x} ${from.y}H${start}C${middle} ${from.y} ${middle} ${to.y} ${end} ${to.y}H${to.x}`,
-    class: `road${lit ? " lit" : ""}${count ? "" : " unseen"}`,
+    class: `road${lit ? " lit" : ""}${count || note ? "" : " unseen"}`,
     "stroke-width": 1.5 + (WIDEST_ROAD - 1.5) * count / most,
   });
   const title = shape("title", {});
-  title.append(`${label(from.word)} → ${label(to.word)}: ${counted(count, "time")}`);
+  title.append(`${name(from)} → ${name(to)}: ${note || counted(count, "time")}`);
   road.append(title);
   return road;
 }
