@@ -11,15 +11,17 @@ PATHS := SUBMISSION CLASS OUT ROSTER COLUMN ADJUST JSON MIN_SCORE
 $(foreach name,$(PATHS),$(eval export $(name)_TEXT = $$(value $(name)))$(eval unexport $(name)))
 comma := ,
 PARTS = $(addprefix --part ,$(subst $(comma), ,$(PART)))
+TRUSTED = $(if $(filter 1,$(TRUST)),--trust)
 
 .PHONY: grade format demo test bench bench-models
 
 grade: $(READY)
 ifdef CLASS
 	@$(BIN)/slm class $(call quote,CLASS) $(or $(call option,--out,OUT),--out results) $(PARTS) \
-		$(call option,--roster,ROSTER) $(call option,--column,COLUMN) $(call option,--adjust,ADJUST)
+		$(TRUSTED) $(call option,--roster,ROSTER) $(call option,--column,COLUMN) \
+		$(call option,--adjust,ADJUST)
 else
-	@$(BIN)/slm grade $(call option,,SUBMISSION) $(PARTS) \
+	@$(BIN)/slm grade $(call option,,SUBMISSION) $(PARTS) $(TRUSTED) \
 		$(call option,--json,JSON) $(call option,--min-score,MIN_SCORE)
 endif
 

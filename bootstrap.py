@@ -38,16 +38,27 @@ def install(arguments):
         stop("Could not install the course's tools. Check your connection, and try again.")
 
 
+def make_path_relative():
+    # type: () -> None
+    """On Windows, Python before 3.13 misreads a .pth file whose path has an accent in it."""
+    packages = os.path.join(VENV, "Lib", "site-packages")
+    for name in glob.glob(os.path.join(glob.escape(packages), "*slm_course*.pth")):
+        with open(name, "w") as file:
+            file.write(os.path.relpath(ROOT, packages) + "\n")
+
+
 def build():
     # type: () -> None
     if sys.version_info < (3, 10):
         stop("This course needs Python 3.10 or newer, and this is Python %s.\n"
-             "Install a newer one, and name it: make grade PYTHON=python3.12"
-             % sys.version.split()[0])
+             "Install a newer one, and name it: %s"
+             % (sys.version.split()[0], "py -3.12 bootstrap.py grade" if os.name == "nt"
+                else "make grade PYTHON=python3.12"))
     sys.stderr.write("Setting up .venv (once, about half a minute)...\n")
     if subprocess.call([sys.executable, "-m", "venv", VENV]):
         stop("Could not create .venv. On Debian or Ubuntu: sudo apt install python3-venv")
     install(["--editable", "."])
+    make_path_relative()
     subprocess.call([PYTHON, "-m", "compileall", "-q", "grader"], cwd=ROOT)
 
 
@@ -67,4 +78,5 @@ if __name__ == "__main__":
         add_libraries()
     if sys.argv[1:]:
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches slm too, which acts on it.
-        sys.exit(subprocess.call([PYTHON, "-m", "grader"] + sys.argv[1:]))
+        utf8 = ["-X", "utf8"] if os.name == "nt" else []  # This saves slm from starting again.
+        sys.exit(subprocess.call([PYTHON] + utf8 + ["-m", "grader"] + sys.argv[1:]))

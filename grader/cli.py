@@ -8,8 +8,19 @@ from grader.interrupts import ending_on_ctrl_c, raise_if_interrupted
 
 
 def main() -> None:
+    if sys.platform == "win32" and not sys.flags.utf8_mode:
+        sys.exit(_run_in_utf8_mode())
     with ending_on_ctrl_c():
         _run()
+
+
+def _run_in_utf8_mode() -> int:
+    """Start again, so that a check that names no encoding writes what it would on Linux."""
+    import signal
+    import subprocess
+
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the new process too.
+    return subprocess.call([sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _run() -> None:

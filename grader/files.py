@@ -1,10 +1,13 @@
 """Writing files so that none is ever seen half-written."""
 import os
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from grader.errors import DISK_FULL, UsageError
+
+NOT_ON_WINDOWS = r'(?i)[<>:"|?*\x00-\x1f]|(^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|/|$)'
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666) -> None:
@@ -25,7 +28,9 @@ def cannot_write(path: Path, error: OSError) -> Exception:
     """Return the error to raise. A full disk is the machine's fault, and a bad path the user's."""
     if error.errno in DISK_FULL:
         return OSError(error.errno, error.strerror, str(path))
-    return UsageError(f"Cannot write {path}: {error.strerror}.")
+    may_be_open = os.name == "nt" and isinstance(error, PermissionError)
+    advice = " If it is open in Excel or another program, close it." if may_be_open else ""
+    return UsageError(f"Cannot write {path}: {error.strerror}.{advice}")
 
 
 def _replace(path: Path, pieces: Iterable[bytes], mode: int) -> None:
@@ -42,6 +47,9 @@ def _replace(path: Path, pieces: Iterable[bytes], mode: int) -> None:
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
     """Write files, given by relative path, into a scratch folder."""
+    if os.name == "nt":  # Work from another system may hold a name that Windows cannot.
+        files = {name: content for name, content in files.items()
+                 if not re.search(NOT_ON_WINDOWS, name)}
     for subfolder in sorted({"", *map(os.path.dirname, files)}):
         os.makedirs(os.path.join(folder, subfolder), exist_ok=True)
     for name, content in files.items():

@@ -110,7 +110,8 @@ class Worker:
         # student's, off the path. In a session of its own, a worker gets no Ctrl-C.
         core = "" if self._core is None else str(self._core)
         process = subprocess.Popen(
-            [sys.executable, "-I", "-c", PROGRAM, self._prefix, core, *sys.path],
+            [sys.executable, "-I", "-X", f"utf8={sys.flags.utf8_mode}", "-c", PROGRAM,
+             self._prefix, core, *sys.path],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0))

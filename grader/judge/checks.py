@@ -54,12 +54,12 @@ observe: Any = _Observers()
 @contextmanager
 def ascii_locale() -> Iterator[None]:
     """Have the student's code run as on a computer whose usual encoding is not UTF-8."""
-    link, set_locale = current().link, "grader.sandbox.guest.patches:set_locale"
-    usual = link.quietly(set_locale, "C")
+    link, use_ascii = current().link, "grader.sandbox.guest.encoding:use_ascii"
+    link.quietly(use_ascii, True)
     try:
         yield
     finally:
-        link.quietly(set_locale, usual)
+        link.quietly(use_ascii, False)
 
 
 def handed_in() -> dict[str, bytes]:

@@ -21,6 +21,7 @@ EXECUTES = "This runs code that may be the student's, outside the sandbox. Impor
 TOUCHES = {"open", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.chmod", "os.truncate",
            "os.listdir", "os.scandir", "shutil.rmtree", "sqlite3.connect"}
 PUBLIC_FILES = "/usr/share/"  # Word lists, time zones and fonts.
+NULL_DEVICE = os.path.abspath(os.devnull)  # On Windows, that is not "nul".
 NOTED = {"os.chdir", "os.putenv", "os.unsetenv"}
 EVENTS = {*REFUSED, *TOUCHES, *NOTED, "exec"}
 # What these run and open is their own, and never comes from the student.
@@ -73,7 +74,7 @@ def _is_loading_from(folder: str, frame: FrameType) -> bool:
 
 def _check_path(student: StudentCode, path: str) -> None:
     inside = path + os.sep
-    if inside.startswith(student.link.sandbox.folder + os.sep) or path == os.devnull:
+    if inside.startswith(student.link.sandbox.folder + os.sep) or path == NULL_DEVICE:
         return
     if inside.startswith(student.checks.prefix):
         name = path.removeprefix(student.checks.prefix)

@@ -1,10 +1,12 @@
 """The checks, imported against one sandbox, and run there one at a time."""
+import _thread
 import os
 import random
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
 from types import FunctionType, ModuleType
@@ -122,16 +124,38 @@ class LiveChecks(ExitStack):
 
 @contextmanager
 def _cpu_limit(seconds: float) -> Iterator[None]:
-    if os.name != "posix" or threading.current_thread() is not threading.main_thread():
+    if threading.current_thread() is not threading.main_thread():
         yield
         return
 
     def stop(*_: Any) -> None:
         raise OvertimeError("the check did not end")
 
+    if os.name == "nt":
+        with _polled_timer(seconds, stop):
+            yield
+        return
     signal.signal(signal.SIGVTALRM, stop)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+@contextmanager
+def _polled_timer(seconds: float, handler: Callable[[], object]) -> Iterator[None]:
+    """Windows has no timer of CPU time, so a thread reads the clock, and fakes the signal."""
+    is_over, deadline = threading.Event(), time.process_time() + seconds
+
+    def poll() -> None:
+        while not is_over.wait(1):
+            if time.process_time() > deadline:
+                _thread.interrupt_main(signal.SIGTERM)
+
+    signal.signal(signal.SIGTERM, lambda *_: is_over.is_set() or handler())
+    threading.Thread(target=poll, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()

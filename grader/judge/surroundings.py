@@ -123,7 +123,8 @@ class Surroundings:
         self._patches = patches
 
     def _show_file(self, path: str) -> None:
-        with suppress(OSError), self.patches_lifted(), open(path, "rb") as file:
+        # On Windows, a file on another drive has no relative path.
+        with suppress(OSError, ValueError), self.patches_lifted(), open(path, "rb") as file:
             self._link.student.transcript.add_file(os.path.relpath(path), file.read(SHOWN_BYTES))
 
     def _watch(self, owner: Any) -> None:

@@ -26,7 +26,7 @@ STAFF_ONLY = [
     "grader/*gradescope*",
     "grader/commands/verify.py", "grader/course/verify/*",
     "grader/commands/kit.py", "grader/pack/kit.py", "grader/pack/template/*",
-    "grader/pack/contents.py",
+    "grader/pack/contents.py", "grader/sandbox/guest/seatbelt.py",
 ]
 
 

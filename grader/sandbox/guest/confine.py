@@ -2,7 +2,8 @@
 
 Landlock fences off the files, and a broker makes the calls that it cannot fence. Where the kernel
 has no Landlock, root takes an unprivileged user id, and file modes do that job. Seccomp shuts off
-the rest. Nothing here is taken on trust: the probe tries it before any grading.
+the rest. On macOS, Seatbelt does it all. Nothing here is taken on trust: the probe tries it before
+any grading.
 """
 import ctypes
 import os
@@ -13,9 +14,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.guest import scratch
+
+if TYPE_CHECKING:
+    from grader.sandbox.guest.broker import Broker
+    from grader.sandbox.guest.syscalls import Filter
 
 MB = 1_000_000
 OPEN_FILES = 256
@@ -23,6 +28,8 @@ THREAD_STACK = 2 * 2 ** 20  # At the usual 8 MB, a pool of threads would use up 
 BLAS_SIDE = 128  # OpenBLAS multiplies smaller matrices without its buffers.
 NO_LIBSECCOMP, NO_LANDLOCK = "libseccomp is not installed", "this kernel has no Landlock"
 NO_BROKER = "seccomp cannot hand calls over here, as under another program that intercepts them"
+NO_METHOD = "the grader has no sandbox for this system"
+NO_NONO = "that needs nono-py, which only a course on Apple silicon installs, and no kit"
 SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache",
                 "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts", "/etc/mime.types",
                 "/dev/urandom", "/dev/random", "/dev/zero"]
@@ -38,11 +45,26 @@ class Confinement:
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.limits = settings["limits"]
-        self.lacks = [] if sys.platform == "linux" else ["confinement needs Linux"]
-        self.syscalls = self.broker = None
+        self.method = settings["method"]
+        self.lacks = [] if self.method else [NO_METHOD]
+        self.syscalls: "Filter | None" = None
+        self.broker: "Broker | None" = None
         self.has_landlock = self.changes_user = False
-        if self.lacks:
-            return
+        self.libraries = [path for path in settings["libraries"] if os.path.isdir(path)]
+        if self.method == "landlock":
+            self._prepare_landlock(settings)
+        elif self.method == "seatbelt":
+            self._prepare_seatbelt(settings)
+
+    def _prepare_seatbelt(self, settings: dict[str, Any]) -> None:
+        try:
+            from grader.sandbox.guest import seatbelt
+        except ImportError:
+            self.method, self.lacks = "", [NO_NONO]
+        else:
+            self.readable = _readable(settings, SYSTEM_FILES + seatbelt.SYSTEM_FILES)
+
+    def _prepare_landlock(self, settings: dict[str, Any]) -> None:
         try:
             from grader.sandbox.guest import syscalls
             self.syscalls = syscalls.allow_list()
@@ -51,7 +73,6 @@ class Confinement:
             self.lacks.append(NO_LIBSECCOMP)
         abi = _landlock_abi()
         self.has_landlock = abi > 0
-        self.libraries = [path for path in settings["libraries"] if os.path.isdir(path)]
         if not self.has_landlock:
             self.lacks.append(NO_LANDLOCK)
         elif self.syscalls:
@@ -65,36 +86,43 @@ class Confinement:
             shut = [path for path in self.libraries if not _is_open_to_all(path)]
             self.changes_user = not shut  # The new user must be able to import the libraries.
             self.lacks += [f"other users cannot read {path}" for path in shut[:1]]
-        roots = {os.path.realpath(path) for path in settings["readable"] + SYSTEM_FILES}
-        self.readable = [path for root in roots for path in _around(root, settings["private"])]
+        self.readable = _readable(settings, SYSTEM_FILES)
 
     def enter(self, folder: str, is_shared: bool) -> list[str]:
         """Confine this process to a scratch folder, and say what the system lacks for that."""
-        if sys.platform != "linux":
+        if not self.method:
             return self.lacks
         lacks = self.lacks.copy()
         os.umask(scratch.UMASK)
-        threading.stack_size(THREAD_STACK)
-        self._set_limits()
+        self._limit_files()
         try:
-            if self.broker and not self.broker.attach(folder):
-                lacks.append(NO_BROKER)
-            if self.has_landlock:
-                self._fence_files(folder)
-                _drop_capabilities()
-            if self.changes_user:
-                _become(_user_for(os.getpid()), folder)
-            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-            if self.syscalls:
-                from grader.sandbox.guest.syscalls import signals_only_to
+            if self.method == "seatbelt":
+                from grader.sandbox.guest import seatbelt
 
-                signals_only_to(os.getpid(), never={*OUTSIDE_SIGNALS, signal.SIGSTOP}).load()
-                if is_shared:
-                    self.plain_files_only.load()
-                self.syscalls.load()
+                seatbelt.enter(folder, self.readable, self.libraries, is_shared)
+            else:
+                self._limit_memory()
+                if self.broker and not self.broker.attach(folder):
+                    lacks.append(NO_BROKER)
+                self._enter_landlock(folder, is_shared)
         except OSError as error:
             lacks.append(f"the system refused a step ({error})")
         return lacks
+
+    def _enter_landlock(self, folder: str, is_shared: bool) -> None:
+        if self.has_landlock:
+            self._fence_files(folder)
+            _drop_capabilities()
+        if self.changes_user:
+            _become(_user_for(os.getpid()), folder)
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        if self.syscalls:
+            from grader.sandbox.guest.syscalls import signals_only_to
+
+            signals_only_to(os.getpid(), never={*OUTSIDE_SIGNALS, signal.SIGSTOP}).load()
+            if is_shared:
+                self.plain_files_only.load()
+            self.syscalls.load()
 
     def sweep(self, child: int) -> None:
         """Remove what a child left in folders that file modes leave open to every user."""
@@ -108,12 +136,17 @@ class Confinement:
                         if entry.stat(follow_symlinks=False).st_uid == user:
                             scratch.remove(entry.path)
 
-    def _set_limits(self) -> None:
+    def _limit_memory(self) -> None:
         import resource
 
+        threading.stack_size(THREAD_STACK)
         with open("/proc/self/statm", "rb") as sizes:
             in_use = int(sizes.read().split()[0]) * resource.getpagesize()
         _limit(resource.RLIMIT_AS, in_use + self.limits["memory_mb"] * MB)
+
+    def _limit_files(self) -> None:
+        import resource
+
         _limit(resource.RLIMIT_FSIZE, self.limits["file_mb"] * MB)
         _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
         _limit(resource.RLIMIT_CORE, 0)
@@ -160,6 +193,11 @@ def _limit(kind: int, most: float) -> None:
 
 def _drop_capabilities() -> None:
     ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
+
+
+def _readable(settings: dict[str, Any], system_files: list[str]) -> list[str]:
+    roots = {os.path.realpath(path) for path in settings["readable"] + system_files}
+    return [path for root in roots for path in _around(root, settings["private"])]
 
 
 def _around(path: str, private: list[str]) -> Iterator[str]:

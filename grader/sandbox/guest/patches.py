@@ -1,5 +1,4 @@
 """Makes in the sandbox the changes that a check has made to its own process."""
-import locale
 import os
 from pkgutil import resolve_name
 from typing import Any
@@ -21,13 +20,6 @@ def restore(owner: str, name: str) -> None:
         setattr(target, name, original)
     elif name in vars(target):
         delattr(target, name)
-
-
-def set_locale(name: str) -> str:
-    """Set the encoding that open() uses when it is given none. Return the former locale."""
-    former = locale.setlocale(locale.LC_CTYPE)
-    locale.setlocale(locale.LC_CTYPE, name)
-    return former
 
 
 def set_variable(name: str, value: str | None) -> None:

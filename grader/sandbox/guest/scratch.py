@@ -27,10 +27,11 @@ def _remove_folder(path: str) -> None:
         shutil.rmtree(path)
     except PermissionError:  # Unlocked here, as a sandbox cannot start chmod.
         os.chmod(path, 0o700)
-        for parent, folders, _ in os.walk(path):
-            for folder in (os.path.join(parent, name) for name in folders):
-                if not os.path.islink(folder):
-                    os.chmod(folder, 0o700)
+        for parent, folders, files in os.walk(path):
+            locked = folders + files if os.name == "nt" else folders  # It keeps read-only files.
+            for entry in (os.path.join(parent, name) for name in locked):
+                if not os.path.islink(entry):
+                    os.chmod(entry, 0o700)
         shutil.rmtree(path)
 
 

@@ -73,5 +73,7 @@ class Snapshot:
         present = set(os.listdir())
         for name in present - self.files:
             scratch.remove(name)
+        if present != self.files:  # Windows cannot remove a file that the code has left open.
+            present = set(os.listdir())
         seeding.seed()
-        return len(sys._current_frames()) == 1 and self.files <= present
+        return len(sys._current_frames()) == 1 and present == self.files

@@ -25,9 +25,12 @@ from grader.sandbox.guest import scratch
 from grader.sandbox.host.machine import require_room
 
 CAN_FORK = hasattr(os, "fork")
-ENVIRONMENT = {"PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8", "TZ": "UTC", "MPLBACKEND": "Agg",
-               "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1",
+UTF_8 = {"LC_ALL": "C.UTF-8"} if sys.platform == "linux" else {"PYTHONUTF8": "1"}
+ENVIRONMENT = {"PYTHONHASHSEED": "0", **UTF_8, "TZ": "UTC", "MPLBACKEND": "Agg",
+               "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1",
                "MKL_THREADING_LAYER": "SEQUENTIAL", "MALLOC_ARENA_MAX": "1"}
+# In a virtual environment on Windows, sys.executable only launches Python, which outlives a kill.
+PYTHON = getattr(sys, "_base_executable") if os.name == "nt" else sys.executable
 PLENTY = 4000 * MB
 NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 
@@ -57,7 +60,9 @@ def _quick_disk() -> str:
 class ForkServer:
     """A new interpreter, so it inherits neither our memory nor our environment."""
 
-    def __init__(self, preload: Iterable[str], course: Course, private: Iterable[Path]) -> None:
+    def __init__(self, preload: Iterable[str], course: Course, private: Iterable[Path],
+                 method: str) -> None:
+        """`method` is how its sandboxes are confined: "landlock", "seatbelt" or not at all."""
         self.limits = course.policy.limits
         self.disk = _quick_disk()
         require_room(self.disk)
@@ -66,12 +71,11 @@ class ForkServer:
         os.chmod(self.base, 0o711)  # A sandbox under another user must reach its own folder.
         libraries = library_folders()
         hidden = [PACKAGE, course.root, course.official, *private, Path(self.base)]
-        settings = {"preload": list(preload), "base": self.base, "fork": CAN_FORK,
+        settings = {"preload": list(preload), "base": self.base, "fork": CAN_FORK, "method": method,
                     "limits": msgspec.to_builtins(self.limits), "libraries": libraries,
                     "readable": [*libraries, os.path.join(sys.base_prefix, "lib")],
                     "private": [os.path.realpath(path) for path in hidden]}
-        self._command = [sys.executable, "-m", "grader.sandbox.guest.fork_server",
-                         json.dumps(settings)]
+        self._command = [PYTHON, "-m", "grader.sandbox.guest.fork_server", json.dumps(settings)]
         self._environment = ENVIRONMENT | {
             name: os.environ[name] for name in NEEDED_TO_START if name in os.environ
         } | {"PYTHONPATH": os.pathsep.join([*libraries, str(PACKAGE.parent)]),
@@ -121,7 +125,10 @@ class ForkServer:
     def _ask(self, request: bytes, pipes: list[int]) -> int:
         try:
             with self._lock:
-                socket.send_fds(self._control, [request], pipes)
+                if pipes:
+                    socket.send_fds(self._control, [request], pipes)
+                else:  # macOS refuses an empty list of descriptors.
+                    self._control.sendall(request)
                 return int(self._control.recv(64))
         except (OSError, ValueError):
             self.has_died = True

@@ -1,16 +1,18 @@
 """Hands out sandboxes, once the probe has shown that they hold."""
 import os
 import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from grader import leftovers
 from grader.course import PACKAGE, Course
-from grader.errors import GraderError, UsageError
-from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP
+from grader.errors import GraderError, MachineError, UsageError
+from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP, NO_METHOD, NO_NONO
 from grader.sandbox.guest.imports import TEST_LIBRARIES
 from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
@@ -20,6 +22,12 @@ from grader.sandbox.host.sandbox import Sandbox
 # The plain fork server preloads this, which saves starting a second one.
 INSPECTOR = "grader.sandbox.guest.inspector"
 PROBE_SECONDS = 30
+IS_MAC = sys.platform == "darwin"
+WSL_STEPS = """Grade it in WSL 2, which is Linux inside Windows:
+  1. In PowerShell, as an administrator, run `wsl --install`, and restart.
+  2. Open Ubuntu, and run `sudo apt update && sudo apt install make python3-venv`.
+  3. Copy the course there, without its .venv. Drive C: is /mnt/c.
+  4. In that copy, run `make grade`, with SUBMISSION= or CLASS=."""
 
 
 class ProbeResult(NamedTuple):
@@ -36,6 +44,7 @@ class Sandboxes:
         self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
         self.endless_loops: set[tuple[int, int]] = set()  # Those found in this submission.
         self._lock = threading.RLock()
+        self._method = _method()
         self._probed: ProbeResult | None = None
 
     def warm(self, preload: Iterable[str] = ()) -> ForkServer:
@@ -45,7 +54,7 @@ class Sandboxes:
             if key in self._fork_servers and self._fork_servers[key].has_died:
                 self._fork_servers.pop(key).close()
             if key not in self._fork_servers:
-                self._fork_servers[key] = ForkServer(key, self.course, self.private)
+                self._fork_servers[key] = ForkServer(key, self.course, self.private, self._method)
             return self._fork_servers[key]
 
     def open(self, files: Mapping[str, bytes] | Sandbox, preload: Sequence[str] = (),
@@ -69,8 +78,9 @@ class Sandboxes:
             self._probed = self._probed or self._probe()
         reason = self._probed.escapes
         if reason and not self.trust:
-            raise UsageError(f"This machine cannot confine a submission: {reason}. "
-                             f"{_remedy(self._probed.lacks)}, or add --trust to run it unconfined.")
+            raise UsageError(f"This machine cannot confine a submission: {reason}.\n"
+                             f"{_remedy(self._probed.lacks)}\nOr, if you trust the code, run it "
+                             "unconfined: add --trust, or TRUST=1 after make.")
         return not reason
 
     def shares_tmp(self) -> bool:
@@ -82,8 +92,36 @@ class Sandboxes:
             fork_server.close()
 
     def _probe(self) -> ProbeResult:
-        with Sandbox(self.warm(), {}) as sandbox:
-            escapes = self._try_escapes(sandbox) if os.name == "posix" else ["do anything"]
+        if not self._method:
+            return ProbeResult([], NO_NONO if IS_MAC else NO_METHOD)
+        return self._probe_seatbelt() if self._method == "seatbelt" else self._probe_escapes()
+
+    def _probe_seatbelt(self) -> ProbeResult:
+        """Use Seatbelt only where it both holds and lets right code run, as each macOS differs."""
+        try:
+            result = self._probe_escapes()
+            if not result.escapes and (obstacles := self._try_ordinary_work()):
+                result = ProbeResult([], f"in a trial, right code failed at {', '.join(obstacles)}")
+        except MachineError:
+            raise
+        except (GraderError, StudentError) as error:
+            result = ProbeResult([], f"a trial of Seatbelt failed ({error})")
+        if result.escapes:
+            self.close()
+            self._fork_servers.clear()
+            self._method = ""
+        return result
+
+    def _try_ordinary_work(self) -> list[str]:
+        listed = {name for part_id in self.course.rubrics
+                  for name in self.course.libraries(part_id) if find_spec(name)}
+        with Sandbox(self.warm(), {}, libraries=[*listed, *TEST_LIBRARIES]) as sandbox:
+            return list(sandbox.call("grader.sandbox.guest.probe:obstacles", [sorted(listed)],
+                                     single_limit(PROBE_SECONDS), list[str]))
+
+    def _probe_escapes(self) -> ProbeResult:
+        with Sandbox(self.warm(), {}, is_shared=True) as sandbox:
+            escapes = self._try_escapes(sandbox)
         if not escapes:
             return ProbeResult(sandbox.lacks, "")
         lacks = "".join(f"{lack}; " for lack in sandbox.lacks)
@@ -103,9 +141,19 @@ class Sandboxes:
                 raise GraderError(f"The sandbox's probe failed: {error}") from None
 
 
+def _method() -> str:
+    if IS_MAC:
+        return "seatbelt" if find_spec("nono_py") else ""
+    return "landlock" if sys.platform == "linux" else ""
+
+
 def _remedy(lacks: list[str]) -> str:
+    if os.name == "nt":
+        return WSL_STEPS
+    if IS_MAC:
+        return "Grade it on Linux, in a virtual machine or a container if need be."
     if NO_LIBSECCOMP in lacks:
-        return "Install it (libseccomp2 on Debian and Ubuntu, libseccomp elsewhere)"
+        return "Install it (libseccomp2 on Debian and Ubuntu, libseccomp elsewhere)."
     if NO_BROKER in lacks:
-        return "Grade it outside that program or container"
-    return "Grade it on Linux 5.13 or newer"
+        return "Grade it outside that program or container."
+    return "Grade it on Linux 5.13 or newer."
