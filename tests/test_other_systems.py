@@ -43,8 +43,11 @@ ending.start()
 print("The command has ended:", command.wait(), flush=True)
 """
 # Two gaps in Wine 8. It gives the caller's own CPU time for any process, though not for a thread.
-CPU_TIMES = ("import psutil, types; psutil.Process.cpu_times = lambda self: types.SimpleNamespace("
-             "system=0, user=sum(each.user_time + each.system_time for each in self.threads()))\n")
+CPU_TIMES = """
+import psutil, types
+psutil.Process.cpu_times = lambda self: types.SimpleNamespace(
+    system=0, user=sum(each.user_time + each.system_time for each in self.threads()))
+"""
 # And it lacks the library that Rust's programs, such as ruff and watchfiles, ask for random bytes.
 RANDOM_BYTES = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 ORDINARY_TESTS = '''
@@ -102,13 +105,14 @@ class Computer:
         self.programs = folder / (".venv/Scripts" if IS_WINDOWS else ".venv/bin")
         self.start(WINDOWS_PYTHON or sys.executable, "bootstrap.py")
         if WINDOWS_PYTHON:
-            (folder / ".venv/Lib/site-packages/wine.pth").write_text(CPU_TIMES)
+            (folder / ".venv/Lib/site-packages/wine_gap.py").write_text(CPU_TIMES)
+            (folder / ".venv/Lib/site-packages/wine_gap.pth").write_text("import wine_gap\n")
 
     def start(self, *command, status=0):
         run = subprocess.run([*self._wine, *map(str, command)], stdin=subprocess.DEVNULL,
                              capture_output=True, timeout=PATIENCE, **self._options)
         assert run.returncode == status, run.stdout + run.stderr
-        assert "Traceback" not in run.stderr and "Error" not in run.stderr
+        assert "Traceback" not in run.stderr and "Error" not in run.stderr, run.stderr
         return run
 
     def program(self, name):
@@ -153,7 +157,7 @@ def variables(tmp_path_factory):
         return
     prefix = tmp_path_factory.mktemp("windows")
     variables = os.environ | {"WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8",
-                              "PIP_COMPILE": "no",  # It is half of the time of a set-up.
+                              "PIP_COMPILE": "no", "PYTHONDONTWRITEBYTECODE": "",  # For speed.
                               "WINEDLLOVERRIDES": "winedbg.exe,winemenubuilder.exe,mscoree,mshtml="}
     # Wine's services outlive the command that starts them, so they must not get its pipes.
     quietly = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | {"env": variables}

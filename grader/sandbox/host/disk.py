@@ -67,7 +67,9 @@ class DiskLimit:
 
     def _nameless(self) -> list[File]:
         """Return the files that have no name, but that the process keeps open or mapped."""
-        with suppress(OSError):  # It has ended, or this system has no /proc.
+        if sys.platform != "linux":
+            return []
+        with suppress(OSError):  # It has ended.
             tasks = f"/proc/{self.pid}/task"
             thread = f"{tasks}/{os.listdir(tasks)[-1]}"  # The first may have ended on its own.
             with _as_owner_of(thread):

@@ -51,7 +51,7 @@ def library_folders() -> list[str]:
 @cache  # While checks run, the temporary folder is a sandbox's.
 def _quick_disk() -> str:
     """Keep scratch files in memory, if there is plenty and the user has named no other place."""
-    if "TMPDIR" not in os.environ and os.access(MEMORY_DISK, os.W_OK) \
+    if os.name == "posix" and "TMPDIR" not in os.environ and os.access(MEMORY_DISK, os.W_OK) \
             and shutil.disk_usage(MEMORY_DISK).free > PLENTY:
         return MEMORY_DISK
     return tempfile.gettempdir()
