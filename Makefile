@@ -12,14 +12,19 @@ $(foreach name,$(PATHS),$(eval export $(name)_TEXT = $$(value $(name)))$(eval un
 comma := ,
 PARTS = $(addprefix --part ,$(subst $(comma), ,$(PART)))
 TRUSTED = $(if $(filter 1,$(TRUST)),--trust)
+# ADJUST is one file, or else several names or patterns with spaces or commas between them.
+ADJUSTMENTS = if [ -e $(call quote,ADJUST) ]; then set -- --adjust $(call quote,ADJUST); else \
+	IFS=', '; for name in $$ADJUST_TEXT; do \
+	case $$name in \~/*) name=$$HOME/$${name$(hash)\~/};; esac; \
+	set -- "$$@" --adjust "$$name"; done; fi
 
 .PHONY: grade format demo test bench bench-models
 
 grade: $(READY)
 ifdef CLASS
-	@$(BIN)/slm class $(call quote,CLASS) $(or $(call option,--out,OUT),--out results) $(PARTS) \
-		$(TRUSTED) $(call option,--roster,ROSTER) $(call option,--column,COLUMN) \
-		$(call option,--adjust,ADJUST)
+	@$(ADJUSTMENTS); \
+	$(BIN)/slm class $(call quote,CLASS) $(or $(call option,--out,OUT),--out results) $(PARTS) \
+		$(TRUSTED) $(call option,--roster,ROSTER) $(call option,--column,COLUMN) "$$@"
 else
 	@$(BIN)/slm grade $(call option,,SUBMISSION) $(PARTS) $(TRUSTED) \
 		$(call option,--json,JSON) $(call option,--min-score,MIN_SCORE)

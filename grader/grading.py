@@ -16,7 +16,7 @@ from grader.own_tests.run import RUNNER, OwnTests
 from grader.own_tests.strength import measure_strength
 from grader.read.part_files import course_data, files_for, given_files
 from grader.read.submission import Submission
-from grader.record import Check, Report, plain
+from grader.record import Check, Report, Revealed, plain
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
@@ -51,12 +51,16 @@ class Grader:
         self._judge: "Judge | None" = None
 
     def grade(self, submission: Submission, reveal: bool = False,
-              progress: Progress | None = None, test_strength: bool = False) -> Report:
+              progress: Progress | None = None, test_strength: bool = False,
+              revealed: Revealed | None = None) -> Report:
         """Grade one submission. Where the machine is at fault, start again."""
-        return with_retries(lambda: self._grade(submission, reveal, progress, test_strength))
+        return with_retries(lambda: self._grade(submission, reveal, progress, test_strength,
+                                                revealed))
 
     def _grade(self, submission: Submission, reveal: bool, progress: Progress | None,
-               test_strength: bool) -> Report:
+               test_strength: bool, revealed: Revealed | None) -> Report:
+        if revealed:  # By an earlier try.
+            revealed.clear()
         self.sandboxes.endless_loops.clear()
         notebooks = Notebooks(submission, self.rubrics.values(), self._inspector)
         submission = notebooks.submission
@@ -75,7 +79,7 @@ class Grader:
             wait(tests.values())
             source.result()
         try:
-            judged = judge.judge(files, reveal, progress)
+            judged = judge.judge(files, reveal, progress, revealed=revealed)
             source.result()
         except MachineError:
             wait(tests.values())  # They must not run on beside the next try.
@@ -98,7 +102,7 @@ class Grader:
             if own_tests:
                 report.notes += notes_on_uncounted(own_tests)
         report.notes += reader.notes
-        return compute_totals(notebooks.point_to_cells(report), self.course.policy)
+        return compute_totals(notebooks.point_to_cells(report, revealed), self.course.policy)
 
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
         """Run only the official checks, and stop at the first that fails."""

@@ -43,6 +43,8 @@ class Adjustment(Struct, omit_defaults=True):
     points: float
     reason: str
     bonus: bool = False  # Only a bonus can lift a part above its maximum.
+    place: str = ""  # Of the line that a comment is on.
+    code: str = ""  # That line.
 
 
 class Bug(Struct):
@@ -90,6 +92,10 @@ class Report(Struct, kw_only=True):
     problem: str = ""  # Why the submission could not be read at all.
     notes: list[str] = []  # What was renamed or left out.
     parts: list[Part]
+
+
+# For staff alone: failed hidden checks in full, by part, criterion and place in the criterion.
+Revealed = dict[str, dict[str, dict[int, Check]]]
 
 
 def verdict(name: str, problem: str = "", hint: str = "", *,

@@ -1,9 +1,9 @@
 """The class page and the feedback pages, in a real browser."""
 import random
-import shutil
 
 import pytest
 from class_harness import HALF_RIGHT, RIGHT, WRONG, Desk
+from review_harness import chromium
 
 pytestmark = pytest.mark.xdist_group("class pages")
 MARKUP = "</pre></template><img src=x onerror=\"document.title='ran'\">"
@@ -35,11 +35,8 @@ def graded(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -71,7 +68,7 @@ def test_the_table_sorts_by_number_and_filters(page):
 
 
 def test_a_report_opens_beside_the_code_and_markup_stays_text(page, graded):
-    page.locator("[data-student=newt]").click()
+    page.locator("button[data-student=newt]").click()
     report, files = page.locator("#view .report"), page.locator("#view .files")
     assert MARKUP in report.inner_text() and MARKUP in files.inner_text()
     assert report.bounding_box()["x"] < files.bounding_box()["x"]

@@ -153,7 +153,7 @@ def test_a_kit_installs_only_what_students_and_its_parts_need(tmp_path):
     for part_id in "af":
         assert slm("kit", tmp_path / f"{part_id}.zip", "--part", part_id).returncode == 0
     first, last = needs_of(tmp_path / "a.zip"), needs_of(tmp_path / "f.zip")
-    assert last - first == {"matplotlib", "numpy"} and "copydetect" not in last
+    assert last - first == {"matplotlib", "numpy"} and "tzdata" not in last
     shutil.unpack_archive(tmp_path / "a.zip", tmp_path / "kit")
     assert undeclared((tmp_path / "kit").glob("grader/**/*.py"), first) == set()
 

@@ -12,11 +12,10 @@ import msgspec
 
 from grader.batch import worker
 from grader.batch.pools import CLUSTER_GONE, Pool
-from grader.batch.worker import Fault, Job
+from grader.batch.worker import Fault, Graded, Job
 from grader.course.verify.reference import Solution
 from grader.errors import GraderError
 from grader.read.submission import Submission
-from grader.record import Report
 
 REFERENCE = "reference"  # Its key among the submissions.
 MAX_DEATHS = 8  # Of workers, on one submission.
@@ -109,7 +108,7 @@ class Dispatcher(ExitStack):
         elif isinstance(outcome, Fault):
             raise GraderError(f"Nothing was changed. {outcome.message}")
         else:
-            self.reference.require_full_marks(msgspec.json.decode(outcome, type=Report))
+            self.reference.require_full_marks(msgspec.json.decode(outcome, type=Graded).report)
             self.has_reference_passed = True
 
     def _wait(self) -> set[Future[Any]]:

@@ -104,6 +104,7 @@ class Entry:
             rules = rubric.criteria.items()
             parts[part_id] = PartRules(
                 blank=score_part(part_id, rubric, {}, handed_in=False), own_files=rubric.files,
+                used_files=rubric.uses,
                 official=[name for name, rule in rules if isinstance(rule, Official)],
                 self_tests=[name for name, rule in rules if isinstance(rule, SelfTests)],
                 starter=self.intake.starter_work(part_id), submissions=policy.submissions,

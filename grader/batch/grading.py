@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from grader.batch.dispatch import Dispatcher, Finished
-from grader.batch.worker import Fault
+from grader.batch.worker import Fault, Graded
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Attempt, Result, Student
 from grader.gradebook.store import digest_of
 from grader.gradebook.work import load_submission
-from grader.record import Report
+from grader.record import Report, Revealed
 from grader.score.points import gates_pass
 
 
@@ -66,7 +66,7 @@ class Grading:
     def _saved(self, finished: Iterable[Finished]) -> Iterator[Student]:
         for digest, outcome in finished:
             if not isinstance(outcome, Fault):
-                self._save(digest, msgspec.json.decode(outcome, type=Report))
+                self._save(digest, *msgspec.json.decode(outcome, type=Graded))
             for student in self.waiting.pop(digest):
                 if isinstance(outcome, Fault):
                     student.faults |= {part_id: outcome.message for part_id, (theirs, _)
@@ -75,10 +75,11 @@ class Grading:
                 if not self.pending[student.key]:
                     yield self._with_results(student)
 
-    def _save(self, digest: str, report: Report) -> None:
+    def _save(self, digest: str, report: Report, revealed: Revealed) -> None:
         for part in report.parts:
             self.book.term.save("result", f"{digest} {part.id}", Result(
-                part=part, problem=report.problem, notes=report.notes, confined=report.confined))
+                part=part, problem=report.problem, notes=report.notes, confined=report.confined,
+                revealed=revealed.get(part.id, {})))
         self.book.cache.put("graded", digest, b"")
         self.fresh.add(digest)
 

@@ -15,10 +15,12 @@ from grader.gradebook.work import SUBMISSIONS, keep_submission, keep_work
 from grader.lms.submitter import HandIn, Submitter
 from grader.read.attempts import Listing, combined, listing_of, part_history, submitted_parts
 from grader.read.gather import Upload
+from grader.read.names import expected_names, meant_as
 from grader.read.submission import Submission, read_submission, submission_of
 from grader.record import plain
 
 FEW = 0.25  # Where a smaller share of a download holds a part, they are early or it is a slip.
+NAMES_TOLD = 8
 
 
 class Contents(Struct):
@@ -27,12 +29,13 @@ class Contents(Struct):
     begun: list[str]  # The parts that it is a submission of, with more than the starter's files.
     listing: Listing
     is_readable: bool
+    unknown: list[str]  # Files whose names no part expects.
 
 
 class Intake:
     def __init__(self, book: Gradebook, course: Course) -> None:
         self.term, self.cache, self.course = book.term, book.cache, course
-        self.starter = Submission()
+        self.starter, self.expected = Submission(), expected_names(course)
         if course.starter.is_dir():
             self.starter = read_submission(course.starter, course)
         key = digest_of(book.engine, course.rubrics, course.policy.uploads, course.policy.data,
@@ -75,6 +78,10 @@ class Intake:
             if used[-1] is not hand_ins[-1] and len(part_ids) > 1:
                 attempt.notes = [f"Part {part_id} is from an earlier attempt, the last that held "
                                  "it."]
+            if not attempt.work.is_handed_in and whole.unknown:
+                attempt.notes = [
+                    f"Part {part_id} looks for {', '.join(self.course.rubrics[part_id].files)}. "
+                    f"Your upload has {', '.join(whole.unknown)}: is a file misnamed?"]
         return attempts
 
     def starter_work(self, part_id: str) -> Work:
@@ -111,7 +118,9 @@ class Intake:
                         [part_id for part_id in begun
                          if not lent.issuperset(self.course.rubrics[part_id].files)],
                         listing._replace(names=frozenset(map(plain, listing.names))),
-                        not submission.problem)
+                        not submission.problem,
+                        [plain(file.path.name, 100) for file in upload.found
+                         if not meant_as(file.path, self.expected)][:NAMES_TOLD])
 
 
 def add_attempt(attempts: list[Attempt], new: Attempt, names_are_unique: bool) -> bool:

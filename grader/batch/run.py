@@ -17,7 +17,7 @@ from grader.course import Course
 from grader.course.libraries import check_installed
 from grader.course.verify.reference import Solution
 from grader.gradebook.book import Gradebook, open_gradebook
-from grader.gradebook.folder import HISTORY, UPLOAD, Folder
+from grader.gradebook.folder import HISTORY, Folder
 from grader.gradebook.history import Change
 from grader.gradebook.records import Assignment, Student
 from grader.gradebook.rows import Row
@@ -61,7 +61,7 @@ def _grade(book: Gradebook, entry: Entry, grading: Grading, progress: Progress) 
     first = list(islice(coming, 1))  # The workers have now begun, if there is any work.
     _start_saving(book, grading)
     # These imports are slow, so they wait until the workers are busy.
-    from grader.review.exports import Exports
+    from grader.review.exports import Exports, not_uploaded
     from grader.review.pages import Pages
 
     pages = Pages(book)
@@ -80,7 +80,7 @@ def _grade(book: Gradebook, entry: Entry, grading: Grading, progress: Progress) 
     grading.forget_unused()
     book.term.commit()
     book.cache.commit()
-    notices = [*entry.notices, *exports.copies, *exports.notices, *_not_uploaded(book)]
+    notices = [*entry.notices, *exports.copies, *exports.notices, *not_uploaded(book)]
     return Summary(entry.assignment, [(student, row.only(entry.part_ids))
                                       for student, row in exports.listed],
                    len(grading.graded), entry.new_acts, book.changes, notices)
@@ -97,17 +97,6 @@ def _start_saving(book: Gradebook, grading: Grading) -> None:
     if not book.folder.has(HISTORY):  # From now on, the reports here are not release 0.1.0's.
         book.folder.write(HISTORY, b"")
     book.cache.run("DROP TABLE IF EXISTS kept")
-
-
-def _not_uploaded(book: Gradebook) -> Iterator[str]:
-    """Name the earlier assignments whose grades have changed in this run."""
-    changed = {part for change in book.changes if not change.is_first for part in change.parts}
-    *earlier, latest = book.assignments
-    for assignment in earlier:
-        if assignment.sheet and changed.intersection(assignment.part_ids) - {*latest.part_ids}:
-            options = " ".join(f"--part {part}" for part in assignment.part_ids)
-            yield (f"An earlier assignment's grades changed. For its {UPLOAD}, run: "
-                   f"slm class --out {book.folder.path} {options}")
 
 
 def _dispatcher(course: Course, request: Request, part_ids: list[str]) -> tuple[Dispatcher, str]:

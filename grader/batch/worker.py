@@ -16,7 +16,7 @@ from grader.course import PACKAGE, Course
 from grader.errors import UsageError, describe
 from grader.files import write_tree
 from grader.read.submission import Submission
-from grader.record import plain
+from grader.record import Report, Revealed, plain
 
 if TYPE_CHECKING:
     from grader.grading import Grader
@@ -32,6 +32,11 @@ class Job(NamedTuple):
     private: list[Path]
     engine: str
     files: dict[str, bytes] | None  # The course's own, for a worker that has not got our disk.
+
+
+class Graded(NamedTuple):
+    report: Report
+    revealed: Revealed
 
 
 class Fault(NamedTuple):
@@ -50,12 +55,14 @@ _graders: dict[str, "Grader"] = {}
 
 
 def grade(job: Job, submission: Submission) -> bytes | Fault:
-    """Return the report as JSON. Wrong use keeps all work from being graded, so it is raised."""
+    """Return `Graded` as JSON. Wrong use keeps all work from being graded, so it is raised."""
     with _turn:
         for _ in range(TRIES):
             try:
                 grader = _graders.get(job.name) or _start(job)
-                return msgspec.json.encode(grader.grade(submission))
+                revealed: Revealed = {}
+                report = grader.grade(submission, revealed=revealed)
+                return msgspec.json.encode(Graded(report, revealed))
             except UsageError:
                 raise
             except Exception as error:

@@ -11,6 +11,7 @@ from grader.commands import options
 COMMANDS = {  # Each one's module in commands/.
     "grade": "grade",
     "class": "grade_class",
+    "review": "review",
     "kit": "kit",
     "gradescope": "gradescope",
     "new": "new",

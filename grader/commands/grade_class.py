@@ -72,7 +72,8 @@ def _tell(summary: "Summary", out: Path, has_adjustments: bool) -> None:
     if has_adjustments:
         lines.append(f"New decisions saved: {summary.new_acts}. A row given before counts once.")
     with commands_off(sys.stdout):
-        for line in (*lines, f"Open {out / 'index.html'}, or {out / 'gradebook.csv'}."):
+        for line in (*lines, f"Open {out / 'index.html'}, or {out / 'gradebook.csv'}.",
+                     f"To mark in the browser: slm review {out}"):
             click.echo(plain(line))
 
 
@@ -106,7 +107,7 @@ def _troubles(summary: "Summary") -> Iterator[str]:
     if stale := [student.name for student, row in summary.rows if row.status == "awaiting review"
                  and any("changed since" in note for note in row.notes)]:
         yield (f"Back to review, as the work changed after it was marked: {', '.join(stale)}. "
-               "Give a new row for each. To keep the same points, reword its reason.")
+               "Open them in `slm review`, or give a new row for each, with a reworded reason.")
     if strays := summary.assignment.strays:
         yield "These belong to nobody, and were not graded:"
         yield from (f"  {name!r}" for name in strays[:STRAYS_SHOWN])

@@ -11,17 +11,19 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.files import cannot_write, write_whole
 from grader.lms.sheets import points_text
 
-Kind = Literal["points", "bonus", "mark", "set", "waive", "excuse", "extend", "remove", "undo"]
+Kind = Literal["points", "bonus", "mark", "set", "waive", "excuse", "extend", "remove", "undo",
+               "comment", "reword"]
 EVERY_PART = "all"
 NO_WORK = "none"  # The version of a part that was not handed in.
 
 
-def _user() -> str:
+def user_name() -> str:
     with suppress(KeyError, OSError):  # In a container, a user may have no name.
         return getpass.getuser()
     return "unknown"
@@ -30,7 +32,7 @@ def _user() -> str:
 class Act(Struct, kw_only=True, omit_defaults=True):
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     when: datetime
-    who: str = field(default_factory=_user)
+    who: str = field(default_factory=user_name)
     kind: Kind
     student: str = ""  # Their key. Empty if the gradebook did not have them yet.
     name: str  # As staff wrote it.
@@ -42,13 +44,20 @@ class Act(Struct, kw_only=True, omit_defaults=True):
     reason: str
     version: str = ""  # Of the work that was read. Empty for the first that comes.
     gate_failed: bool | None = None  # At the time, if the work had been graded.
+    comment: str = ""  # The same for everyone who has one comment, and for each rewording of it.
+    file: str = ""  # With a comment on a line. `version` is then that file's alone.
+    line: int = 0
+    place: str = ""  # The line, as the student's editor numbers it.
+    code: str = ""  # What it says.
     undoes: list[str] = []
     source: str = ""  # The name of the file that it came from.
     rows: list[str] = []  # Digests of the rows of such a file that mean this act.
 
     def __str__(self) -> str:
         points = points_text(self.points)
-        what = {"points": points if self.points < 0 else f"+{points}",
+        signed = points if self.points < 0 else f"+{points}"
+        what = {"points": signed, "comment": f"comment {signed}" if self.points else "comment",
+                "reword": "reworded",
                 "bonus": f"bonus {points}", "mark": f"{self.criterion} marked {points}",
                 "set": f"set to {points}", "waive": f"{self.criterion} waived", "excuse": "excused",
                 "extend": f"extended to {self.until}" if self.until else
@@ -110,7 +119,15 @@ def in_force(acts: Iterable[Act]) -> list[Act]:
         # A correction replaces an act for good, even if it is corrected in turn.
         return not any(later.kind != "undo" or stands(later) for later in undone_by[act.id])
 
-    return [act for act in acts if act.kind != "undo" and stands(act)]
+    return [act for act in acts if act.kind != "undo" and (act.id not in undone_by or stands(act))]
+
+
+def as_worded(standing: list[Act]) -> list[Act]:
+    """Return the acts for students, each comment with its latest text and points."""
+    latest = {act.comment: act for act in standing if act.kind == "reword"}
+    return [replace(act, reason=new.reason, points=new.points)
+            if (new := latest.get(act.comment)) else act
+            for act in standing if act.kind != "reword"]
 
 
 def _act_in(line: bytes) -> Act | None:

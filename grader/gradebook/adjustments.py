@@ -100,24 +100,10 @@ class Adjustments:
         latest = max((other.when for other in theirs), default=act.when)
         act.when = max(datetime.now(timezone.utc), latest + timedelta(microseconds=1))
         if student := self.book.students.get(act.student):
-            self._bind(act, student, standing)
+            bind_to_work(self.book, act, student, standing,
+                         self.coming.get(student.key, {}).get(act.part))
         theirs.append(act)
         self.new.append(act)
-
-    def _bind(self, act: Act, student: Student, standing: list[Act]) -> None:
-        """Tie an act to the work that was read: what the folder held, or else what comes today."""
-        held = student.attempt(act.part)
-        if held and held.work.is_handed_in and act.kind == "points" and held.result:
-            part = self.book.result_of(held.result, act.part).part
-            waived = {other.criterion for other in standing if other.kind == "waive"}
-            part.criteria = [each for each in part.criteria if each.id not in waived]
-            act.gate_failed = not gates_pass(part)
-        for attempt in (held, self.coming.get(student.key, {}).get(act.part)):
-            if attempt and attempt.work.is_handed_in:
-                act.version = attempt.work.version_of(act.criterion)
-                return
-        if act.kind == "set" and act.part in self.book.parts:
-            act.version = NO_WORK
 
     def _warn_of_unmarked(self, line: Line, standing: list[Act]) -> None:
         act = line.act
@@ -127,6 +113,23 @@ class Adjustments:
                 self.notices.append(
                     f"{line.where} adds points to part {act.part}, and is no mark. If it was "
                     f"meant as one, change its part to {act.part}.{name} and give the file again.")
+
+
+def bind_to_work(book: Gradebook, act: Act, student: Student, standing: list[Act],
+                 coming: Attempt | None = None) -> None:
+    """Tie an act to the work that was read: what the folder held, or else what comes today."""
+    held = student.attempt(act.part)
+    if held and held.work.is_handed_in and act.kind == "points" and held.result:
+        part = book.result_of(held.result, act.part).part
+        waived = {other.criterion for other in standing if other.kind == "waive"}
+        part.criteria = [each for each in part.criteria if each.id not in waived]
+        act.gate_failed = not gates_pass(part)
+    for attempt in (held, coming):
+        if attempt and attempt.work.is_handed_in:
+            act.version = attempt.work.version_of(act.criterion)
+            return
+    if act.kind == "set" and act.part in book.parts:
+        act.version = NO_WORK
 
 
 def _targets(line: Line, standing: list[Act]) -> list[str]:

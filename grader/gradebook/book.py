@@ -1,13 +1,14 @@
 """The gradebook of a results folder. All that it shows follows from that folder alone."""
+import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from copy import deepcopy
 from datetime import datetime
 from unicodedata import normalize
 
 from grader.errors import UsageError
-from grader.gradebook.acts import EVERY_PART, Act, Log, in_force
+from grader.gradebook.acts import EVERY_PART, Act, Log, as_worded, in_force
 from grader.gradebook.decide import Decided
 from grader.gradebook.folder import CACHE, LOG, TERM, Folder
 from grader.gradebook.history import Change, change_between
@@ -28,10 +29,15 @@ CACHE_DAMAGED = ("If it is damaged, delete it. It holds no grade and no decision
 @contextmanager
 def open_gradebook(folder: Folder, engine: str) -> Iterator["Gradebook"]:
     """Open a folder, and keep any other run out of it until we end, however we end."""
-    with ExitStack() as stack:
-        term = stack.enter_context(closing(Store(folder.path / TERM, TERM_DAMAGED)))
-        cache = stack.enter_context(closing(Store(folder.path / CACHE, CACHE_DAMAGED)))
+    with open_stores(folder) as (term, cache):
         yield Gradebook(folder, term, cache, engine)
+
+
+@contextmanager
+def open_stores(folder: Folder) -> Iterator[tuple[Store, Store]]:
+    with (closing(Store(folder.path / TERM, TERM_DAMAGED)) as term,
+          closing(Store(folder.path / CACHE, CACHE_DAMAGED)) as cache):
+        yield term, cache
 
 
 class Gradebook:
@@ -40,6 +46,7 @@ class Gradebook:
         self.format = term.load("term", "format", int)  # None until the first run is saved.
         if (self.format or FORMAT) > FORMAT:
             raise UsageError(f"A later release wrote {folder.path}. Upgrade the grader.")
+        self.revision = term.load("term", "revision", str)  # New for each process that saves.
         self.students = term.load_all("student", Student)
         self.parts = term.load_all("part", PartRules)
         self.assignments = term.load("term", "assignments", list[Assignment]) or []  # Latest last.
@@ -58,14 +65,19 @@ class Gradebook:
         self.parts = dict(sorted(self.parts.items()))
         self.directory = Directory(self.students.values())
         self._rules_digest = digest_of(self.engine, self.parts)
-        self._acts: dict[str, list[Act]] = defaultdict(list)
-        for act in in_force(self.acts.values()):
-            self._acts[self.owner_of(act)].append(act)
+        self._index_acts()
         self._extensions: dict[str, dict[str, datetime]] = defaultdict(dict)
         for part_id, rules in self.parts.items():
             for name, moment in rules.late.extensions.items():
                 if len(keys := self.directory.find(name, part_id)) == 1:
                     self._extensions[min(keys)][part_id] = moment
+
+    def _index_acts(self) -> None:
+        standing = in_force(self.acts.values())
+        self.rewordings = {act.comment: act for act in standing if act.kind == "reword"}
+        self._acts: dict[str, list[Act]] = defaultdict(list)
+        for act in as_worded(standing):
+            self._acts[self.owner_of(act)].append(act)
 
     def owner_of(self, act: Act) -> str:
         """Return the key of the student whom an act is for, or else no text."""
@@ -83,10 +95,12 @@ class Gradebook:
         self.acts = {act.id: act for act in acts} | self.acts
         if self.term.is_saving:
             self._save_acts()
-        self.index()
+        self._index_acts()
 
     def start_saving(self) -> None:
         self.folder.make()
+        self.revision = uuid.uuid4().hex
+        self.term.save("term", "revision", self.revision)
         self.term.save("term", "format", FORMAT)
         self.term.save("term", "assignments", self.assignments)
         for part_id, rules in self.parts.items():
@@ -97,7 +111,8 @@ class Gradebook:
         self.cache.start_saving()
 
     def _save_acts(self) -> None:
-        self.log.append(sorted(self.acts.values(), key=lambda act: act.when))
+        self.log.append(sorted((self.acts[key] for key in self.acts.keys() - self.log.acts.keys()),
+                               key=lambda act: (act.when, act.id)))
         self._copy_acts()
         self.term.commit()
 
@@ -132,8 +147,8 @@ class Gradebook:
     def report_of(self, student: Student, part_ids: Sequence[str] = (),
                   by_staff: bool = True) -> Report:
         """Return one student's report of these parts, or else of all."""
-        return _report([self.decided(student, part_id, by_staff)
-                        for part_id in part_ids or self.parts])
+        return report_from([self.decided(student, part_id, by_staff)
+                            for part_id in part_ids or self.parts])
 
     def update(self, student: Student) -> Row | None:
         """Save a student, bring their row up to date, and note any change of their total."""
@@ -147,7 +162,7 @@ class Gradebook:
             self._drop_row(student, f"{removal}, by {removal.who}")
             return None
         parts = [self.decided(student, part_id) for part_id in self.parts]
-        _report(parts)
+        report_from(parts)
         row = self.rows[student.key] = Row(signature=signature, parts={
             each.part.id: part_row_of(each, student, self.parts[each.part.id]) for each in parts})
         self.term.save("row", student.key, row)
@@ -174,12 +189,12 @@ class Gradebook:
         self.term.commit()
 
 
-def _report(parts: list[Decided]) -> Report:
+def report_from(parts: list[Decided]) -> Report:
     attempts = [each for each in parts if each.attempt]
     problems = {each.result.problem for each in attempts}
     notes = [note for each in attempts if each.attempt
              for note in (*each.result.notes, *each.attempt.notes)]
-    notes += [f"Part {each.part.id} has changed since staff set its score, and awaits review."
+    notes += [f"Part {each.part.id} has changed since staff marked it, and awaits review."
               for each in parts if each.is_stale]
     return add_up(Report(score=0, max_score=0, parts=[each.part for each in parts],
                          confined=all(each.result.confined for each in parts),

@@ -22,7 +22,7 @@ class Decided:
         self.attempt = attempts[-1] if attempts else None
         self.handed_in = [attempt for attempt in attempts if attempt.work.is_handed_in]
         self.notes: list[str] = []  # For staff.
-        self.is_stale = False  # The score was set for work that has since changed.
+        self.is_stale = False  # A score or a comment's points are for work that has changed.
         self.criteria = {criterion.id: criterion for criterion in self.part.criteria}
         latest = {(act.kind, act.criterion): act for act in acts}
         if extended := latest.get(("extend", "")):
@@ -39,6 +39,16 @@ class Decided:
         if override := latest.get(("set", "")):
             acts = self._set(override)
         self._adjust([act for act in acts if act.kind in ("points", "bonus")])
+        self.comments = list({(act.comment, act.file, act.line, act.version): act
+                              for act in self.acts if act.kind == "comment"}.values())
+        for act in self.comments:
+            self._comment(act, counts=act in acts)
+
+    def is_outdated(self, comment: Act) -> bool:
+        """Say whether a comment's file, or else any file of the part, has changed since."""
+        if not comment.file:
+            return not self._is_current(comment)
+        return not self.attempt or self.attempt.work.files.get(comment.file) != comment.version
 
     @property
     def awaits_review(self) -> bool:
@@ -81,6 +91,18 @@ class Decided:
                 check.score, check.passed = criterion.score, criterion.passed
                 check.status = "passed" if check.passed else "failed"
                 check.message, check.hint = act.reason, ""
+            self.notes += [f"{other.who} had {other}" for other in self.acts
+                           if (other.kind, other.criterion) == (act.kind, act.criterion)
+                           and other.who != act.who and other.points != act.points
+                           and self._is_current(other)]
+
+    def _comment(self, act: Act, counts: bool) -> None:
+        if not self.is_outdated(act):
+            self.part.adjustments.append(Adjustment(act.points if counts else 0, act.reason,
+                                                    place=act.place, code=act.code))
+        elif act.points and counts:
+            self.is_stale = True
+            self.notes.append(f"changed since {act}")
 
     def _waive(self, act: Act) -> None:
         criterion = self.criteria.get(act.criterion)

@@ -1,17 +1,18 @@
 """Reads the rows of an adjustments file, each as the act that it stands for."""
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.course import Course
-from grader.course.rubric import GATES, Manual
+from grader.course.rubric import GATES
 from grader.errors import UsageError
 from grader.gradebook.acts import EVERY_PART, Act
 from grader.gradebook.store import digest_of
 from grader.lms.sheets import moment_in, number_in, parse_sheet, points_text, read_text
-from grader.record import plain
+from grader.record import Part, plain
+from grader.score.points import score_part
 
 COLUMNS = ("student", "part", "points", "reason")
 FORMS = """These are the forms of `part,points`:
@@ -40,6 +41,8 @@ def read_lines(path: Path, course: Course) -> Iterator[Line]:
     sheet = parse_sheet(path, read_text(path), lambda labels: labels >= set(COLUMNS),
                         f"the columns {', '.join(COLUMNS)}")
     places, marker = [sheet.column(label) or 0 for label in COLUMNS], sheet.column("marker")
+    parts = {name: score_part(name, rubric, {}, handed_in=False)
+             for name, rubric in course.rubrics.items()}
     for number, cells in sheet.rows:
         where = f"{path}, line {number}"
         name, place, what, reason = (" ".join(cells[place].split()) for place in places)
@@ -53,7 +56,7 @@ def read_lines(path: Path, course: Course) -> Iterator[Line]:
                       "when": datetime.now(timezone.utc)}
             if marker is not None and cells[marker]:
                 common["who"] = plain(cells[marker])
-            act, target = _parse(place.lower(), what, common, course)
+            act, target = parse_act(place.lower(), what, common, parts)
             if not reason:
                 raise ValueError("give a reason. The student will read it.")
         except ValueError as error:
@@ -73,17 +76,19 @@ def is_bonus(reason: str) -> bool:
     return bool(re.match(rf"(?:{WORDS['bonus']})\b", reason, re.IGNORECASE))
 
 
-def _parse(place: str, what: str, common: dict[str, Any], course: Course) -> tuple[Act, Act | None]:
+def parse_act(place: str, what: str, common: dict[str, Any],
+              parts: Mapping[str, Part]) -> tuple[Act, Act | None]:
+    """Return the act of a row's `part` and `points`, and any that it says to undo."""
     part, _, criterion = place.removeprefix("part ").partition(".")
-    part = part if part in course.rubrics or part not in ("", "*") else EVERY_PART
-    if part not in (*course.rubrics, EVERY_PART):
-        raise ValueError(f"there is no part {place!r}. The parts are {', '.join(course.rubrics)}.")
+    part = part if part in parts or part not in ("", "*") else EVERY_PART
+    if part not in (*parts, EVERY_PART):
+        raise ValueError(f"there is no part {place!r}. The parts are {', '.join(parts)}.")
     kind, rest = _word_in(what)
     if kind == "remove" and (criterion or rest):
         kind = "undo"
     act = Act(kind=kind, part=part, criterion=criterion, **common)
     if kind == "undo":
-        return act, _parse(place, rest, common, course)[0] if rest else None
+        return act, parse_act(place, rest, common, parts)[0] if rest else None
     if kind in ("points", "bonus", "set") and (points := number_in(rest)) is not None:
         act.points = points
     elif kind == "extend" and (days := re.fullmatch(r"\+? ?(\d{1,3}) ?(?:days?|d)", rest.lower())):
@@ -95,9 +100,9 @@ def _parse(place: str, what: str, common: dict[str, Any], course: Course) -> tup
     elif kind not in ("excuse", "remove") or rest:
         raise ValueError(f"the points are {what!r}. {FORMS}")
     if part == EVERY_PART and kind not in ("excuse", "extend", "remove"):
-        raise ValueError(f"name the part. The parts are {', '.join(course.rubrics)}.")
+        raise ValueError(f"name the part. The parts are {', '.join(parts)}.")
     if part != EVERY_PART:
-        _fit_to_rubric(act, course)
+        _fit_to_part(act, parts[part])
     return act, None
 
 
@@ -111,25 +116,25 @@ def _word_in(what: str) -> tuple[Any, str]:
     return "points", what
 
 
-def _fit_to_rubric(act: Act, course: Course) -> None:
-    rubric, place = course.rubrics[act.part], f"{act.part}.{act.criterion}"
-    criteria = {name.lower(): name for name in rubric.criteria}
+def _fit_to_part(act: Act, part: Part) -> None:
+    place = f"{act.part}.{act.criterion}"
     if act.kind == "remove":
         raise ValueError(f"say what to remove. {FORMS}")
     if act.kind == "waive":
         if act.criterion not in GATES:
-            raise ValueError(f"name the gate to waive: {', '.join(rubric.gates)}.")
+            gates = [each.id for each in part.criteria if each.gate]
+            raise ValueError(f"name the gate to waive: {', '.join(gates)}.")
     elif act.criterion:
-        act.criterion = criteria.get(act.criterion, act.criterion)
-        rule = rubric.criteria.get(act.criterion)
-        if not isinstance(rule, Manual) or act.kind not in ("points", "set"):
+        rule = next((each for each in part.criteria if each.manual
+                     and each.id.lower() == act.criterion.lower()), None)
+        if not rule or act.kind not in ("points", "set"):
             raise ValueError(f"{place} is not marked by hand in that way. Write just the part, "
                              f"{act.part}. {FORMS}")
-        if not 0 <= act.points <= rule.points:
-            raise ValueError(f"{place} is out of {points_text(rule.points)}.")
-        act.kind = "mark"
-    elif act.kind == "set" and not 0 <= act.points <= rubric.points:
-        raise ValueError(f"part {act.part} is out of {points_text(rubric.points)}. For more, add "
+        if not 0 <= act.points <= rule.max_score:
+            raise ValueError(f"{place} is out of {points_text(rule.max_score)}.")
+        act.kind, act.criterion = "mark", rule.id
+    elif act.kind == "set" and not 0 <= act.points <= part.max_score:
+        raise ValueError(f"part {act.part} is out of {points_text(part.max_score)}. For more, add "
                          "a row with a bonus.")
     elif act.kind == "bonus" and act.points <= 0:
         raise ValueError("a bonus is above 0.")

@@ -56,7 +56,7 @@ def _causes(old: PartRow | None, new: PartRow) -> list[str]:
                                        or _criteria(old) != _criteria(new)):
         causes.append("graded again, as the checks, the course or the grader changed")
     before = old.acts if old else {}
-    causes += [text for key, text in new.acts.items() if key not in before]
+    causes += [text for key, text in new.acts.items() if before.get(key) != text]
     causes += [f"undone: {text}" for key, text in before.items() if key not in new.acts]
     for name, was, now in zip(("submissions", "lateness"), old.penalties if old else (0, 0),
                               new.penalties):

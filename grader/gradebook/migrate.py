@@ -66,6 +66,7 @@ def take_in(book: Gradebook, course: Course) -> None:
                     work=work, result=digest, first_failed_a_gate=not gates_pass(part),
                     source=student.key)]
     book.assignments.append(Assignment(part_ids=sorted(book.parts), title="", lms=FOLDERS.name))
+    book.index()
     book.add_acts(acts)
     for student in book.students.values():
         book.update(student)

@@ -5,7 +5,14 @@ from msgspec import Struct
 
 from grader.course.settings import Late, Submissions
 from grader.lms.base import Column
-from grader.record import Part
+from grader.record import Check, Part
+
+
+class Cells(Struct):
+    """Where a notebook's cells lie in the code that was kept of it."""
+
+    notebook: str
+    starts: dict[int, int]  # By the cell's number: its first line.
 
 
 class Work(Struct, kw_only=True):
@@ -15,6 +22,14 @@ class Work(Struct, kw_only=True):
     version: str = ""  # Changes with any of them. Empty if they are not known.
     essays: dict[str, str] = {}  # By criterion marked by hand: the version of its files alone.
     is_handed_in: bool = False
+    cells: dict[str, Cells] = {}  # By name, for a file that came as a notebook.
+
+    def place_of(self, name: str, line: int) -> str:
+        """Return a line's place as the student's editor shows it."""
+        if not (cells := self.cells.get(name)):
+            return f"{name}:{line}"
+        cell = max((cell for cell, start in cells.starts.items() if start <= line), default=1)
+        return f"{cells.notebook}, cell {cell}, line {line - cells.starts.get(cell, 1) + 1}"
 
     def version_of(self, criterion: str) -> str:
         return self.essays.get(criterion, self.version)
@@ -40,6 +55,7 @@ class Result(Struct, kw_only=True):
     problem: str = ""
     notes: list[str] = []
     confined: bool = True
+    revealed: dict[str, dict[int, Check]] = {}  # For staff alone. See `Revealed`.
 
 
 class Student(Struct, kw_only=True):
@@ -65,6 +81,7 @@ class PartRules(Struct, kw_only=True):
 
     blank: Part  # The result of no work.
     own_files: list[str] = []
+    used_files: list[str] = []  # Those of other parts that it runs on.
     official: list[str] = []  # The criteria whose checks have the same names for everyone.
     self_tests: list[str] = []
     starter: Work | None = None

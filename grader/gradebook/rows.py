@@ -1,11 +1,11 @@
 """A row per student: all that the tables need, so that they read no report."""
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from grader.gradebook.decide import Decided, is_awaited
+from grader.gradebook.mistakes import mistakes_in
 from grader.gradebook.records import PartRules, Student
 from grader.lms.sheets import Cell, points_text
 from grader.record import Criterion
@@ -30,6 +30,7 @@ class PartRow(Struct, kw_only=True):
     earned: str
     penalties: list[float]
     acts: dict[str, str]  # Described, by id.
+    mistakes: list[str] = []  # Each is equal for students who fail in the same way.
 
 
 class Row(Struct, kw_only=True):
@@ -89,6 +90,7 @@ def part_row_of(decided: Decided, student: Student, rules: PartRules) -> PartRow
         status="grader fault" if fault else _status(decided), score=part.score,
         max_score=part.max_score, cells={} if fault else cells, notes=[fault] if fault else notes,
         missed=[] if fault or decided.result.problem else _missed(decided, rules),
+        mistakes=[] if fault else list(mistakes_in(decided.result, rules)),
         is_decided=bool(part.adjustments or part.override),
         version=attempt.work.version if attempt and part.handed_in else "",
         earned=attempt.result if attempt else "", penalties=[part.penalty, part.late_penalty],
@@ -152,21 +154,3 @@ def gradebook_rows(rows: Iterable[tuple[Student, Row]],
         yield [student.name, student.id,
                *(row.parts[part_id].cells.get(name) for part_id, name in columns),
                row.total, row.status, "; ".join(row.notes)]
-
-
-class Lesson(NamedTuple):
-    part: str
-    name: str
-    students: int
-    share: float  # Of those who handed the part in.
-
-
-def lessons_in(rows: Iterable[Row], count: int) -> list[Lesson]:
-    """Return the checks that most students failed, to show what is worth teaching again."""
-    parts = [(part_id, part) for row in rows for part_id, part in row.parts.items()
-             if part.status in ("graded", "awaiting review")]
-    handed_in = Counter(part_id for part_id, _ in parts)
-    failed = Counter((part_id, name) for part_id, part in parts for name in part.missed)
-    ranked = sorted(failed.items(), key=lambda item: (-item[1], item[0]))
-    return [Lesson(part_id, name, students, students / handed_in[part_id])
-            for (part_id, name), students in ranked[:count]]

@@ -21,6 +21,10 @@ def digest_of(*things: object) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(things)).hexdigest()
 
 
+class BusyError(UsageError):
+    """Another process has the store open."""
+
+
 class Store:
     """While it is open, no other process can open it."""
 
@@ -96,7 +100,8 @@ class Store:
 
     def _connect(self, path: Path | str) -> None:
         with self._explained():
-            self.database = sqlite3.connect(path, timeout=0, isolation_level=None)
+            self.database = sqlite3.connect(path, timeout=0, isolation_level=None,
+                                            check_same_thread=False)
             self.database.executescript("""
                 PRAGMA locking_mode = EXCLUSIVE;
                 PRAGMA journal_mode = WAL;
@@ -110,7 +115,8 @@ class Store:
             yield
         except sqlite3.Error as error:
             if "locked" in str(error):
-                raise UsageError(f"Another run is writing to {self.path.parent.parent}.") from None
+                raise BusyError(f"Another run is writing to {self.path.parent.parent}. Try again "
+                                "when it has ended. A review lets go once you pause.") from None
             is_on_disk = self.is_saving or not self.is_new
             # With no room for its log, SQLite says only that it cannot open or write a file.
             if "disk is full" in str(error) or (

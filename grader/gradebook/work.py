@@ -6,9 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.course.rubric import Manual, Rubric
-from grader.gradebook.records import Work
+from grader.gradebook.records import Cells, Work
 from grader.gradebook.store import Store, digest_of
 from grader.read.essays import STAND_IN, is_document, is_form_of
+from grader.read.notebook import Notebook
 from grader.read.submission import Submission
 
 FILES, SUBMISSIONS = "file", "submission"
@@ -31,6 +32,8 @@ def keep_work(term: Store, submission: Submission, rubric: Rubric) -> Work:
     names = [*sum(essays.values(), []), *rubric.needed, *helpers]
     shown = {name: held[name] for name in names if name in held}
     return Work(files=_keep_files(term, shown), version=_version(shown), is_handed_in=True,
+                cells={name: _cells(notebook) for name, notebook in submission.notebooks.items()
+                       if name in shown},
                 essays={criterion: _version({name: held[name] for name in forms})
                         for criterion, forms in essays.items()})
 
@@ -62,6 +65,15 @@ def load_files(term: Store, digests: Mapping[str, str]) -> dict[str, bytes]:
     if any(digest_of(files[name]) != digest for name, digest in digests.items()):
         raise term.damaged("a student's file is not as it was stored")
     return files
+
+
+def _cells(notebook: Notebook) -> Cells:
+    starts, line = {}, 1
+    for number, cell in enumerate(notebook.cells, 1):
+        if cell:
+            starts[number] = line
+            line += cell.count("\n") + 2  # `Notebook.code` leaves an empty line between cells.
+    return Cells(notebook.name, starts)
 
 
 def _keep_files(term: Store, files: Mapping[str, bytes]) -> dict[str, str]:

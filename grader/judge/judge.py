@@ -6,11 +6,12 @@ from itertools import count
 
 from grader.course import Course
 from grader.judge.control import Control
+from grader.judge.for_staff import revealed_failure
 from grader.judge.gates import check_interface, load_modules
 from grader.judge.official import Verdict, run_checks
 from grader.judge.student import StudentCode
 from grader.judge.suite import Suite
-from grader.record import Check
+from grader.record import Check, Revealed
 from grader.sandbox.host.sandboxes import Sandboxes
 
 
@@ -24,7 +25,8 @@ class Judge:
 
     def judge(self, files: Mapping[str, Mapping[str, bytes]], reveal: bool,
               progress: Callable[[int, int], None] | None,
-              until_failure: bool = False) -> dict[str, dict[str, list[Check]]]:
+              until_failure: bool = False,
+              revealed: Revealed | None = None) -> dict[str, dict[str, list[Check]]]:
         """Given each part's files, return each part's outcomes by criterion."""
         done, total = count(1), sum(len(self.suite.of_part(part_id)) for part_id in files)
         outcomes = {}
@@ -39,7 +41,11 @@ class Judge:
                                         student)) as run:
                     for verdict in run:
                         verdicts.append(verdict)
-                        by_criterion[verdict.check.details.criterion].append(verdict.outcome)
+                        name, outcome = verdict.check.details.criterion, verdict.outcome
+                        if revealed is not None and outcome.hidden and outcome.status == "failed":
+                            told = revealed.setdefault(part_id, {}).setdefault(name, {})
+                            told[len(by_criterion[name])] = revealed_failure(outcome, student)
+                        by_criterion[name].append(outcome)
                         if progress:
                             progress(next(done), total)
                         if until_failure and verdict.outcome.status == "failed":

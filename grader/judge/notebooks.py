@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from grader.course.rubric import Rubric
 from grader.judge.source import TOO_TANGLED
 from grader.read.submission import Submission
-from grader.record import Check, Report
+from grader.record import Check, Report, Revealed
 from grader.sandbox.host.inspector import Inspector
 
 UNDEFINED = ("A notebook is graded without your own data files and extra libraries. A function "
@@ -27,9 +27,12 @@ class Notebooks:
                 wanted = [re.split(r"[.(]", call)[0] for call in rubric.interface[name]]
                 self._extract(name, wanted, inspector)
 
-    def point_to_cells(self, report: Report) -> Report:
-        for check in (check for part in report.parts for criterion in part.criteria
-                      for check in criterion.checks):
+    def point_to_cells(self, report: Report, revealed: Revealed | None = None) -> Report:
+        checks = [check for part in report.parts for criterion in part.criteria
+                  for check in criterion.checks]
+        checks += [check for part in (revealed or {}).values() for criterion in part.values()
+                   for check in criterion.values()]
+        for check in checks:
             for name in self._origins:
                 self._point(check, name)
         return report

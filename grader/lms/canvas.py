@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from grader.lms.base import (Column, Download, Feedback, Grade, Lms, Roster, graded_rows,
                              labels_of)
+from grader.lms.documents import WRITERS
 from grader.lms.download import Item
 from grader.lms.sheets import as_csv, number_in
 from grader.lms.text import label_of
@@ -15,7 +16,8 @@ from grader.read.lms_names import LmsName, parse_canvas
 # Its importer goes by position.
 NAMING = ("student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid",
           "rootaccount", "section")
-CARRIERS = (".zip", ".py", ".ipynb", ".md", ".txt", ".tar", ".tgz", ".gz")  # The best comes first.
+CARRIERS = (".zip", ".py", ".ipynb", ".md", ".txt", ".tar", ".tgz", ".gz",
+            *WRITERS)  # The best comes first.
 RULE = "Your file starts below this line. The line numbers above count from there."
 
 
@@ -71,6 +73,8 @@ class Canvas(Lms):
 
 
 def _carrier(suffix: str, name: str, feedback: Feedback) -> bytes:
+    if suffix in WRITERS:
+        return WRITERS[suffix](feedback.text.splitlines())
     stream = io.BytesIO()
     if suffix == ".zip":
         with zipfile.ZipFile(stream, "w") as archive:

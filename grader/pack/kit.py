@@ -22,7 +22,7 @@ ALWAYS_LOADED = ("conftest.py", "observers.py", "__init__.py")
 STAFF_ONLY = [
     "grader/commands/new.py", "grader/course/new/*",
     "grader/commands/grade_class.py", "grader/batch/*", "grader/lms/*", "grader/gradebook/*",
-    "grader/review/*",
+    "grader/commands/review.py", "grader/review/*",
     "grader/*gradescope*",
     "grader/commands/verify.py", "grader/course/verify/*",
     "grader/commands/kit.py", "grader/pack/kit.py", "grader/pack/template/*",

@@ -2,6 +2,7 @@
 import hashlib
 import io
 import zipfile
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import count
 from pathlib import PurePosixPath
@@ -20,7 +21,8 @@ from grader.review.feedback import Returns
 class Exports:
     """The gradebook and the history have the whole term. The rest has the latest assignment."""
 
-    def __init__(self, book: Gradebook) -> None:
+    def __init__(self, book: Gradebook, give_way: Callable[[], None] = lambda: None) -> None:
+        self.give_way = give_way  # Called between steps. It may raise, to stop the writing.
         self.book, self.assignment, self.listed = book, book.assignments[-1], book.listed()
         self.returns = Returns(book, self.assignment)
         self.notices: list[str] = []  # On what the files hold.
@@ -36,6 +38,7 @@ class Exports:
     def _upload(self, sheet: UploadSheet) -> bytes:
         lms, column, grades, strangers = BY_NAME[sheet.lms], sheet.column, [], 0
         for student, whole in self.listed:
+            self.give_way()
             row, cells = whole.only(self.assignment.part_ids), sheet.rows.get(student.key)
             if not cells:
                 strangers += any(map(student.attempt, self.assignment.part_ids))
@@ -60,6 +63,7 @@ class Exports:
         written: set[str] = set()
         with zipfile.ZipFile(stream, "w") as archive:
             for student, _ in self.listed:
+                self.give_way()
                 files = self.returns.of(student).files
                 reached += bool(files)
                 for name in sorted(files.keys() - written):
@@ -75,6 +79,7 @@ class Exports:
 
     def _write(self, name: str, content: bytes) -> None:
         """Write a file, or remove it if there is no content."""
+        self.give_way()
         term, folder = self.book.term, self.book.folder
         old = (folder.path / name).read_bytes() if folder.has(name) else b""
         digests = [hashlib.sha256(each).hexdigest() for each in (old, content)]
@@ -96,3 +101,14 @@ class Exports:
         names = (f"{name.stem}-{datetime.now():%Y-%m-%d}-copy{number}{name.suffix}"
                  for number in count(1))
         return next(name for name in names if not self.book.folder.has(name))
+
+
+def not_uploaded(book: Gradebook) -> Iterator[str]:
+    """Name the earlier assignments whose grades have changed in this run."""
+    changed = {part for change in book.changes if not change.is_first for part in change.parts}
+    *earlier, latest = book.assignments
+    for assignment in earlier:
+        if assignment.sheet and changed.intersection(assignment.part_ids) - {*latest.part_ids}:
+            options = " ".join(f"--part {part}" for part in assignment.part_ids)
+            yield (f"An earlier assignment's grades changed. For its {UPLOAD}, run: "
+                   f"slm class --out {book.folder.path} {options}")

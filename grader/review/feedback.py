@@ -3,6 +3,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import PurePosixPath
+from textwrap import indent
 
 from msgspec import Struct
 
@@ -15,10 +16,10 @@ from grader.lms.base import Feedback
 from grader.lms.known import BY_NAME
 from grader.lms.sheets import points_text
 from grader.record import Part, Report
-from grader.report.text import account, points_of, standing
-from grader.review.templating import render
+from grader.report.text import account_of_cause, points_of, standing
+from grader.review.templating import causes_of, render
 
-FAILURES_TOLD = 10  # Of each criterion.
+CAUSES_TOLD = 10  # Of each part.
 
 
 class Returned(Struct):
@@ -111,16 +112,17 @@ def _decisions(part: Part) -> Iterator[str]:
         yield f"  -{points_text(part.penalty)}: this is submission {part.submission_number}"
     if part.late_penalty:
         yield f"  -{points_text(part.late_penalty)}: handed in late"
-    for adjustment in part.adjustments:
-        yield f"  {adjustment.points:+g}: {adjustment.reason}"
+    for each in part.adjustments:
+        points = f"{each.points:+g}: " if each.points else ""
+        if each.place:
+            yield f"  {each.place}: {each.code}"
+        yield indent(points + each.reason, "    " if each.place else "  ")
 
 
 def _failures(part: Part) -> Iterator[str]:
-    for criterion in part.criteria:
-        failed = [check for check in criterion.checks if check.status in ("failed", "not_written")
-                  and not criterion.manual]
-        for check in failed[:FAILURES_TOLD]:
-            yield f"\nPart {part.id}, {criterion.title}, failed: {check.name}"
-            yield from (f"  {line}" for line in account(check).splitlines())
-        if failed[FAILURES_TOLD:]:
-            yield f"\nAnd {len(failed) - FAILURES_TOLD} more."
+    causes = causes_of(part)
+    for place, cause in enumerate(causes[:CAUSES_TOLD]):
+        yield f"\n{'Then' if place else 'Fix this first'} (part {part.id}): {cause.first.name}"
+        yield indent(account_of_cause(cause), "  ")
+    if causes[CAUSES_TOLD:]:
+        yield f"\nAnd {len(causes) - CAUSES_TOLD} more."

@@ -1,37 +1,28 @@
-"""The HTML: a feedback page per student, and the instructor's page of the whole class."""
+"""Writes the HTML: a feedback page per student, and the staff's page of the whole class."""
 import os
-import statistics
-from collections.abc import Iterator
-from pathlib import PurePosixPath
-from typing import NamedTuple
+from collections.abc import Callable
 
 from markupsafe import Markup
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.folder import ESSAYS, INDEX, REPORTS
 from grader.gradebook.records import Student
-from grader.gradebook.rows import Row, lessons_in
+from grader.gradebook.rows import Row
 from grader.gradebook.store import digest_of
 from grader.gradebook.work import load_files
-from grader.read.essays import is_document
 from grader.report.json_file import as_json
+from grader.review.marking import work_of
+from grader.review.overview import class_page
 from grader.review.pairs import Pairs
-from grader.review.templating import render, template, text_of
-
-BINS = 10
-LESSONS = 8
-
-
-class ShownFile(NamedTuple):
-    name: str
-    parts: list[str]  # Those that were graded on this very file.
-    text: str
-    link: str  # To a document, from the class page.
+from grader.review.panel import document_path, panel_of
+from grader.review.templating import render
 
 
 class Pages:
-    def __init__(self, book: Gradebook) -> None:
-        self.book, self.folder, self.cache = book, book.folder, book.cache
+    """`give_way` is called between students, and may raise to stop the writing."""
+
+    def __init__(self, book: Gradebook, give_way: Callable[[], None] = lambda: None) -> None:
+        self.book, self.folder, self.cache, self.give_way = book, book.folder, book.cache, give_way
         self.pairs = Pairs(book)
         self.on_disk = {f"{name}/{file}" for name in (REPORTS, ESSAYS) if self.folder.has(name)
                         for file in os.listdir(self.folder.path / name)}
@@ -39,19 +30,18 @@ class Pages:
 
     def write_student(self, student: Student, row: Row) -> None:
         """Write a student's files and their panel of the class page, if any would change."""
+        self.give_way()
         signature, paths = self.written.get(student.key, ("", []))
         if signature == row.signature and self.on_disk.issuperset(paths):
             return
-        report = None if student.faults else self.book.report_of(student)
-        shown = list(self._files(student))
-        paths = [file.link for file in shown if file.link]
-        if report:  # After a fault of ours, the student keeps the files of an earlier run.
+        paths = self._write_documents(student)
+        if not student.faults:  # After a fault of ours, the files of an earlier run stay.
+            report = self.book.report_of(student)
             paths += _report_paths(student)
             self.folder.write(paths[-2], as_json(report))
             self.folder.write(paths[-1], render("feedback", name=student.name, report=report,
                                                 status=row.status))
-        self.cache.put("panel", student.key,
-                       render("panel", student=student, report=report, files=shown))
+        self.cache.put("panel", student.key, panel_of(self.book, student, can_mark=False))
         self.pairs.prepare(student)
         self.cache.save("written", student.key, (row.signature, paths))
         self.cache.commit()
@@ -61,42 +51,29 @@ class Pages:
         self.cache.delete("written", [student.key])
 
     def write_index(self, notices: list[str]) -> None:
-        book, listed = self.book, self.book.listed()
-        assignment = book.assignments[-1]
-        signature = digest_of([row.signature for _, row in listed], assignment, notices).encode()
+        book = self.book
+        signature = digest_of([row.signature for _, row in book.listed()], book.assignments[-1],
+                              notices).encode()
         if self.cache.get("index", "") == signature and self.folder.has(INDEX):
             return
-        points = sum(rules.blank.max_score for rules in book.parts.values())
-        totals = [row.total for student, row in listed
-                  if row.total is not None and student.attempts]
-        spread = [0] * BINS
-        for total in totals:
-            spread[min(BINS - 1, int(total * BINS / (points or 1)))] += 1
-        pieces = template("index").generate(
-            listed=listed, parts=list(book.parts), points=points, totals=totals, spread=spread,
-            statuses=[row.status for _, row in listed], assignment=assignment, notices=notices,
-            median=statistics.median(totals or [0]), mean=statistics.fmean(totals or [0]),
-            lessons=lessons_in((row.only(assignment.part_ids) for _, row in listed), LESSONS),
-            matches=self.pairs.among([student for student, _ in listed]),
-            panel=lambda student: Markup(self.cache.get("panel", student.key).decode()))
+        self.give_way()
         self.cache.put("index", "", b"")  # If we are killed now, it is written again.
         self.cache.commit()
-        self.folder.write(INDEX, (piece.encode(errors="replace") for piece in pieces))
+        self.folder.write(INDEX, class_page(book, notices, self._panel))
         self.cache.put("index", "", signature)
 
-    def _files(self, student: Student) -> Iterator[ShownFile]:
-        """Yield the files that were graded, the newest part's first, and write the documents."""
-        parts: dict[tuple[str, str], list[str]] = {}
-        for part_id in reversed(self.book.parts):
-            if attempt := student.attempt(part_id):
-                for file in attempt.work.files.items():
-                    parts.setdefault(file, []).insert(0, part_id)
-        for (name, digest), part_ids in parts.items():
-            content, link = load_files(self.book.term, {name: digest})[name], ""
-            if is_document(name):
-                link = f"{ESSAYS}/{student.file_name}-{digest[:8]}{PurePosixPath(name).suffix}"
-                self.folder.write(link, content)
-            yield ShownFile(name, part_ids, text_of(name, content), link)
+    def _panel(self, student: Student) -> Markup:
+        self.give_way()
+        return Markup(self.cache.get("panel", student.key).decode())
+
+    def _write_documents(self, student: Student) -> list[str]:
+        paths = []
+        for work in (work_of(student, part_id) for part_id in self.book.parts):
+            for name, digest in work.files.items():
+                if path := document_path(student, work, name):
+                    self.folder.write(path, load_files(self.book.term, {name: digest})[name])
+                    paths.append(path)
+        return paths
 
 
 def _report_paths(student: Student) -> list[str]:

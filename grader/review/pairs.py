@@ -19,7 +19,10 @@ class Match(NamedTuple):
 class Pairs:
     def __init__(self, book: Gradebook) -> None:
         self.book = book
-        self._starters: dict[str, set[int]] = {}
+        owned = {name for rules in book.parts.values() for name in rules.own_files}
+        self._others = {part_id: {*owned, *rules.used_files} - {*rules.own_files}
+                        for part_id, rules in book.parts.items()}
+        self._starters: dict[str, bytes] = {}
 
     def prepare(self, student: Student) -> None:
         for part_id in self.book.parts:
@@ -34,7 +37,8 @@ class Pairs:
         # A group hands in one attempt, and is not a copy of itself.
         attempts = list({(attempt.source, attempt.work.version): (student.key, attempt)
                          for student in students if (attempt := student.attempt(part_id))}.values())
-        signature = digest_of([(key, self._key(part_id, each.work)) for key, each in attempts])
+        signature = digest_of(self._key(part_id, Work()), sorted(self._others[part_id]),
+                              [(key, each.work.files) for key, each in attempts])
         kept = self.book.cache.load("pairs", part_id, tuple[str, list[Match]])
         if kept and kept[0] == signature:
             return kept[1]
@@ -43,10 +47,9 @@ class Pairs:
         return matches
 
     def _matches(self, part_id: str, attempts: list[tuple[str, Attempt]]) -> Iterator[Match]:
-        from grader.review.similarity import hashes_in, shared_lines, similar_pairs
+        from grader.review.similarity import shared_lines, similar_pairs
 
-        for pair in similar_pairs([hashes_in(self._prints(part_id, attempt.work))
-                                   for _, attempt in attempts]):
+        for pair in similar_pairs([self._prints(part_id, each.work) for _, each in attempts]):
             (left, one), (right, other) = attempts[pair.left], attempts[pair.right]
             lines = [{list(self._own(part_id, work))[number]: marked for number, marked
                       in shared_lines(self._prints(part_id, work), pair).items()}
@@ -55,26 +58,25 @@ class Pairs:
 
     def _own(self, part_id: str, work: Work) -> dict[str, str]:
         """Leave out the files that are compared under another part."""
-        others = {name for other, rules in self.book.parts.items() if other != part_id
-                  for name in rules.own_files} - set(self.book.parts[part_id].own_files)
         return {name: digest for name, digest in work.files.items()
-                if name.endswith(".py") and name not in others}
+                if name.endswith(".py") and name not in self._others[part_id]}
 
     def _key(self, part_id: str, work: Work) -> str:
-        return digest_of(self._own(part_id, work), self.book.parts[part_id].starter)
+        return digest_of(self.book.engine, self._own(part_id, work),
+                         self.book.parts[part_id].starter)
 
-    def _texts(self, digests: dict[str, str]) -> dict[str, str]:
-        return {name: text_of(name, content)
-                for name, content in load_files(self.book.term, digests).items()}
+    def _texts(self, digests: dict[str, str]) -> list[str]:
+        return [text_of(name, content)
+                for name, content in load_files(self.book.term, digests).items()]
 
     def _prints(self, part_id: str, work: Work) -> bytes:
         key = self._key(part_id, work)
         if not self.book.cache.has("prints", key):
-            from grader.review.similarity import all_hashes, fingerprints  # NumPy is slow to load.
+            from grader.review.similarity import fingerprints  # NumPy is slow to load.
 
             if part_id not in self._starters:
                 starter = self.book.parts[part_id].starter or Work()
-                self._starters[part_id] = all_hashes(self._texts(starter.files))
+                self._starters[part_id] = fingerprints(self._texts(self._own(part_id, starter)))
             self.book.cache.put("prints", key, fingerprints(self._texts(self._own(part_id, work)),
                                                             self._starters[part_id]))
         return self.book.cache.get("prints", key)

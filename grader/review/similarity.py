@@ -1,9 +1,8 @@
-"""Finds the pairs who share the most code that the rest of the class does not have."""
+"""Finds the pairs who have nearly the same file, in code that the rest of the class lacks."""
 import builtins
-import importlib.util
 import io
 import keyword
-import sys
+import re
 import tokenize
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,104 +11,133 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-# copydetect's own __init__ spends half a second on importing matplotlib, for plots we never draw.
-if _spec := importlib.util.find_spec("copydetect"):
-    sys.modules.setdefault("copydetect", importlib.util.module_from_spec(_spec))
-from copydetect.utils import hashed_kgrams, winnow  # noqa: E402
-
 RUN = 12  # Tokens in a fingerprint.
-WINDOW = 4  # Winnowing keeps one fingerprint of every few, and the same one in every copy.
 MAX_HOLDERS = 10  # Code that more students have is how the task is done.
-MIN_SHARED = 10
-MIN_SHARE = 0.25
+MIN_RARE = 50  # Fingerprints that two files must share, and few others have.
+MIN_SHARE = 0.7  # Of the shorter file.
+MANY_RARE = 250  # This many do not agree by chance, whatever else is in the files.
 MAX_PAIRS = 25
-SHARED_NAMES = {*keyword.kwlist, *dir(builtins)}
-PRINT = np.dtype([("hash", "<i8"), ("file", "<u2"), ("first", "<u4"), ("last", "<u4")])
+FIXED_NAMES = {*keyword.kwlist, *dir(builtins)}
+DICTATED = {"def", "class", "import", "from", "@"}  # The handout decides lines that start so.
+DEFINED = re.compile(r"\bdef\s+(\w+)|\.(\w+)\s*(?::[^=\n]+)?=(?!=)|^\s*(\w+)\s*[:=]", re.MULTILINE)
+PRINT = np.dtype([("hash", "<u8"), ("file", "<u2"), ("first", "<u4"), ("last", "<u4")])
+FACTORS = np.array([pow(0x9E3779B97F4A7C15, place + 1, 2 ** 64) for place in range(RUN)], np.uint64)
+Hashes = NDArray[np.uint64]
 
 
 class Pair(NamedTuple):
     left: int
     right: int
-    share: float  # Of the uncommon code of whichever has less.
-    hashes: NDArray[np.int64]
+    share: float  # Of the shorter of the two files that are most alike.
+    hashes: Hashes
 
 
-def fingerprints(files: dict[str, str], starter: set[int]) -> bytes:
-    """Fingerprint the Python among a student's files, leaving out the starter's text."""
-    prints = []
-    for number, (name, source) in enumerate(files.items()):
-        hashes, lines = _hashes(source if name.endswith(".py") else "")
-        for value, at in zip(*winnow(hashes, WINDOW)) if len(hashes) else ():
-            if value not in starter:
-                prints.append((value, number, lines[at], lines[at + RUN - 1]))
-    return np.array(prints, PRINT).tobytes()
+class Token(NamedTuple):
+    text: str
+    line: int
+    is_chosen: bool  # A name that a copier could change.
 
 
-def all_hashes(files: dict[str, str]) -> set[int]:
-    return {value for source in files.values() for value in _hashes(source)[0].tolist()}
+def fingerprints(files: Iterable[str], starter: bytes = b"") -> bytes:
+    """Fingerprint each run of tokens in these sources, leaving out the starter's."""
+    prints = np.concatenate([np.empty(0, PRINT), *(
+        _prints(list(_tokens(source)), number) for number, source in enumerate(files))])
+    return prints[~np.isin(prints["hash"], np.frombuffer(starter, PRINT)["hash"])].tobytes()
 
 
-def _hashes(source: str) -> tuple[NDArray[np.int64], list[int]]:
-    tokens = list(_tokens(source))
-    # Numbers, because Python hashes text differently in every process.
-    numbers = tuple(zlib.crc32(text.encode()) for text, _ in tokens)
-    return hashed_kgrams(numbers, RUN), [line for _, line in tokens]
+def _prints(tokens: list[Token], file: int) -> NDArray[np.void]:
+    """A chosen name counts as the distance to its last use in the run, which renaming keeps."""
+    prints = np.zeros(max(0, len(tokens) - RUN + 1), PRINT)
+    if len(prints):
+        values, last_use = [], dict[str, int]()
+        for place, token in enumerate(tokens):
+            values.append(min(RUN, place - last_use.get(token.text, -RUN)) if token.is_chosen
+                          else RUN + 1 + zlib.crc32(token.text.encode(errors="replace")))
+            last_use[token.text] = place
+        runs = sliding_window_view(np.array(values, np.uint64), RUN)
+        runs = np.where((runs <= RUN) & (runs > np.arange(RUN)), np.uint64(0), runs)
+        lines = [token.line for token in tokens]
+        prints["hash"], prints["file"] = runs @ FACTORS, file
+        prints["first"], prints["last"] = lines[:len(prints)], lines[RUN - 1:]
+    return prints
 
 
-def _tokens(source: str) -> Iterator[tuple[str, int]]:
-    """Yield tokens and their lines, blind to layout, comments, docstrings and chosen names."""
-    starts_statement = True
+def _tokens(source: str) -> Iterator[Token]:
+    """Yield the tokens of statements, without layout, comments, docstrings and signatures."""
+    defined = {name for names in DEFINED.findall(source) for name in names}
+    before, is_left_out = "", False
     with suppress(SyntaxError, ValueError, tokenize.TokenError):  # Keep what came before.
         for kind, text, (line, _), _, _ in tokenize.generate_tokens(io.StringIO(source).readline):
             if kind == tokenize.NEWLINE:
-                starts_statement = True
+                before = ""
             elif kind != tokenize.COMMENT and text.strip():
-                if kind == tokenize.NAME and text not in SHARED_NAMES:
-                    text = "name"
-                if kind != tokenize.STRING or not starts_statement:
-                    yield text.replace("'", '"'), line
-                starts_statement = False
+                if not before:
+                    is_left_out = kind == tokenize.STRING or text in DICTATED
+                if not is_left_out:
+                    is_chosen = text in defined if before == "." else text not in FIXED_NAMES
+                    yield Token(text.replace("'", '"'), line, kind == tokenize.NAME and is_chosen)
+                before = text
 
 
-def hashes_in(prints: bytes) -> NDArray[np.int64]:
-    return np.fromiter(set(np.frombuffer(prints, PRINT)["hash"].tolist()), np.int64)
-
-
-def similar_pairs(works: Sequence[NDArray[np.int64]]) -> list[Pair]:
+def similar_pairs(works: Sequence[bytes]) -> list[Pair]:
     """Rank pairs of works. Only rare fingerprints are paired, so the time grows with the class."""
-    if len(works) < 2:
-        return []
+    files, owners = [], []
+    for owner, work in enumerate(works):
+        prints = np.frombuffer(work, PRINT)
+        for number in np.unique(prints["file"]):
+            files.append(np.unique(prints["hash"][prints["file"] == number]))
+            owners.append(owner)
+    found: dict[tuple[int, int], Pair] = {}
     most = min(MAX_HOLDERS, max(3, len(works) // 3))
-    hashes = np.concatenate(works)
+    rare = _rare(files, most)
+    for one, other in _sharers(rare, most):
+        share = (len(np.intersect1d(files[one], files[other], assume_unique=True))
+                 / min(len(files[one]), len(files[other])))
+        shared = np.intersect1d(rare[one], rare[other], assume_unique=True)
+        left, right = owners[one], owners[other]
+        if left != right and (share >= MIN_SHARE or len(shared) >= MANY_RARE):
+            known = found.get((left, right), Pair(left, right, 0, shared))
+            found[left, right] = Pair(left, right, max(share, known.share),
+                                      np.union1d(shared, known.hashes))
+    ranked = sorted(found.values(), key=lambda pair: -pair.share * len(pair.hashes))
+    return list(islice(_new_links(ranked), MAX_PAIRS))
+
+
+def _rare(files: list[Hashes], most: int) -> list[Hashes]:
+    """Return each file without the fingerprints that more than `most` files have."""
+    if not files:
+        return []
+    _, places, counts = np.unique(np.concatenate(files), return_inverse=True, return_counts=True)
+    holders = np.split(counts[places], np.cumsum([len(file) for file in files])[:-1])
+    return [file[count <= most] for file, count in zip(files, holders)]
+
+
+def _sharers(files: list[Hashes], most: int) -> Iterable[tuple[int, int]]:
+    """Return the pairs of files that share enough fingerprints, none of which is in over `most`."""
+    if not files:
+        return []
+    hashes = np.concatenate(files)
     order = np.argsort(hashes, kind="stable")
     hashes = hashes[order]
-    owners = np.repeat(np.arange(len(works)), [len(work) for work in works])[order]
-    uncommon = np.searchsorted(hashes, hashes, "right") - np.searchsorted(hashes, hashes) <= most
-    hashes, owners = hashes[uncommon], owners[uncommon]
-    codes = [(owners[:-gap] * len(works) + owners[gap:])[hashes[:-gap] == hashes[gap:]]
+    holders = np.repeat(np.arange(len(files)), [len(file) for file in files])[order]
+    codes = [(holders[:-gap] * len(files) + holders[gap:])[hashes[:-gap] == hashes[gap:]]
              for gap in range(1, most)]
-    pairs, shared = np.unique(np.concatenate(codes), return_counts=True)
-    left, right = np.divmod(pairs, len(works))
-    own = np.bincount(owners, minlength=len(works))
-    share = shared / np.minimum(own[left], own[right])
-    notable = np.flatnonzero((shared >= MIN_SHARED) & (share >= MIN_SHARE))
-    ranked = notable[np.argsort(-(shared * share)[notable], kind="stable")]
-    telling = islice(_new_links(zip(ranked, left[ranked], right[ranked])), MAX_PAIRS)
-    return [Pair(int(left[at]), int(right[at]), float(share[at]),
-                 np.intersect1d(hashes[owners == left[at]], hashes[owners == right[at]]))
-            for at in telling]
+    pairs, counts = np.unique(np.concatenate(codes), return_counts=True)
+    left, right = np.divmod(pairs[counts >= MIN_RARE], len(files))
+    return zip(left.tolist(), right.tolist())
 
 
-def _new_links(links: Iterable[tuple[int, int, int]]) -> Iterator[int]:
+def _new_links(pairs: Iterable[Pair]) -> Iterator[Pair]:
     """Pass over pairs that better ones already connect, or one ring would fill the list."""
     rings: dict[int, set[int]] = {}
-    for place, one, other in links:
-        if other not in rings.get(one, ()):
-            ring = rings.get(one, {one}) | rings.get(other, {other})
+    for pair in pairs:
+        if pair.right not in rings.get(pair.left, ()):
+            ring = rings.get(pair.left, {pair.left}) | rings.get(pair.right, {pair.right})
             rings |= dict.fromkeys(ring, ring)
-            yield place
+            yield pair
 
 
 def shared_lines(prints: bytes, pair: Pair) -> dict[int, list[int]]:

@@ -1,4 +1,5 @@
 """The templates of the pages, and how a student's files are shown in them."""
+import base64
 import html
 import io
 import re
@@ -9,12 +10,15 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from grader.causes import Cause, group_by_cause
 from grader.gradebook.decide import is_awaited
 from grader.lms.sheets import points_text
 from grader.read.entries import DAMAGE
 from grader.read.essays import is_document
+from grader.record import Part
+from grader.report.text import cost_of
 
 SHOWN_BYTES = 200_000  # Of one file.
 XML_BYTES = 5_000_000
@@ -32,6 +36,35 @@ def template(name: str) -> jinja2.Template:
 def markdown(text: str) -> Markup:
     """Lay out a student's prose. Their HTML, links and pictures stay text."""
     return Markup(_markdown_parser().render(text))
+
+
+def markdown_blocks(text: str) -> list[tuple[int, Markup]]:
+    """Return each paragraph, list or table after the line on which it starts."""
+    parser = _markdown_parser()
+    tokens = parser.parse(text)
+    starts = [place for place, token in enumerate(tokens) if not token.level and token.map]
+    return [(tokens[start].map[0] + 1,
+             Markup(parser.renderer.render(tokens[start:end], parser.options, {})))
+            for start, end in zip(starts, [*starts[1:], len(tokens)])]
+
+
+def with_code(text: str) -> Markup:
+    """Show what stands between backticks as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def causes_of(part: Part) -> list[Cause]:
+    """Return what there is to mend, which leaves out the marks that staff gave."""
+    return [cause for cause in group_by_cause(part)
+            if not cause.criterion.manual or cause.first.hint]
+
+
+@cache
+def import_map() -> dict[str, dict[str, str]]:
+    """Return the scripts as addresses that hold them: a page on disk cannot import files."""
+    return {"imports": {
+        path.stem: f"data:text/javascript;base64,{base64.b64encode(path.read_bytes()).decode()}"
+        for path in sorted(Path(__file__).with_name("scripts").glob("*.js"))}}
 
 
 def text_of(name: str, content: bytes) -> str:
@@ -71,6 +104,7 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True,
         undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False)
-    templates.filters.update(points=points_text, markdown=markdown)
+    templates.filters.update(points=points_text, blocks=markdown_blocks, code=with_code,
+                             causes=causes_of, cost=cost_of)
     templates.tests["awaited"] = is_awaited
     return templates

@@ -1,0 +1,78 @@
+"""The class page: the spread of scores, what went wrong for whom, and the table of students."""
+import secrets
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from grader.causes import Cause
+from grader.gradebook.acts import user_name
+from grader.gradebook.book import Gradebook
+from grader.gradebook.comments import comments_in
+from grader.gradebook.mistakes import mistakes_in
+from grader.gradebook.records import Student
+from grader.gradebook.rows import PartRow, Row
+from grader.lms.known import BY_NAME
+from grader.review.pairs import Pairs
+from grader.review.templating import import_map, template
+
+BINS = 10
+LESSONS = 8
+MAX_GROUPS = 200
+Listed = list[tuple[Student, Row]]
+
+
+class Share(NamedTuple):
+    """The students who have something in common in one part."""
+
+    part: str
+    key: str
+    students: list[Student]
+
+
+def class_page(book: Gradebook, notices: list[str],
+               panel: Callable[[Student], Markup] | None = None) -> Iterator[bytes]:
+    """With `panel`, the page holds every student's and stands alone. Without, it is for marking."""
+    listed, assignment = book.listed(), book.assignments[-1]
+    points = sum(rules.blank.max_score for rules in book.parts.values())
+    totals = [row.total for student, row in listed if student.attempts and row.total is not None]
+    spread = Counter(min(BINS - 1, int(total * BINS / (points or 1))) for total in totals)
+    lessons = _shared(listed, assignment.part_ids, lambda part: part.missed)[:LESSONS]
+    groups = [group for group in _shared(listed, list(book.parts), lambda part: part.mistakes)
+              if group.students[1:]][:MAX_GROUPS]
+    page = template("index").stream(
+        listed=listed, parts=list(book.parts), points=points, totals=totals,
+        spread=[spread[place] for place in range(BINS)],
+        statuses=Counter(row.status for _, row in listed), assignment=assignment, notices=notices,
+        median=statistics.median(totals or [0]), mean=statistics.fmean(totals or [0]),
+        lessons=lessons, groups=[(group, _example(book, group)) for group in groups],
+        handed_in={part: sum(bool(row.parts[part].version) for _, row in listed)
+                   for part in assignment.part_ids},
+        matches=Pairs(book).among([student for student, _ in listed]),
+        comments=comments_in(book).values(), marker=user_name(),
+        removed=[(student, act) for student in book.students.values()
+                 if (act := book.removal_of(student))],
+        has_feedback=BY_NAME[assignment.lms].takes_feedback_files, panel=panel,
+        can_mark=not panel, nonce=secrets.token_urlsafe(), modules=import_map())
+    page.enable_buffering(50)
+    return (piece.encode(errors="replace") for piece in page)
+
+
+def _shared(listed: Listed, part_ids: list[str],
+            keys_of: Callable[[PartRow], list[str]]) -> list[Share]:
+    """Return who shares each key, the most students first."""
+    holders = defaultdict(list)
+    for student, row in listed:
+        for part_id in part_ids:
+            if row.parts[part_id].status in ("graded", "awaiting review"):
+                for key in keys_of(row.parts[part_id]):
+                    holders[part_id, key].append(student)
+    return sorted((Share(*place, students) for place, students in holders.items()),
+                  key=lambda share: (-len(share.students), share.part, share.key))
+
+
+def _example(book: Gradebook, group: Share) -> Cause:
+    result = book.decided(group.students[0], group.part).result
+    return mistakes_in(result, book.parts[group.part])[group.key]

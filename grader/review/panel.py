@@ -1,0 +1,59 @@
+"""What opens when staff pick a student: each part's report, beside the files that were graded."""
+import re
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from grader.gradebook.book import Gradebook, report_from
+from grader.gradebook.decide import Decided
+from grader.gradebook.folder import ESSAYS
+from grader.gradebook.mistakes import for_staff
+from grader.gradebook.records import Cells, Student, Work
+from grader.gradebook.work import load_files
+from grader.read.essays import is_document
+from grader.record import Check, Part
+from grader.review.marking import team_of, work_of
+from grader.review.templating import render, text_of
+
+
+class ShownFile(NamedTuple):
+    name: str
+    text: str
+    link: str  # To a document, from the class page.
+    cells: Cells | None
+
+
+class Pane(NamedTuple):
+    part: Part  # With the hidden checks revealed.
+    decided: Decided
+    work: Work
+    files: list[ShownFile]
+    team: list[Student]
+
+    def line_of(self, check: Check) -> tuple[str, int] | None:
+        """Return the file and line to open for a check. In a notebook, its message says."""
+        for name, cells in self.work.cells.items():
+            if check.file == cells.notebook:
+                found = re.search(r", cell (\d+), line (\d+)", check.message)
+                return name, cells.starts.get(int(found[1]), 1) + int(found[2]) - 1 if found else 1
+        if check.file and check.file in self.work.files:
+            return check.file, check.line or 1
+        return None
+
+
+def panel_of(book: Gradebook, student: Student, can_mark: bool) -> bytes:
+    parts = [book.decided(student, part_id) for part_id in book.parts]
+    report, panes = report_from(parts), []
+    for decided in parts:
+        work = work_of(student, decided.part.id)
+        files = [ShownFile(name, text_of(name, content), document_path(student, work, name),
+                           work.cells.get(name))
+                 for name, content in load_files(book.term, work.files).items()]
+        panes.append(Pane(for_staff(decided.result), decided, work, files,
+                          team_of(book, student, decided.part.id)[1:] if can_mark else []))
+    return render("panel", student=student, report=report, panes=panes, can_mark=can_mark)
+
+
+def document_path(student: Student, work: Work, name: str) -> str:
+    if not is_document(name):
+        return ""
+    return f"{ESSAYS}/{student.file_name}-{work.files[name][:8]}{PurePosixPath(name).suffix}"

@@ -1,0 +1,111 @@
+"""Serves the class page with marking switched on, to whoever has its secret address."""
+import secrets
+import signal
+import webbrowser
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+import msgspec
+from flask import Blueprint, Flask, Response, abort, request, send_from_directory
+from werkzeug.exceptions import HTTPException
+
+from grader.errors import UsageError, describe
+from grader.gradebook.comments import comments_in
+from grader.gradebook.folder import ESSAYS, FEEDBACK, GRADEBOOK, KEPT, UPLOAD, Folder
+from grader.gradebook.store import BusyError
+from grader.review.marking import ConflictError, Form, Marking, student_named
+from grader.review.overview import class_page
+from grader.review.panel import panel_of
+from grader.review.session import Session
+from grader.serving import HOST, is_from_another_site, listen_locally
+
+MAX_REQUEST_BYTES = 1_000_000
+OPENER = f"{KEPT}/review.html"
+HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'",  # The page itself has the rest.
+           "Cross-Origin-Resource-Policy": "same-origin", "X-Content-Type-Options": "nosniff",
+           "Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
+STATUSES = {ConflictError: 409, BusyError: 503, UsageError: 400, msgspec.DecodeError: 400}
+
+
+def serve(path: Path, port: int, opens_browser: bool) -> None:
+    folder, token = Folder(path), secrets.token_urlsafe(24)
+    with closing(Session(folder)) as session:
+        server = listen_locally(_create_app(session, token), port)
+        address = f"http://{HOST}:{server.port}/{token}/"
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            print(f"Review at {address}\nKeep this address to yourself. Each act is saved at once. "
+                  "Ctrl-C stops.", flush=True)
+            if opens_browser:  # Through a file, as other users can read a browser's command line.
+                folder.write(OPENER, f'<meta http-equiv="refresh" content="0;{address}">'.encode())
+                Thread(target=webbrowser.open, args=[(path.resolve() / OPENER).as_uri()],
+                       daemon=True).start()
+            Thread(target=server.serve_forever, daemon=True).start()
+            session.write_in_pauses()
+        folder.remove(OPENER)
+
+
+def _create_app(session: Session, token: str) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    app.register_blueprint(_routes(session), url_prefix=f"/{token}")
+    app.register_error_handler(Exception, _explain)
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        given = request.path.split("/")[1].encode(errors="replace")
+        if is_from_another_site() or not secrets.compare_digest(given, token.encode()):
+            abort(403, "Open the address that `slm review` printed. Each start has a new one.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        return response
+
+    return app
+
+
+def _routes(session: Session) -> Blueprint:
+    routes, top = Blueprint("review", __name__), session.folder.path.resolve()
+
+    @routes.get("/")
+    def page() -> bytes:
+        with session.turn() as book:
+            return b"".join(class_page(book, session.notices))
+
+    @routes.get("/panel")
+    def panel() -> bytes:
+        with session.turn() as book:
+            return panel_of(book, student_named(book, request.args["student"]), can_mark=True)
+
+    @routes.get("/comments")
+    def comments() -> Any:
+        with session.turn() as book:
+            return msgspec.to_builtins(list(comments_in(book).values()))
+
+    @routes.post("/acts")
+    def act() -> dict[str, str]:
+        form = msgspec.json.decode(request.get_data(), type=Form)
+        with session.turn() as book:
+            session.save(Marking(book, form).acts())
+        return {}
+
+    @routes.get(f"/<any({', '.join(map(repr, (GRADEBOOK, UPLOAD, FEEDBACK)))}):name>")
+    def export(name: str) -> Response:
+        session.write_now()
+        return send_from_directory(top, name, as_attachment=True)
+
+    @routes.get(f"/{ESSAYS}/<name>")
+    def document(name: str) -> Response:
+        return send_from_directory(top / ESSAYS, name, as_attachment=not name.endswith(".pdf"))
+
+    return routes
+
+
+def _explain(error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return Response(error.description, error.code, mimetype="text/plain")
+    status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 500)
+    return Response(describe(error) if status == 500 else str(error), status, mimetype="text/plain")

@@ -1,0 +1,148 @@
+"""A review's hold on the results folder. In each pause it writes the files, and then lets go.
+
+Requests take turns, so two tabs never act at once. `slm class` can run in a pause, and the next
+request then reads the gradebook again.
+"""
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from threading import Lock
+
+from grader.batch.cache_key import engine_digest
+from grader.errors import UsageError, describe
+from grader.gradebook.acts import Act
+from grader.gradebook.book import Gradebook, open_stores
+from grader.gradebook.folder import TERM, Folder
+from grader.gradebook.store import BusyError
+from grader.review.exports import Exports, not_uploaded
+from grader.review.pages import Pages
+
+PAUSE_SECONDS = 0.5
+
+
+class _RequestWaitsError(Exception):
+    """Writing the files stops, and starts again in the next pause."""
+
+
+class Session:
+    def __init__(self, folder: Folder) -> None:
+        self.folder, self.notices = folder, list[str]()
+        self._lock, self._stores = Lock(), ExitStack()
+        self._book: Gradebook | None = None
+        self._is_open = self._is_written = False
+        self._last_request = 0.0
+        if not folder.has(TERM):
+            raise UsageError(
+                f"{folder.path} is from release 0.1.0, or has lost {TERM}. First run: slm class "
+                f"--out {folder.path}" if folder.is_ours() else
+                f"{folder.path} has no grades. First run: slm class DOWNLOAD --out {folder.path}")
+        with self.turn():
+            pass
+
+    @contextmanager
+    def turn(self) -> Iterator[Gradebook]:
+        self._last_request = time.monotonic()
+        with self._lock:
+            try:
+                yield self._open()
+            finally:
+                self._last_request = time.monotonic()
+
+    def save(self, acts: list[Act]) -> None:
+        """Call this in a turn. When it returns, the acts are on the disk and in the totals."""
+        book = self._open()
+        self._is_written = False
+        with self._forgetting_on_failure():
+            book.add_acts(acts)
+            is_for_all = any(not act.student for act in acts)
+            for key in book.students if is_for_all else {act.student for act in acts}:
+                book.update(book.students[key])
+
+    def write_in_pauses(self) -> None:
+        """Never returns."""
+        while True:
+            time.sleep(PAUSE_SECONDS / 5)
+            with self._lock:
+                if self._is_open and time.monotonic() - self._last_request > PAUSE_SECONDS:
+                    try:
+                        self._write(gives_way=True)
+                    except _RequestWaitsError:
+                        continue
+                    except (UsageError, OSError) as error:
+                        problem = str(error) if isinstance(error, UsageError) else describe(error)
+                        self.notices = [f"Your acts are saved, but not the files. {problem}"]
+                        print(*self.notices, file=sys.stderr)
+                    self._let_go()
+
+    def write_now(self) -> None:
+        with self.turn():
+            self._write(gives_way=False)
+
+    def close(self) -> None:
+        if not self._is_written:
+            with suppress(BusyError):  # That run writes the files.
+                self.write_now()
+        self._lock.acquire()  # No request may come after this.
+        self._let_go()
+
+    def _open(self) -> Gradebook:
+        if self._book and self._is_open:
+            return self._book
+        term, cache = self._stores.enter_context(open_stores(self.folder))
+        self._is_open = True
+        with self._forgetting_on_failure():
+            if self._book and self._book.revision == term.load("term", "revision", str):
+                self._book.term, self._book.cache = term, cache
+                term.start_saving()
+                cache.start_saving()
+                return self._book
+            book = Gradebook(self.folder, term, cache, engine_digest())
+            if not book.assignments:
+                raise UsageError(f"{self.folder.path} has no grades yet. Run `slm class` again.")
+            book.start_saving()
+            for student in book.students.values():  # A kill may have come right after an act.
+                if student.key in book.rows or not any(
+                        each.submission and not each.result
+                        for each in filter(None, map(student.attempt, book.parts))):
+                    book.update(student)
+            self._book, self._is_written = book, False
+            return book
+
+    def _write(self, gives_way: bool) -> None:
+        if self._is_written:
+            return
+        book, last_request = self._open(), self._last_request
+
+        def give_way() -> None:
+            if gives_way and self._last_request != last_request:
+                raise _RequestWaitsError
+
+        pages = Pages(book, give_way)
+        for student in book.students.values():
+            if row := book.rows.get(student.key):
+                pages.write_student(student, row)
+            elif book.removal_of(student):
+                pages.remove_student(student)
+        exports = Exports(book, give_way)
+        exports.write()
+        self.notices = [*exports.copies, *exports.notices, *not_uploaded(book)]
+        pages.write_index(exports.notices)
+        self._is_written = True
+
+    def _let_go(self) -> None:
+        with suppress(UsageError, OSError):  # Only what can be worked out again is left to save.
+            if self._book and self._is_open:
+                self._book.cache.commit()
+        self._stores.close()
+        self._is_open = False
+
+    @contextmanager
+    def _forgetting_on_failure(self) -> Iterator[None]:
+        """What could not be saved must not count, so the next request starts from the disk."""
+        try:
+            yield
+        except BaseException:
+            self._book = None
+            self._let_go()
+            raise
