@@ -5,6 +5,7 @@ from contextlib import closing
 from itertools import count
 
 from grader.course import Course
+from grader.judge.blame import blame
 from grader.judge.control import Control
 from grader.judge.for_staff import revealed_failure
 from grader.judge.gates import check_interface, load_modules
@@ -51,5 +52,7 @@ class Judge:
                         if until_failure and verdict.outcome.status == "failed":
                             break
             self.control.rule_out_the_checks(part_id, verdicts)
+            if not until_failure:
+                blame(verdicts, student)
             outcomes[part_id] = dict(by_criterion)
         return outcomes

@@ -1,6 +1,5 @@
 """Runs a part's official checks on one submission, and decides what each may tell."""
-import re
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from grader.judge.live import LiveChecks
 from grader.judge.session import Pytest
 from grader.judge.student import NotRunError, StudentCode
 from grader.judge.suite import OfficialCheck, describe_error
-from grader.judge.transcript import handle_in
+from grader.judge.transcript import Use
 from grader.record import Check, plain
 from grader.sandbox.host.budget import OUT_OF_TIME
 from grader.sandbox.host.failure import Failure
@@ -25,6 +24,8 @@ class Verdict(NamedTuple):
     check: OfficialCheck
     outcome: Check
     doubt: str = ""  # An error that arose in the check's own code, perhaps from a wrong answer.
+    uses: Sequence[Use] = ()
+    failure: Failure | None = None  # Never that of a hidden check, whose inputs it could carry.
 
 
 def run_checks(checks: Iterable[OfficialCheck], runner: Pytest,
@@ -72,10 +73,10 @@ def _skip_after(earlier: Check, outcome: Check) -> Check:
 
 
 def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdict:
-    error = student.error
+    error, uses = student.error, student.transcript.uses(student.link)
     if error is None:
         outcome.passed, outcome.status, outcome.hint = True, "passed", ""
-        return Verdict(check, outcome)
+        return Verdict(check, outcome, uses=uses)
     if isinstance(error, NotRunError):
         outcome.status, outcome.message = "not_run", str(error)
         return Verdict(check, outcome)
@@ -91,7 +92,7 @@ def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdic
     _record_failure(error, failure, outcome, student)
     if outcome.status == "failed":
         outcome.cause = f"{check.details.criterion}: {check.title}"
-    return Verdict(check, outcome, doubt)
+    return Verdict(check, outcome, doubt, uses, failure if student.shows_inputs else None)
 
 
 def _is_clearly_the_students(error: BaseException, failure: Failure | None) -> bool:
@@ -108,8 +109,6 @@ def _record_failure(error: BaseException, failure: Failure | None, outcome: Chec
             outcome.message = plain(explain(error, student))
         if failure and failure.file in student.files:
             outcome.file, outcome.line = failure.file, failure.line
-        else:
-            outcome.file, outcome.line = _definition_of_last_call(student)
         if failure and failure.is_stub:
             outcome.status = "not_written"
             student.stubs.add(outcome.message)
@@ -119,17 +118,3 @@ def _record_failure(error: BaseException, failure: Failure | None, outcome: Chec
         outcome.message = failure.summary() if failure.summary() in student.stubs else ""
     elif failure:
         outcome.message = failure.known_cause
-
-
-def _definition_of_last_call(student: StudentCode) -> tuple[str | None, int | None]:
-    """Find the student's own line for a wrong answer: where the function that gave it begins."""
-    for step in reversed(student.transcript.steps):
-        if step.operation == "call":
-            name = student.link.labels.get(handle_in(step.operands[0]) or "", "")
-        else:
-            name = str(step.operands[1]) if step.operands[1:] else ""
-        pattern = rb"\b(?:def|class) %s\b" % re.escape(name).encode(errors="replace")
-        for file, source in student.files.items():
-            if name and file.endswith(".py") and (found := re.search(pattern, source)):
-                return file, source.count(b"\n", 0, found.start()) + 1
-    return None, None

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.sandbox.guest.messages import Request
 from grader.sandbox.guest.remote.link import Handle, Link
@@ -35,6 +35,13 @@ class Step:
     result: Any = None
 
 
+class Use(NamedTuple):
+    """A name that a check used: an attribute, a function, a class or a program's file."""
+
+    owner: str  # The class or the module that it was taken from, if that is known.
+    name: str
+
+
 class Transcript:
     def __init__(self) -> None:
         self.steps: deque[Step] = deque(maxlen=KEPT_STEPS)
@@ -42,16 +49,44 @@ class Transcript:
         self.printed = ""
         self.is_closed = False  # What a check does after its first failure is of no interest.
         self._pauses = 0
+        self._used: dict[tuple[Handle | None, str], None] = {}  # The latest comes last.
+
+    def uses(self, link: Link) -> list[Use]:
+        def owner(handle: Handle | None) -> str:
+            found = link.objects.get(handle or 0)
+            if isinstance(found, (Proxy, Mirror)):
+                return (found if isinstance(found, Mirror) else type(found)).__name__
+            return handle if isinstance(handle, str) else ""
+
+        latest_first = dict.fromkeys(Use(owner(each), name) for each, name in reversed(self._used))
+        return list(reversed(latest_first))
 
     def add(self, request: Request) -> Step:
         step = Step(request.operation, request.operands)
         if not (self.is_closed or self._pauses):
             self.steps.append(step)
+            self._note_uses(step)
         return step
+
+    def _note_uses(self, step: Step) -> None:
+        if step.operation == "call":
+            for handle in map(handle_in, reversed(step.operands)):
+                if isinstance(handle, str):
+                    module, _, name = handle.partition(":")
+                    self._use(module, name)
+        elif step.operation in ("get", "special", "compare"):
+            target = handle_in(step.operands[0])
+            if not str(target).endswith(":"):  # To import a function is not to call it.
+                self._use(target, str(step.operands[1]))
+
+    def _use(self, owner: Handle | None, name: str) -> None:
+        self._used.pop((owner, name), None)
+        self._used[owner, name] = None
 
     def add_program(self, command: Sequence[str], typed: bytes) -> None:
         if not self.is_closed:
             self.steps.append(Step("program", [command, typed.decode(errors="replace")]))
+            self._use(None, command[0])
             self.printed = ""
 
     def add_file(self, name: str, content: bytes) -> None:

@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from traceback import walk_tb
 
-from grader.sandbox.guest.messages import Raised
+from grader.sandbox.guest.messages import Place, Raised
 
 MAX_TEXT = 600
+MAX_CALLS = 12
 ADDRESS = re.compile(" at 0x[0-9a-fA-F]+")
 
 
@@ -23,9 +24,12 @@ def describe(error: BaseException, folder: str) -> Raised:
         text = ADDRESS.sub("", str(error)[:10 * MAX_TEXT].replace(folder + os.sep, ""))
     if isinstance(error, SyntaxError) and error.filename:
         places.append((os.path.abspath(error.filename), error.lineno or 0, "<module>"))
-    own = [place for place in places if place[0].startswith(folder + os.sep)]
-    file, line, function = own[-1] if own else ("", 0, "")
+    own = [Place(file[len(folder) + 1:].replace(os.sep, "/"), line if isinstance(line, int) else 0,
+                 function) for file, line, function in places if file.startswith(folder + os.sep)]
+    last = own[-1] if own else Place("", 0, "")
     errno = error.errno if isinstance(error, OSError) and type(error.errno) is int else 0
-    return Raised(kinds=[kind.__name__ for kind in type(error).__mro__], text=text[:MAX_TEXT],
-                  errno=errno, file=file[len(folder) + 1:].replace(os.sep, "/"),
-                  line=line if isinstance(line, int) else 0, function=function)
+    if len(text) > MAX_TEXT:
+        text = f"{text[:MAX_TEXT]} [... the rest is cut]"
+    return Raised(kinds=[kind.__name__ for kind in type(error).__mro__], text=text, errno=errno,
+                  file=last.file, line=last.line, function=last.function,
+                  calls=list(dict.fromkeys(own))[:MAX_CALLS])

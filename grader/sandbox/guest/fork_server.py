@@ -20,7 +20,7 @@ from grader.sandbox.guest.confine import Confinement
 # Imported before the fork, so that no student's first call pays for them.
 COMMON = ["collections", "dataclasses", "itertools", "pathlib", "string", "unicodedata"]
 SERVICES = [f"grader.sandbox.guest.{name}"
-            for name in ("encoding", "interface", "patches", "probe", "program")]
+            for name in ("encoding", "interface", "outline", "patches", "probe", "program")]
 
 
 def main(settings: dict[str, Any]) -> None:

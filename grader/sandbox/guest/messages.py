@@ -10,6 +10,12 @@ MARK = b"\xc1slm"
 LARGE_INT, ODD_TEXT = 1, 2  # MessagePack has no integer past 64 bits, and no lone surrogate.
 
 
+class Place(Struct, frozen=True, array_like=True):
+    file: str
+    line: int
+    function: str
+
+
 class Raised(Struct, kw_only=True):
     """An exception, with the last line of the student's on its way."""
 
@@ -19,6 +25,7 @@ class Raised(Struct, kw_only=True):
     file: str = ""
     line: int = 0
     function: str = ""
+    calls: list[Place] = []  # The student's own frames, outermost first, without repeats.
 
 
 class Message(Struct, tag=True, array_like=True):

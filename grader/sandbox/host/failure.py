@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import asdict
 
+from grader.sandbox.guest.failure import MAX_CALLS
 from grader.sandbox.guest.messages import Raised
 from grader.sandbox.host.watchdog import DISK_FULL, MEMORY_FULL, TOO_SLOW
 
@@ -45,6 +46,11 @@ class Failure(Raised, kw_only=True):
                                               f"{self.kinds} {self.text}"))
 
     @property
+    def is_endless(self) -> bool:
+        """Say whether it was stopped on its way, so that the last line is a matter of chance."""
+        return not {"Interrupted", "MemoryError", "RecursionError"}.isdisjoint(self.kinds)
+
+    @property
     def known_cause(self) -> str:
         """Return the cause in our words alone, which is safe to show even for a hidden check."""
         by_kind = (CAUSES[kind] for kind in self.kinds if kind in CAUSES)
@@ -60,7 +66,11 @@ class Failure(Raised, kw_only=True):
         return f"{self.known_cause}\n{raised}".strip()
 
     def explain(self, files: Mapping[str, bytes]) -> str:
-        """Return the summary and the student's own line."""
+        """Return the summary and the student's own line, or all the calls that had not ended."""
+        chain = [f"  {quoted}" for place in self.calls[:MAX_CALLS]
+                 if (quoted := quote_line(files, place.file, place.line))]
+        if self.is_endless and chain[1:]:
+            return "\n".join([self.summary(), "It was in these calls, outermost first:", *chain])
         return f"{self.summary()}\n{quote_line(files, self.file, self.line)}".strip()
 
 
@@ -69,7 +79,8 @@ def quote_line(files: Mapping[str, bytes], file: str, line: int) -> str:
     lines = files.get(file, b"").splitlines()
     if not 0 < line <= len(lines):
         return ""
-    return f"{file}:{line}: {lines[line - 1].decode(errors='replace').strip()[:200]}"
+    text = lines[line - 1].decode(errors="replace").strip()
+    return f"{file}:{line}: {text[:200]}{' [... the rest is cut]' if text[200:] else ''}"
 
 
 class StudentError(Exception):

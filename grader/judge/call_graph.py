@@ -1,0 +1,60 @@
+"""Which of the student's functions a check can reach, going by the names in their code."""
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from grader.judge.transcript import Use
+from grader.sandbox.guest.outline import MODULE, Function
+from grader.sandbox.guest.server import OBSERVERS
+
+CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
+
+
+class CallGraph:
+    def __init__(self, functions: Sequence[Function]) -> None:
+        """The part's observers are among the functions, with OBSERVERS as their file."""
+        self.functions = functions
+        self._named: dict[str, list[Function]] = defaultdict(list)
+        self._storing: dict[str, list[Function]] = defaultdict(list)
+        for function in functions:
+            self._named[function.file if function.name == MODULE else function.name].append(
+                function)
+            if function.name in CONSTRUCTORS:
+                self._named[function.owner].append(function)
+            for attribute in function.stores:
+                self._storing[attribute].append(function)
+
+    def called_by(self, use: Use) -> list[Function]:
+        """Return the functions behind one step of a check. An observer stands for its calls."""
+        found = _of_class(self._named[use.name] or self._storing[use.name], use.owner)
+        is_observer = use.owner == OBSERVERS
+        found = [each for each in found if (each.file == OBSERVERS) == is_observer]
+        seen = set(found)
+        for function in found:
+            if function.file == OBSERVERS:
+                found += [each for each in self._callees(function) if each not in seen]
+                seen.update(found)
+        return [each for each in found if each.file != OBSERVERS]
+
+    def depths(self, start: Iterable[Function]) -> dict[Function, int]:
+        """Return all that these functions lead to, each with the fewest calls that it takes."""
+        depths = dict.fromkeys(start, 0)
+        queue = list(depths)
+        for function in queue:
+            for callee in self._callees(function):
+                if callee not in depths and callee.file != OBSERVERS:
+                    depths[callee] = depths[function] + 1
+                    queue.append(callee)
+        return depths
+
+    def at(self, file: str, line: int) -> Function | None:
+        return next((each for each in self.functions
+                     if each.file == file and each.first <= line <= each.last), None)
+
+    def _callees(self, function: Function) -> list[Function]:
+        return [callee for name in function.uses for callee in _of_class(
+            self._named[name.removeprefix(".")], function.owner if name[0] == "." else "")]
+
+
+def _of_class(functions: list[Function], owner: str) -> list[Function]:
+    """Prefer the methods of this class. If it has none, they may be inherited."""
+    return [each for each in functions if owner and each.owner == owner] or functions

@@ -1,0 +1,69 @@
+"""Lists the functions in some files, and the names that each uses. It runs none of them."""
+import ast
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+MODULE = "<module>"
+
+
+class Function(Struct, frozen=True):
+    """A function or a method, with those that are nested in it. Or else a file's top level."""
+
+    file: str
+    owner: str  # Its class, if it has one.
+    name: str
+    first: int
+    last: int
+    size: int  # In statements.
+    uses: tuple[str, ...]  # A name that is read from `self` begins with a dot.
+    stores: tuple[str, ...]  # The attributes that it assigns.
+    whiles: tuple[tuple[int, int], ...]  # The first and last line of each `while` loop.
+
+    @property
+    def title(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
+
+def outline(files: dict[str, bytes]) -> list[Function]:
+    functions: list[Function] = []
+    for file, source in files.items():
+        try:
+            body = ast.parse(source).body
+        except (SyntaxError, ValueError, RecursionError):
+            continue  # The first gate tells of it.
+        functions += _defined_in(body, file, "")
+        if rest := [node for node in body if isinstance(node, (ast.If, ast.Expr, ast.For, ast.Try))
+                    and not isinstance(getattr(node, "value", None), ast.Constant)]:
+            functions.append(_describe(rest, file, "", MODULE))
+    return functions
+
+
+def _defined_in(body: list[ast.stmt], file: str, owner: str) -> Iterator[Function]:
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            yield from _defined_in(node.body, file, node.name)
+        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            yield _describe([node], file, owner, node.name)
+
+
+def _describe(body: "list[ast.stmt] | list[ast.If | ast.Expr | ast.For | ast.Try]", file: str,
+              owner: str, name: str) -> Function:
+    nodes = [node for statement in body for node in ast.walk(statement)]
+    types = {id(part) for node in nodes for field in ("annotation", "returns")
+             if (hint := getattr(node, field, None)) for part in ast.walk(hint)}
+    local = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    uses, stores = set(), set()
+    for node in nodes:
+        if isinstance(node, ast.Name) and node.id not in local and id(node) not in types:
+            uses.add(node.id)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            stores.add(node.attr)
+        elif isinstance(node, ast.Attribute):
+            is_own = isinstance(node.value, ast.Name) and node.value.id in ("self", "cls")
+            uses.add(f".{node.attr}" if is_own else node.attr)
+    return Function(file, owner, name, body[0].lineno, body[-1].end_lineno or 0,
+                    sum(isinstance(node, ast.stmt) for node in nodes),
+                    tuple(sorted(uses)), tuple(sorted(stores)),
+                    tuple((node.lineno, node.end_lineno or 0) for node in nodes
+                          if isinstance(node, ast.While)))
