@@ -29,11 +29,15 @@ UNRELATED_FAILURE = 0.01  # The chance that a check fails for some other fault.
 IF_RAISED_THERE = 5.0
 IF_LOOPING_THERE = 100.0
 SIZE = 1.0
+DEPTH = 0.5
+WORD = 2.0
+CTOR = 1.0
 
 
 class Evidence(NamedTuple):
     verdict: Verdict
     chances: dict[Function, float]  # That the check fails, if the fault is in that function.
+    leads: dict[Function, float]
 
 
 def blame(verdicts: Sequence[Verdict], student: StudentCode) -> None:
@@ -58,7 +62,7 @@ def _outline(student: StudentCode) -> list[Function]:
 
 
 def _assign(verdicts: Sequence[Verdict], graph: CallGraph) -> None:
-    evidence = [Evidence(verdict, _chances(verdict, graph)) for verdict in verdicts]
+    evidence = [_gather(verdict, graph) for verdict in verdicts]
     passed = [each for each in evidence if each.verdict.outcome.passed]
     failed = sorted((each for each in evidence if each.verdict.outcome.status == "failed"
                      and each.chances), key=lambda each: each.verdict.check.hidden)
@@ -74,16 +78,18 @@ def _assign(verdicts: Sequence[Verdict], graph: CallGraph) -> None:
         verdict.outcome.cause = causes.get(verdict.outcome.cause, verdict.outcome.cause)
 
 
-def _chances(verdict: Verdict, graph: CallGraph) -> dict[Function, float]:
+def _gather(verdict: Verdict, graph: CallGraph) -> Evidence:
     steps = [found for use in verdict.uses if (found := graph.called_by(use))]
     depths = graph.depths(function for step in steps for function in step)
+    for function in graph.implied_by(depths):
+        depths.setdefault(function, 2)
     for place in verdict.failure.calls if verdict.failure else []:
-        if function := graph.at(place.file, place.line):
-            depths.setdefault(function, 1)
+        if raised_in := graph.at(place.file, place.line):
+            depths.setdefault(raised_in, 1)
     last = graph.depths(steps[-1] if steps else [])
     title, hint = (set(re.findall(r"\w+", text))
                    for text in (verdict.check.title, verdict.check.details.hint))
-    chances = {}
+    chances, leads = {}, {}
     for function, depth in depths.items():
         if "NotImplementedError" not in function.uses:
             odds = math.prod([ODDS, PER_CALL_BETWEEN ** min(depth, 5),
@@ -91,12 +97,22 @@ def _chances(verdict: Verdict, graph: CallGraph) -> dict[Function, float]:
                               IF_IN_TITLE if function.name in title else 1,
                               IF_IN_HINT if function.name in hint else 1])
             chances[function] = odds / (1 + odds)
-    return chances
+            leads[function] = math.prod([function.size ** SIZE, DEPTH ** min(depth, 5),
+                                         WORD ** len(_shared(function, title | hint)),
+                                         CTOR if function.name == "__init__" else 1,
+                                         _from_traceback(function, verdict.failure)])
+    return Evidence(verdict, chances, leads)
+
+
+def _shared(function: Function, words: set[str]) -> set[str]:
+    def stems(names):
+        return {part[:5] for name in names for part in re.findall("[a-z]{4,}", name.lower())}
+    return stems([function.name]) & stems(words)
 
 
 def _fit(function: Function, failed: list[Evidence], passed: list[Evidence]) -> float:
     """Return the logarithm of how likely these outcomes are, if the fault is in this function."""
-    factors = [function.size ** SIZE, _from_traceback(function, failed[0].verdict.failure),
+    factors = [failed[0].leads[function],
                *(1 + each.chances.get(function, 0) / UNRELATED_FAILURE for each in failed),
                *(1 - each.chances.get(function, 0) for each in passed)]
     return sum(map(math.log, factors))

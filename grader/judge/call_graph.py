@@ -7,6 +7,7 @@ from grader.sandbox.guest.outline import MODULE, Function
 from grader.sandbox.guest.server import OBSERVERS
 
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
+IMPLIED = ("__eq__", "__hash__")  # Lists, sets and dicts call these without naming them.
 
 
 class CallGraph:
@@ -20,6 +21,8 @@ class CallGraph:
                 function)
             if function.name in CONSTRUCTORS:
                 self._named[function.owner].append(function)
+            if function.name == "__eq__":
+                self._named["__ne__"].append(function)
             for attribute in function.stores:
                 self._storing[attribute].append(function)
 
@@ -45,6 +48,10 @@ class CallGraph:
                     depths[callee] = depths[function] + 1
                     queue.append(callee)
         return depths
+
+    def implied_by(self, functions: Iterable[Function]) -> list[Function]:
+        owners = {each.owner for each in functions}
+        return [each for name in IMPLIED for each in self._named[name] if each.owner in owners]
 
     def at(self, file: str, line: int) -> Function | None:
         return next((each for each in self.functions

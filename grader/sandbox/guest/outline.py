@@ -15,7 +15,7 @@ class Function(Struct, frozen=True):
     name: str
     first: int
     last: int
-    size: int  # In statements.
+    size: int  # In expressions.
     uses: tuple[str, ...]  # A name that is read from `self` begins with a dot.
     stores: tuple[str, ...]  # The attributes that it assigns.
     whiles: tuple[tuple[int, int], ...]  # The first and last line of each `while` loop.
@@ -52,6 +52,8 @@ def _describe(body: "list[ast.stmt] | list[ast.If | ast.Expr | ast.For | ast.Try
     nodes = [node for statement in body for node in ast.walk(statement)]
     types = {id(part) for node in nodes for field in ("annotation", "returns")
              if (hint := getattr(node, field, None)) for part in ast.walk(hint)}
+    types |= {id(part) for node in nodes if isinstance(node, ast.Call)
+              and getattr(node.func, "id", "") == "isinstance" for part in ast.walk(node)}
     local = {node.arg for node in nodes if isinstance(node, ast.arg)}
     uses, stores = set(), set()
     for node in nodes:
@@ -63,7 +65,7 @@ def _describe(body: "list[ast.stmt] | list[ast.If | ast.Expr | ast.For | ast.Try
             is_own = isinstance(node.value, ast.Name) and node.value.id in ("self", "cls")
             uses.add(f".{node.attr}" if is_own else node.attr)
     return Function(file, owner, name, body[0].lineno, body[-1].end_lineno or 0,
-                    sum(isinstance(node, ast.stmt) for node in nodes),
+                    1 + sum(isinstance(node, ast.expr) and id(node) not in types for node in nodes),
                     tuple(sorted(uses)), tuple(sorted(stores)),
                     tuple((node.lineno, node.end_lineno or 0) for node in nodes
                           if isinstance(node, ast.While)))
