@@ -7,7 +7,7 @@ hash := \#
 # A path stays one word for the shell, whatever it holds. A leading ~/ still means home.
 quote = $(if $(filter ~/%,$(firstword $(value $1))),"$$HOME"/"$${$1_TEXT$(hash)\~/}","$$$1_TEXT")
 option = $(if $(value $2),$1 $(call quote,$2))
-PATHS := SUBMISSION CLASS OUT ROSTER COLUMN ADJUST JSON MIN_SCORE
+PATHS := SUBMISSION CLASS OUT ROSTER COLUMN ADJUST JSON MIN_SCORE CHECK
 $(foreach name,$(PATHS),$(eval export $(name)_TEXT = $$(value $(name)))$(eval unexport $(name)))
 comma := ,
 PARTS = $(addprefix --part ,$(subst $(comma), ,$(PART)))
@@ -27,7 +27,8 @@ ifdef CLASS
 		$(TRUSTED) $(call option,--roster,ROSTER) $(call option,--column,COLUMN) "$$@"
 else
 	@$(BIN)/slm grade $(call option,,SUBMISSION) $(PARTS) $(TRUSTED) \
-		$(call option,--json,JSON) $(call option,--min-score,MIN_SCORE)
+		$(call option,--json,JSON) $(call option,--min-score,MIN_SCORE) \
+		$(call option,--check,CHECK) $(if $(PDB),--pdb)
 endif
 
 format: $(READY)

@@ -81,7 +81,8 @@ def test_junit_has_every_check_and_each_failures_hint(work):
     assert 0 < int(root.get("failures")) == sum(not check["passed"] for check in checks)
     for case, check in zip(cases, checks):
         text = case.findtext("failure")
-        assert text is None if check["passed"] else check["message"] in text
+        assert text is None if check["passed"] else (
+            check["message"] in text or text.startswith("The same cause as"))
         assert check["hint"] in (text or "")
 
 

@@ -28,7 +28,8 @@ def test_the_starter_passes_the_gates_and_is_told_of_each_stub_once():
     graded = Graded(ROOT / "starter")
     assert (graded.score, failed_gates(graded), failed_gates(graded, "b")) == (0, [], [])
     assert graded.screen.count("Tokenizer.get_tokens_from_line is not written yet") == 1
-    assert graded.screen.count("WordNode.__init__ is not written yet") == 1
+    assert graded.screen.count("SmallLanguageModel.__init__ is not written yet") == 1
+    assert graded.screen.count("not started") == 2 and "FAIL" not in graded.screen
     assert all(check["hint"] for check in graded.failures())
 
 
@@ -92,7 +93,9 @@ def test_a_failed_gate_gives_0_with_file_and_line(work, file, old, new, gate, to
     edit(work / file, old, new)
     graded = Graded(work, "--part", "a")
     fault, = graded.failures(gate)
-    assert graded.score == 0 < graded.part()["score_with_gates_mended"]
+    is_known = gate == "style"  # Any other gate keeps some checks from running as they would.
+    assert graded.score == 0 and ("would earn" in graded.screen) == is_known
+    assert (graded.part()["score_with_gates_mended"] > 0) == is_known
     assert told in fault["message"] and f"{file}:{fault['line']}" in graded.screen
     assert graded.report["max_score"] == points("a")
 

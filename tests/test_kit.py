@@ -210,7 +210,7 @@ def test_my_texts():
     for name in ("mine.txt", "test_files/also_mine.txt"):
         assert Tokenizer.get_tokens_from_file(name) == ["hoot"]''')
     (work / ".tokenizer.py.swp").write_text("swap")
-    assert "No required file" in slm("pack", cwd=solved).stdout
+    assert "nothing has failed" in slm("pack", cwd=solved).stdout
     names = names_in(solved / "submission.zip")
     assert [name for name in names if "mine" in name or "swp" in name or "story" in name] == [
         "mine.txt", "test_files/also_mine.txt"]
@@ -227,9 +227,25 @@ def test_pack_names_what_is_missing_or_in_doubt(solved):
     (solved / "starter/test_word_node.py").unlink()
     (solved / "starter/tokenizer (1).py").write_text("# another try\n")
     run = slm("pack", cwd=solved)
-    assert run.returncode == 2 and "No required file" not in run.stdout
+    assert run.returncode == 2 and "Part a: 0/" in run.stdout
     assert "Part a: test_word_node.py is missing." in run.stderr
     assert "tokenizer (1).py could be tokenizer.py" in run.stderr
+
+
+def test_pack_takes_one_parts_files_and_warns_of_an_untouched_essay(tmp_path):
+    kit = unpacked(tmp_path / "kit", "--part", "e", "--part", "f")
+    essay = kit / "starter/analysis.md"
+    essay.write_bytes(essay.read_bytes().replace(b"\n", b"\r\n"))
+    printed = slm("pack", "--part", "e", cwd=kit).stdout
+    assert "Warning: analysis.md is still" in printed and "Part e: 0/" in printed
+    assert names_in(kit / "submission-e.zip") == ["analysis.md", "trigram_story.py"]
+    append(essay, "Six books give more choices than two.")
+    assert "Warning" not in slm("pack", "--part", "e", cwd=kit).stdout
+
+
+def test_first_report_is_short_and_round(untouched):
+    screen = Graded(cwd=untouched).screen
+    assert len(screen.splitlines()) < 15 and not re.search(r"\d\.\d", screen)
 
 
 def test_notebook_is_handed_in_as_a_notebook(tmp_path):

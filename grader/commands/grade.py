@@ -24,6 +24,8 @@ IN_KIT = not Path(__file__).with_name("kit.py").exists()  # Its help omits the s
               help="Which submission of one --part this is.")
 @click.option("--min-score", type=float, metavar="X", help="Exit with 1 below this score.")
 @click.option("--watch", is_flag=True, help="Grade again on every save, until Ctrl-C.")
+@click.option("--check", metavar="NAME", help="Run one public check, and show all its calls.")
+@click.option("--pdb", is_flag=True, help="With --check, stop in your own code in the debugger.")
 @click.option("--test-strength", is_flag=True,
               help="Plant small bugs, and show those that the tests miss.")
 @click.option("--reveal", is_flag=True, hidden=IN_KIT,
@@ -31,8 +33,9 @@ IN_KIT = not Path(__file__).with_name("kit.py").exists()  # Its help omits the s
 @options.trust
 def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path | None,
         submission_number: int | None, min_score: float | None, watch: bool, test_strength: bool,
-        reveal: bool, trust: bool) -> None:
+        reveal: bool, trust: bool, check: str | None, pdb: bool) -> None:
     """Grade one folder or archive. The default PATH is named in course.toml."""
+    is_debugged = "pydevd" in sys.modules or "bdb" in sys.modules  # Before pytest imports bdb.
     from grader.course import find_course
     from grader.grading import Grader, Progress
     from grader.read.submission import Submission, read_submission
@@ -47,8 +50,17 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     if watch and min_score is not None:
         raise UsageError("--min-score sets the exit code of one grading, so it cannot --watch.")
     path = course.submission(path)
+    if check is not None:
+        if watch or json or junit or test_strength or min_score is not None or submission_number:
+            raise UsageError("--check gives no score, so it goes only with --part and --pdb.")
+        from grader.single_check import run_check
+        return run_check(check, path, course, part_ids, trust, pdb, is_debugged)
+    if pdb:
+        raise UsageError("--pdb needs --check NAME. The report tells the name of a failed check.")
+    # A kit holds one student's work, so a zip in it is theirs as much as a folder is.
+    is_own = course.owns(path) or IN_KIT and path.resolve().is_relative_to(course.root)
     submission = read_submission(path, course, refuse_class=True)
-    with Grader(course, part_ids, trust or course.owns(path)) as grader:
+    with Grader(course, part_ids, trust or is_own) as grader:
         def grade(work: Submission, progress: Progress | None = None) -> "Report":
             report = grader.grade(work, reveal, progress, test_strength)
             numbers = {part_ids[0]: submission_number} if submission_number else {}

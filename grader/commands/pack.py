@@ -10,13 +10,16 @@ from grader.errors import UsageError
 @click.command()
 @options.submission
 @options.parts
-def run(path: Path | None, part: tuple[str, ...]) -> None:
-    """Zip your work to hand in, and name anything missing."""
+@options.trust
+def run(path: Path | None, part: tuple[str, ...], trust: bool) -> None:
+    """Zip your work to hand in, and grade the zip as the staff will."""
     from grader.course import find_course
-    from grader.pack.hand_in import files_to_hand_in, gaps
+    from grader.grading import Grader
+    from grader.pack.hand_in import files_to_hand_in, gaps, untouched_essays
     from grader.pack.zips import write_zip
     from grader.read.submission import read_submission
     from grader.record import plain
+    from grader.report.terminal import print_summary
 
     course = find_course(path)
     part_ids, path = course.choose(part), course.submission(path).resolve()
@@ -36,10 +39,22 @@ def run(path: Path | None, part: tuple[str, ...]) -> None:
         print(f"  {plain(name)}{'  (still has a stub)' if has_stub else ''}")
     for note in submission.notes:
         print(f"Note: {note}", flush=True)
+    packed = read_submission(out, course)
+    try:
+        with Grader(course, part_ids, trust or course.owns(path)) as grader:
+            report = grader.grade(packed)
+    except UsageError as error:  # The zip can be handed in all the same.
+        print(f"\nThe zip is not graded. {error}")
+    else:
+        print("\nThe zip, graded as the staff will grade it:", flush=True)
+        print_summary(report)
+    print()
+    for name in untouched_essays(packed, course, part_ids):
+        print(f"Warning: {name} is still as the starter had it, so it will earn nothing.")
     if missing:
         raise UsageError("\n  ".join(["The zip is not complete. Mend this, and pack again:",
                                       *map(plain, missing)]))
-    print("No required file is missing. Compare the list with the handout, then upload the zip.")
+    print("Nothing has been sent: you upload the zip yourself.")
     if not part and len(part_ids) > 1:
         print(f"It holds parts {', '.join(part_ids)}, and counts as a submission of each. "
               f"For one alone: make submit PART={part_ids[0]}")

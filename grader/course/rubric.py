@@ -44,6 +44,7 @@ class Manual(Rule, tag="manual", kw_only=True, frozen=True):
     """Marked by the instructor, who reads the file."""
 
     file: str
+    untouched: str = ""  # In a kit, the fingerprint of the starter's file.
 
 
 class Withheld(Table, kw_only=True, frozen=True):

@@ -9,41 +9,42 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from grader.judge.call_graph import CallGraph
+from grader.judge.call_graph import CONSTRUCTORS, CallGraph
 from grader.judge.official import Verdict
 from grader.judge.student import StudentCode
-from grader.sandbox.guest.outline import MODULE, Function
+from grader.sandbox.guest.outline import MODULE, Function, stems
 from grader.sandbox.guest.server import OBSERVERS
 from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import Failure, StudentError
 
 OUTLINE_SECONDS = 5
 MAX_FUNCTIONS = 2000  # Past this, the search would take long, and no function is named.
-# The odds that a check notices a fault in a function start here, and are multiplied as follows.
+# The chance that a check fails, if the fault is in a function that it reaches. The odds are
+# doubled for the function that it called last, and for one that its hint names.
 ODDS = 0.1
-IF_LAST_CALLED = 3.0
-IF_IN_TITLE = 3.0
-IF_IN_HINT = 2.0
-PER_CALL_BETWEEN = 0.7
-UNRELATED_FAILURE = 0.01  # The chance that a check fails for some other fault.
+UNRELATED_FAILURE = 0.01  # The chance that it fails for some other fault.
+PASS_WEIGHT = 0.5  # Checks are alike, so each further pass says less than it seems to.
+# A function is suspect in proportion to its size, multiplied as follows.
+PER_CALL_BETWEEN = 0.5
+PER_WORD_OF_THE_HINT = 1.5  # For a word that no other function has. Common words count less.
+IF_CONSTRUCTOR = 0.5
+IF_FROM_ANOTHER_PART = 0.005
+IF_SEEN_THROUGH_A_GETTER = 0.3
+IF_IT_GAVE_THE_WRONG_TYPE = 10.0
 IF_RAISED_THERE = 5.0
 IF_LOOPING_THERE = 100.0
-SIZE = 1.0
-DEPTH = 0.5
-WORD = 2.0
-CTOR = 1.0
 
 
 class Evidence(NamedTuple):
     verdict: Verdict
+    depths: dict[Function, int]  # How many calls lie between the check and each function.
     chances: dict[Function, float]  # That the check fails, if the fault is in that function.
-    leads: dict[Function, float]
 
 
 def blame(verdicts: Sequence[Verdict], student: StudentCode) -> None:
     """Give the failed checks their function, line and cause. Right code costs no time here."""
     if any(verdict.outcome.status == "failed" and verdict.uses for verdict in verdicts):
-        _assign(verdicts, CallGraph(_outline(student)))
+        _assign(verdicts, CallGraph(_outline(student)), student.checks.rubric.files)
 
 
 def _outline(student: StudentCode) -> list[Function]:
@@ -61,14 +62,15 @@ def _outline(student: StudentCode) -> list[Function]:
     return functions if len(functions) <= MAX_FUNCTIONS else []
 
 
-def _assign(verdicts: Sequence[Verdict], graph: CallGraph) -> None:
+def _assign(verdicts: Sequence[Verdict], graph: CallGraph, own_files: Sequence[str]) -> None:
     evidence = [_gather(verdict, graph) for verdict in verdicts]
     passed = [each for each in evidence if each.verdict.outcome.passed]
     failed = sorted((each for each in evidence if each.verdict.outcome.status == "failed"
                      and each.chances), key=lambda each: each.verdict.check.hidden)
     causes = {}
     while failed:
-        suspect = max(failed[0].chances, key=lambda function: _fit(function, failed, passed))
+        suspect = max(failed[0].chances, key=lambda function: _fit(function, failed, passed, graph)
+                      + math.log(_suspicion(function, failed[0], graph, own_files)))
         for each in failed:
             if suspect in each.chances:
                 causes[each.verdict.outcome.cause] = f"{suspect.file}: {suspect.title}"
@@ -87,35 +89,41 @@ def _gather(verdict: Verdict, graph: CallGraph) -> Evidence:
         if raised_in := graph.at(place.file, place.line):
             depths.setdefault(raised_in, 1)
     last = graph.depths(steps[-1] if steps else [])
-    title, hint = (set(re.findall(r"\w+", text))
-                   for text in (verdict.check.title, verdict.check.details.hint))
-    chances, leads = {}, {}
-    for function, depth in depths.items():
-        if "NotImplementedError" not in function.uses:
-            odds = math.prod([ODDS, PER_CALL_BETWEEN ** min(depth, 5),
-                              IF_LAST_CALLED if function in last else 1,
-                              IF_IN_TITLE if function.name in title else 1,
-                              IF_IN_HINT if function.name in hint else 1])
-            chances[function] = odds / (1 + odds)
-            leads[function] = math.prod([function.size ** SIZE, DEPTH ** min(depth, 5),
-                                         WORD ** len(_shared(function, title | hint)),
-                                         CTOR if function.name == "__init__" else 1,
-                                         _from_traceback(function, verdict.failure)])
-    return Evidence(verdict, chances, leads)
+    named = set(re.findall(r"\w+", verdict.check.details.hint))
+    odds = {function: ODDS * 2 ** ((function in last) + (function.name in named))
+            for function in depths if "NotImplementedError" not in function.uses}
+    return Evidence(verdict, depths, {function: each / (1 + each)
+                                      for function, each in odds.items()})
 
 
-def _shared(function: Function, words: set[str]) -> set[str]:
-    def stems(names):
-        return {part[:5] for name in names for part in re.findall("[a-z]{4,}", name.lower())}
-    return stems([function.name]) & stems(words)
+def _suspicion(function: Function, first: Evidence, graph: CallGraph,
+               own_files: Sequence[str]) -> float:
+    """Return how suspect a function is, going by the first failure alone."""
+    shared = function.words & stems(first.verdict.check.details.hint)
+    gave_it = first.verdict.is_wrong_type and function.name in (
+        use.name for use in first.verdict.uses[-1:])
+    return math.prod([function.size, PER_CALL_BETWEEN ** min(first.depths[function], 5),
+                      PER_WORD_OF_THE_HINT ** math.fsum(1 / graph.spread[word] for word in shared),
+                      IF_IT_GAVE_THE_WRONG_TYPE if gave_it else 1,
+                      IF_CONSTRUCTOR if function.name in CONSTRUCTORS else 1,
+                      1 if function.file in own_files else IF_FROM_ANOTHER_PART,
+                      _from_traceback(function, first.verdict.failure)])
 
 
-def _fit(function: Function, failed: list[Evidence], passed: list[Evidence]) -> float:
-    """Return the logarithm of how likely these outcomes are, if the fault is in this function."""
-    factors = [failed[0].leads[function],
-               *(1 + each.chances.get(function, 0) / UNRELATED_FAILURE for each in failed),
-               *(1 - each.chances.get(function, 0) for each in passed)]
-    return sum(map(math.log, factors))
+def _fit(function: Function, failed: list[Evidence], passed: list[Evidence],
+         graph: CallGraph) -> float:
+    """Return the logarithm of how likely the outcomes are, if the fault is in this function."""
+    def seen_through(getter: Function) -> float:
+        def chance(check: Evidence) -> float:
+            return check.chances.get(getter, 0) if function in check.chances else 0
+
+        return (sum(math.log(1 + chance(check) / UNRELATED_FAILURE) for check in failed)
+                + sum(math.log(1 - chance(check)) for check in passed) * PASS_WEIGHT)
+
+    # A method that stores the wrong thing fails only the checks that go on to read it.
+    return max([seen_through(function),
+                *(seen_through(getter) + math.log(IF_SEEN_THROUGH_A_GETTER)
+                  for getter in graph.getters_after(function) if getter in failed[0].chances)])
 
 
 def _from_traceback(function: Function, failure: Failure | None) -> float:

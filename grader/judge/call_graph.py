@@ -1,5 +1,5 @@
 """Which of the student's functions a check can reach, going by the names in their code."""
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from grader.judge.transcript import Use
@@ -14,6 +14,8 @@ class CallGraph:
     def __init__(self, functions: Sequence[Function]) -> None:
         """The part's observers are among the functions, with OBSERVERS as their file."""
         self.functions = functions
+        self.spread = Counter(word for function in functions if function.file != OBSERVERS
+                              for word in function.words)  # How many functions have each word.
         self._named: dict[str, list[Function]] = defaultdict(list)
         self._storing: dict[str, list[Function]] = defaultdict(list)
         for function in functions:
@@ -53,13 +55,31 @@ class CallGraph:
         owners = {each.owner for each in functions}
         return [each for name in IMPLIED for each in self._named[name] if each.owner in owners]
 
+    def getters_after(self, function: Function) -> list[Function]:
+        """Return the methods that read what a method, which itself returns nothing, has stored."""
+        if function.returns or not function.owner:
+            return []
+        state = self._state_of(function)
+        return [each for each in self.functions if each.returns and each.owner == function.owner
+                and state & self._state_of(each)]
+
+    def _state_of(self, method: Function) -> set[str]:
+        return {name for each in self.depths([method]) if each.owner == method.owner
+                for name in (*each.uses, *(f".{stored}" for stored in each.stores))
+                if name[0] == "." and not self._named[name[1:]]}
+
     def at(self, file: str, line: int) -> Function | None:
         return next((each for each in self.functions
                      if each.file == file and each.first <= line <= each.last), None)
 
     def _callees(self, function: Function) -> list[Function]:
-        return [callee for name in function.uses for callee in _of_class(
-            self._named[name.removeprefix(".")], function.owner if name[0] == "." else "")]
+        callees = []
+        for name in function.uses:
+            found = _of_class(self._named[name.removeprefix(".")],
+                              function.owner if name[0] == "." else "")
+            callees += [each for each in found
+                        if each.file == function.file and not each.owner] or found
+        return callees
 
 
 def _of_class(functions: list[Function], owner: str) -> list[Function]:

@@ -6,14 +6,18 @@ from typing import Any
 import pytest
 
 from grader.judge.asserts import MismatchError
+from grader.judge.printer import Printer
 from grader.judge.student import StudentCode
-from grader.judge.transcript import Printer
+from grader.judge.transcript import KEPT_STEPS, KEPT_TEXT
+from grader.record import plain
 from grader.sandbox.guest.failure import ADDRESS
 from grader.sandbox.guest.remote.link import Handle
 from grader.sandbox.guest.remote.proxies import Proxy
 from grader.sandbox.guest.remote.values import is_plain
 
 MAX_CALLS = 8
+CUT = "# Some calls or values are cut short here. --check prints them whole."
+NOT_WHOLE = "# Not all that this check does can be written down. Add --pdb to step through it."
 NO_RETURN = "A function gives None when it ends without a return. Printing is not returning."
 WRONG_KIND = "This is not the kind of value that the handout asks for."
 NOT_RAISED = re.compile(r"DID NOT RAISE\W*(?:class '(?:\w+\.)*)?(\w+)|(\w+) not raised")
@@ -24,15 +28,39 @@ def explain(error: BaseException, student: StudentCode) -> str:
     failure = student.failure_behind(error)
     if failure and failure.is_stub:
         return failure.summary()
-    printer = Printer(student.link, _variables(error, student))
-    calls = printer.lines(list(student.transcript.steps))
-    lines = _labelled("call", calls[-MAX_CALLS:])
+    variables, steps = _variables(error, student), list(student.transcript.steps)
+    printer = Printer(student, variables)
+    calls = printer.lines(steps)
+    lines = _labelled("set-up", printer.imports()) + _labelled("call", calls[-MAX_CALLS:])
+    if calls[-MAX_CALLS:] != Printer(student, variables, whole=True).lines(steps):
+        lines.append(f"{'':<10}{CUT}")
     lines += (failure.explain(student.files).splitlines() if failure
               else _outcome(_as_mismatch(error) or error, student, printer))
-    lines += _labelled("printed", student.transcript.printed.strip().splitlines()[-3:])
-    # Without the folder and addresses, the same failure reads the same on every run.
+    lines += _labelled("printed", _last_printed(student.transcript.printed))
+    return _without_places(lines, student)
+
+
+def script(student: StudentCode) -> str:
+    """Return all the calls of the check that has just failed, as a program."""
+    assert student.error
+    steps = list(student.transcript.steps)
+    printer = Printer(student, _variables(student.error, student), whole=True)
+    calls = printer.lines(steps)
+    if len(steps) == KEPT_STEPS or printer.has_unnamed:
+        calls.insert(0, NOT_WHOLE)
+    text = _without_places([*printer.imports(), *calls], student)
+    return plain(text, len(text))
+
+
+def _without_places(lines: list[str], student: StudentCode) -> str:
+    """Without the folder and addresses, the same failure reads the same on every run."""
     text = "\n".join(lines).replace(student.folder, ".").replace(student.link.sandbox.folder, "..")
     return ADDRESS.sub("", text)
+
+
+def _last_printed(text: str) -> list[str]:
+    lines = text.strip().splitlines()
+    return ["[the start is cut]"] + lines[-3:] if lines[3:] or len(text) >= KEPT_TEXT else lines
 
 
 def _variables(error: BaseException, student: StudentCode) -> dict[Handle, str]:

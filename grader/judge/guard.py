@@ -35,7 +35,7 @@ def install() -> None:
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event not in EVENTS or not RUNNING:
+    if event not in EVENTS or not RUNNING or not RUNNING[-1].is_sandboxed:
         return
     student = RUNNING[-1]
     surroundings = student.link.surroundings

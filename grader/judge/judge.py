@@ -10,6 +10,7 @@ from grader.judge.control import Control
 from grader.judge.for_staff import revealed_failure
 from grader.judge.gates import check_interface, load_modules
 from grader.judge.official import Verdict, run_checks
+from grader.judge.one_check import ids_of
 from grader.judge.student import StudentCode
 from grader.judge.suite import Suite
 from grader.record import Check, Revealed
@@ -52,6 +53,9 @@ class Judge:
                         if until_failure and verdict.outcome.status == "failed":
                             break
             self.control.rule_out_the_checks(part_id, verdicts)
+            ids = ids_of(self.suite.of_part(part_id))
+            for verdict in verdicts:
+                verdict.outcome.id = ids.get(verdict.check, "")
             if not until_failure:
                 blame(verdicts, student)
             outcomes[part_id] = dict(by_criterion)

@@ -33,9 +33,12 @@ class Notebooks:
         checks += [check for part in (revealed or {}).values() for criterion in part.values()
                    for check in criterion.values()]
         for check in checks:
-            for name in self._origins:
-                self._point(check, name)
+            self.point(check)
         return report
+
+    def point(self, check: Check) -> None:
+        for name in self._origins:
+            self._point(check, name)
 
     def in_cells(self, message: str) -> str:
         """Turn each module's line that a message names into its notebook's cell and line."""
@@ -57,8 +60,10 @@ class Notebooks:
         message = self.in_cells(check.message)
         if check.file == name:
             # A stub's message stays as it is, so that the report can tell it once.
-            if check.status == "failed" and check.line and notebook not in message:
+            if check.status == "failed" and check.line and (
+                    check.function or notebook not in message):
                 message += f"\n{'look at:':<10}{self._place(name, check.line)}"
+                message = message.strip() + (f", in {check.function}" if check.function else "")
             if "NameError" in message:
                 check.hint = UNDEFINED
             check.file, check.line = notebook, None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from grader.errors import GraderError
+from grader.judge.asserts import MismatchError
 from grader.judge.explain import explain
 from grader.judge.live import LiveChecks
 from grader.judge.session import Pytest
@@ -25,7 +26,9 @@ class Verdict(NamedTuple):
     outcome: Check
     doubt: str = ""  # An error that arose in the check's own code, perhaps from a wrong answer.
     uses: Sequence[Use] = ()
-    failure: Failure | None = None  # Never that of a hidden check, whose inputs it could carry.
+    # Neither of these is given for a hidden check, as they could carry its inputs.
+    failure: Failure | None = None
+    is_wrong_type: bool = False
 
 
 def run_checks(checks: Iterable[OfficialCheck], runner: Pytest,
@@ -92,7 +95,12 @@ def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdic
     _record_failure(error, failure, outcome, student)
     if outcome.status == "failed":
         outcome.cause = f"{check.details.criterion}: {check.title}"
-    return Verdict(check, outcome, doubt, uses, failure if student.shows_inputs else None)
+    if not student.shows_inputs:
+        return Verdict(check, outcome, doubt, uses)
+    is_wrong_type = bool(doubt and not failure)  # The check could not go on with the answer.
+    if isinstance(error, MismatchError) and error.symbol in ("==", "is"):
+        is_wrong_type = type(error.left) is not type(error.right)
+    return Verdict(check, outcome, doubt, uses, failure, is_wrong_type)
 
 
 def _is_clearly_the_students(error: BaseException, failure: Failure | None) -> bool:

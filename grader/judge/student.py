@@ -31,6 +31,8 @@ class NotRunError(Exception):
 
 
 class StudentCode:
+    is_sandboxed = True  # It is not under a debugger, where the code is the user's own.
+
     def __init__(self, sandboxes: Sandboxes, course: Course, checks: PartChecks,
                  files: Mapping[str, bytes], reveal: bool = False) -> None:
         self.policy, self.checks, self.files, self.reveal = course.policy, checks, files, reveal

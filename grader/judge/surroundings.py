@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 IN_SANDBOX = "grader.sandbox.guest.patches"
 DOTTED_TEXT = re.compile(r"""["']((?:\w+\.)+)\w+["']""")  # As in patch("time.sleep").
 PATCHED_OBJECT = re.compile(r"(?:patch\.\w+|setattr)\(\s*([\w.]+)")
-SHOWN_BYTES = 2000
 NOTHING_TO_LIFT = nullcontext()
 _STALE = object()
 
@@ -125,7 +124,7 @@ class Surroundings:
     def _show_file(self, path: str) -> None:
         # On Windows, a file on another drive has no relative path.
         with suppress(OSError, ValueError), self.patches_lifted(), open(path, "rb") as file:
-            self._link.student.transcript.add_file(os.path.relpath(path), file.read(SHOWN_BYTES))
+            self._link.student.transcript.add_file(os.path.relpath(path), file.read())
 
     def _watch(self, owner: Any) -> None:
         if _library_of(owner):

@@ -7,14 +7,15 @@ from string import Template
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.course import Course
-from grader.course.rubric import Rubric, Withheld
+from grader.course.rubric import Manual, Rubric, Withheld
 from grader.judge.part_checks import is_hidden
 from grader.judge.suite import Suite
 from grader.pack.contents import add_ons_of, checks_folder, course_files, files_in, pyproject
+from grader.pack.hand_in import fingerprint, owners_of
 from grader.pack.zips import Files, read
-from grader.read.names import meant_as
 
 TEMPLATES = Path(__file__).with_name("template")
 WORK = "starter"
@@ -72,27 +73,20 @@ def _rubrics(course: Course, part_ids: Sequence[str]) -> Files:
                              criterion=check.details.criterion)
                     for check in suite.of_part(part_id) if check.hidden]
         public = [name for name in rubric.checks if not is_hidden(name)]
-        files[f"assignment/{part_id}/rubric.toml"] = msgspec.toml.encode(
-            msgspec.structs.replace(rubric, checks=public, withheld=rubric.withheld + withheld))
+        # The student writes over the starter's essay, so only this can tell that they have not.
+        criteria = {name: replace(rule, untouched=fingerprint(read(course.starter / rule.file)))
+                    if isinstance(rule, Manual) and (course.starter / rule.file).is_file() else rule
+                    for name, rule in rubric.criteria.items()}
+        files[f"assignment/{part_id}/rubric.toml"] = msgspec.toml.encode(replace(
+            rubric, checks=public, criteria=criteria, withheld=rubric.withheld + withheld))
     return files
 
 
 def _starter(course: Course, part_ids: Sequence[str]) -> Files:
     """Leave out each file that belongs only to parts that are off."""
     return {name: content for name, content in files_in(course.starter, WORK).items()
-            if not (owners := _owners(name.removeprefix(f"{WORK}/"), course))
+            if not (owners := owners_of(name.removeprefix(f"{WORK}/"), course))
             or owners & {*part_ids}}
-
-
-def _owners(name: str, course: Course) -> set[str]:
-    """Return the parts whose rubrics name a file, or else those whose handouts do."""
-    by_rubric = set()
-    for part_id, rubric in course.rubrics.items():
-        patterns = sum(rubric.aliases.values(), rubric.needed + rubric.given)
-        if any(meant_as(name, {pattern: pattern}) for pattern in patterns):
-            by_rubric.add(part_id)
-    return by_rubric or {path.parent.name for path in course.root.glob("assignment/*/handout.md")
-                         if Path(name).name.encode() in read(path)}
 
 
 class Target(NamedTuple):

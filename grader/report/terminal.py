@@ -1,6 +1,6 @@
 """The report in a terminal: the score, the first thing to fix, then each part."""
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
@@ -9,7 +9,8 @@ from rich.text import Text
 from grader.causes import Cause, group_by_cause
 from grader.record import Check, Criterion, Part, Report
 from grader.report.strength import strength_lines
-from grader.report.text import cost_of, hidden_mark, once_mended, others_of, place_of, points_of
+from grader.report.text import (cost_of, hidden_mark, once_mended, others_of, place_of, points_of,
+                                standing)
 
 MAX_IN_FULL = 5  # Per criterion. Further public failures are listed by title.
 UNWRAPPED = 10_000  # Columns. A log keeps each line whole, so that it can be searched.
@@ -17,12 +18,38 @@ MARKS = {"passed": ("ok  ", "green"), "failed": ("FAIL", "bold red"), "pending":
 
 
 def print_report(report: Report, console: Console | None = None) -> None:
-    console = console or Console(highlight=False)
+    _print(_lines(report), console or Console(highlight=False))
+
+
+def print_summary(report: Report) -> None:
+    """Print the score of each part, and the first thing to fix."""
+    found = first_to_fix(report)
+    _print([headline(report), *(Text(f"  Part {part.id}: {standing(part)}{_to_mark(part)}")
+                                for part in report.parts),
+            *(next_step("Fix this first", *found) if found else [])], Console(highlight=False))
+
+
+def _to_mark(part: Part) -> str:
+    points = sum(each.max_score for each in part.criteria if each.manual)
+    return f" ({points:g} of the points are marked by hand, later)" if points else ""
+
+
+def print_check(check: Check, script: str) -> None:
+    """Print how one check went. Its calls start at the margin and stay whole, to be pasted."""
+    mark = MARKS["passed" if check.passed else "failed"]
+    console = Console(highlight=False)
+    _print([Text.assemble(mark, " ", (check.name, "bold")), *details(check, 2)], console)
+    if script:
+        console.print(Text("\n# All the calls, to paste into Python in the folder of your files:",
+                           "dim"), Text(script), sep="\n", soft_wrap=True)
+
+
+def _print(lines: Iterable[RenderableType], console: Console) -> None:
     # A reader such as `head` may leave early. rich would exit with 1, which means a low score.
     setattr(console, "on_broken_pipe", lambda: _fall_silent(console))
     if not console.is_terminal:
         console.width = UNWRAPPED
-    for line in _lines(report):
+    for line in lines:
         console.print(line)
 
 
@@ -49,8 +76,9 @@ def headline(report: Report) -> Text:
     if all(check.passed or check.status == "pending" for check in checks):
         return Text(f"{score} so far, and nothing has failed.\nHidden checks, worth {to_come:g} "
                     "more, are still to come: they run when you hand in.", "bold green")
+    worth = f"{to_come:g}" if to_come % 1 == 0 or to_come < 1 else f"about {to_come:.0f}"
     return Text.assemble((f"{score} so far", "bold"),
-                         (f"  (hidden checks, worth {to_come:g}, run when you hand in)", "dim"))
+                         (f"  (hidden checks, worth {worth}, run when you hand in)", "dim"))
 
 
 def next_step(label: str, part: Part, cause: Cause) -> Iterator[RenderableType]:
@@ -61,10 +89,14 @@ def next_step(label: str, part: Part, cause: Cause) -> Iterator[RenderableType]:
     yield Text.assemble((f"\n{label} (part {part.id}): ", "bold yellow"), (check.name, "bold"),
                         hidden_mark(check), cost)
     yield from details(check, 2, others_of(cause))
-    if check.id:
-        name = check.id if check.id.isidentifier() else f'"{check.id}"'
+    if check.id and check.status == "failed":
+        name = _quoted(check.id)
         yield _indented(Text(f"To run it alone, add --part {part.id} --check {name} "
                              f"(with make: PART={part.id} CHECK={name}).", "dim"), 2)
+
+
+def _quoted(name: str) -> str:
+    return name if name.isidentifier() else f'"{name}"'
 
 
 def details(check: Check, indent: int, others: Sequence[str] = ()) -> Iterator[RenderableType]:
@@ -104,8 +136,14 @@ def _part(part: Part, first: Check | None) -> Iterator[RenderableType]:
     if not part.handed_in:
         yield Text.assemble((title, "bold"), ("not handed in", "yellow"))
         return
-    yield Text(f"{title}{part.score:g}/{part.max_score:g}", "bold")
     causes = group_by_cause(part)
+    title += f"{part.score:g}/{part.max_score:g}"
+    if _is_untouched(part, causes):
+        yield Text.assemble((title, "bold"), ("  not started", "yellow"))
+        if causes[0].first is not first:
+            yield _indented(Text(causes[0].first.message.partition("\n")[0]), 2)
+        return
+    yield Text(title, "bold")
     for criterion in part.criteria:
         yield _criterion(criterion)
         yield from _failures(criterion, causes, first)
@@ -120,6 +158,14 @@ def _part(part: Part, first: Check | None) -> Iterator[RenderableType]:
             cost = f": {part.free_submissions_left} more are free"
         yield Text(f"  Submission {part.submission_number}{cost}.")
     yield from strength_lines(part.test_strength)
+
+
+def _is_untouched(part: Part, causes: list[Cause]) -> bool:
+    """Say whether all that there is to tell is that the stubs are still there."""
+    return (not part.score and part.submission_number is None and not part.test_strength
+            and any(cause.first.status == "not_written" for cause in causes)
+            and not any(cause.criterion.gate or cause.first.status == "failed" and cause.first.file
+                        for cause in causes))
 
 
 def _criterion(criterion: Criterion) -> Text:
@@ -149,6 +195,7 @@ def _failures(criterion: Criterion, causes: list[Cause],
                 yield _indented(Text(f"- {check.message}", "yellow"), 7)
             continue
         remark = hidden_mark(check) + ("" if criterion.gate else f" ({cost_of(cause)})")
+        remark += f"  --check {_quoted(check.id)}" if check.id else ""
         yield _indented(Text.assemble(("- ", "red"), check.name,
                                       (" (see above)" if check is first else remark, "dim")), 7)
         if check is not first and (number < MAX_IN_FULL or check.hidden):

@@ -52,9 +52,10 @@ def accounts_by_check(causes: list[Cause]) -> dict[int, str]:
     for cause in causes:
         texts[id(cause.first)] = account_of_cause(cause)
         for check in cause.checks[1:]:
-            texts[id(check)] = f'The same cause as "{cause.first.name}": mend that first.'
-            if check.status != "failed" and check.message:
-                texts[id(check)] = check.message
+            lines = [f'The same cause as "{cause.first.name}": mend that first.',
+                     check.message if check.status != "failed" else "",
+                     check.hint and f"Hint: {check.hint}"]
+            texts[id(check)] = "\n".join(filter(None, lines))
     return texts
 
 

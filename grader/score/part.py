@@ -1,4 +1,5 @@
 """Brings the stages' outcomes together as one part of the report."""
+import re
 from collections.abc import Mapping
 
 from grader.course.rubric import Coverage, Manual, Official, Rubric, SelfTests, TestStrength
@@ -9,6 +10,8 @@ from grader.own_tests.strength_checks import strength_checks
 from grader.read.submission import Submission
 from grader.record import Check, Part, Strength, verdict
 from grader.score.points import score_part
+
+QUOTED_LINE = re.compile(r"\S+\.py:\d+:")
 
 
 def graded_part(part_id: str, rubric: Rubric, submission: Submission,
@@ -30,9 +33,28 @@ def graded_part(part_id: str, rubric: Rubric, submission: Submission,
             outcomes[criterion_id] = [_to_review(rule, submission)]
         elif not (isinstance(rule, Official) and criterion_id in outcomes):
             raise GraderError(f"Nothing in part {part_id} can earn {criterion_id!r}.")
+    _join_causes(outcomes)
     part = score_part(part_id, rubric, outcomes)
     part.test_strength = strength
     return part
+
+
+def _join_causes(outcomes: Mapping[str, list[Check]]) -> None:
+    """Give one cause to a fault that shows in several stages."""
+    checks = [check for found in outcomes.values() for check in found if not check.passed]
+    for fault in outcomes["compile"]:
+        if not fault.passed:
+            fault.cause = f"compile: {fault.name}"
+            for check in checks:
+                if check.message.startswith("Not run: ") or fault.file and check.file == fault.file:
+                    check.cause = check.cause or fault.cause
+    # A test of the student's that was stopped on the same line as a check has the same cause.
+    causes = {line: check.cause for check in checks if check.function
+              for line in QUOTED_LINE.findall(check.message)}
+    for check in checks:
+        if check.status == "failed" and "::" in check.name and not check.cause:
+            lines = QUOTED_LINE.findall(check.message)
+            check.cause = next((causes[line] for line in lines if line in causes), "")
 
 
 def absent_part(part_id: str, rubric: Rubric, problem: str) -> Part:

@@ -39,7 +39,7 @@ def fresh(course, part_id, reference):
     for folder in STYLES:
         files = {path.name: path.read_bytes() for path in folder.glob("*.py")}
         right = replace(reference, files=reference.files | files)
-        for file in sorted(files.keys() & rubric.files - set(rubric.tests)):
+        for file in sorted(files.keys() & set(rubric.files) - set(rubric.tests)):
             text = files[file].decode()
             slips = [(found.start(), old, new) for old, new in SLIPS
                      for found in re.finditer(re.escape(old), text)]

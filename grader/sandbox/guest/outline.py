@@ -1,6 +1,7 @@
 """Lists the functions in some files, and the names that each uses. It runs none of them."""
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ class Function(Struct, frozen=True):
     uses: tuple[str, ...]  # A name that is read from `self` begins with a dot.
     stores: tuple[str, ...]  # The attributes that it assigns.
     whiles: tuple[tuple[int, int], ...]  # The first and last line of each `while` loop.
+    returns: bool  # Whether it returns a value. If not, its work shows only in other functions.
+    words: frozenset[str]  # The stems of all the words in it.
 
     @property
     def title(self) -> str:
@@ -47,8 +50,7 @@ def _defined_in(body: list[ast.stmt], file: str, owner: str) -> Iterator[Functio
             yield _describe([node], file, owner, node.name)
 
 
-def _describe(body: "list[ast.stmt] | list[ast.If | ast.Expr | ast.For | ast.Try]", file: str,
-              owner: str, name: str) -> Function:
+def _describe(body: Sequence[ast.stmt], file: str, owner: str, name: str) -> Function:
     nodes = [node for statement in body for node in ast.walk(statement)]
     types = {id(part) for node in nodes for field in ("annotation", "returns")
              if (hint := getattr(node, field, None)) for part in ast.walk(hint)}
@@ -68,4 +70,11 @@ def _describe(body: "list[ast.stmt] | list[ast.If | ast.Expr | ast.For | ast.Try
                     1 + sum(isinstance(node, ast.expr) and id(node) not in types for node in nodes),
                     tuple(sorted(uses)), tuple(sorted(stores)),
                     tuple((node.lineno, node.end_lineno or 0) for node in nodes
-                          if isinstance(node, ast.While)))
+                          if isinstance(node, ast.While)),
+                    any(isinstance(node, (ast.Return, ast.Yield)) and node.value for node in nodes),
+                    stems(" ".join(value for node in nodes for _, value in ast.iter_fields(node)
+                                   if isinstance(value, str))))
+
+
+def stems(text: str) -> frozenset[str]:
+    return frozenset(word[:4] for word in re.findall("[a-z]{3,}", text.lower()))

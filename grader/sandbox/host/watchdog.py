@@ -106,4 +106,7 @@ class Watchdog(threading.Thread):
             elif not limit.is_interrupted and self._is_awaited():  # Else a later test may be on.
                 limit.is_interrupted = True
                 os.kill(self.pid, signal.SIGUSR1)
-        limit.ticks_since_violation += 1
+        # On a busy machine it may wait long for a core, and it needs one to tell where it was.
+        reading = self._meter.read()
+        if not reading or reading.cpu_seconds or reading.is_asleep:
+            limit.ticks_since_violation += 1
