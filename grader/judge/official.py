@@ -1,4 +1,5 @@
 """Runs a part's official checks on one submission, and decides what each may tell."""
+import re
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
@@ -14,11 +15,13 @@ from grader.judge.student import NotRunError, StudentCode
 from grader.judge.suite import OfficialCheck, describe_error
 from grader.judge.transcript import Use
 from grader.record import Check, plain
+from grader.sandbox.guest.server import OBSERVERS
 from grader.sandbox.host.budget import OUT_OF_TIME
 from grader.sandbox.host.failure import Failure
 from grader.sandbox.host.sandbox import GARBLED
 
 SKIPS = (pytest.skip.Exception, pytest.xfail.Exception)
+SPECIAL_METHODS = {name for name in (*dir(list), *dir(int), "__next__") if name.startswith("__")}
 
 
 class Verdict(NamedTuple):
@@ -76,7 +79,7 @@ def _skip_after(earlier: Check, outcome: Check) -> Check:
 
 
 def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdict:
-    error, uses = student.error, student.transcript.uses(student.link)
+    error, uses = student.error, _uses(student)
     if error is None:
         outcome.passed, outcome.status, outcome.hint = True, "passed", ""
         return Verdict(check, outcome, uses=uses)
@@ -101,6 +104,17 @@ def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdic
     if isinstance(error, MismatchError) and error.symbol in ("==", "is"):
         is_wrong_type = type(error.left) is not type(error.right)
     return Verdict(check, outcome, doubt, uses, failure, is_wrong_type)
+
+
+def _uses(student: StudentCode) -> list[Use]:
+    """Of a hidden check, keep only the course's own names. Others could spell out its inputs."""
+    uses, rubric = student.transcript.uses(student.link), student.checks.rubric
+    if not student.is_hidden:
+        return uses
+    known = {OBSERVERS, *rubric.files, *re.findall(r"\w+", str(rubric.interface))}
+    return [Use(use.owner if use.owner in known else "", use.name) for use in uses
+            if use.name in known or use.name in SPECIAL_METHODS
+            or use.owner == OBSERVERS and use.name in student.link.sandbox.observers]
 
 
 def _is_clearly_the_students(error: BaseException, failure: Failure | None) -> bool:
