@@ -180,8 +180,9 @@ def test_a_hidden_check_tells_nothing_until_it_is_revealed(work):
          "('RAISED')\n        tokens = []\n        word")
     graded = Graded(work, "--part", "a")
     hidden = [check for check in graded.failures() if check["hidden"]]
-    assert hidden and all(check["hint"] and not check["message"] and not check["line"]
-                          for check in hidden)
+    assert hidden and all(check["hint"] and not check["message"] for check in hidden)
+    source = (work / "tokenizer.py").read_text("utf-8").splitlines()
+    assert all("def " in source[check["line"] - 1] for check in hidden if check["line"])
     revealed = Graded(work, "--part", "a", "--reveal")
     assert any("PRINTED" in check["message"] and "RAISED" in check["message"]
                for check in revealed.failures() if check["hidden"])

@@ -212,6 +212,16 @@ def test_listen():
     assert run.stdout.startswith(f"Score: {full_marks()}"), run.stdout
 
 
+def test_where_the_probe_fails_a_student_packs_and_grades_their_own_zip(stage, open_python):
+    assert slm("kit", stage / "kit.zip", cwd=stage / "course").returncode == 0
+    shutil.unpack_archive(stage / "kit.zip", kit := stage / "kit")
+    for command in (["pack"], ["grade", "submission.zip"]):
+        run = slm(*command, prefix=open_python + WITHOUT_LANDLOCK, cwd=kit)
+        assert run.returncode == 0 and "Score: 0/" in run.stdout, run.stderr
+    assert slm("grade", shutil.copy(kit / "submission.zip", stage), cwd=kit,
+               prefix=open_python + AS_NOBODY + WITHOUT_LANDLOCK).returncode == 2
+
+
 @pytest.mark.parametrize("user", [[], AS_NOBODY], ids=["root", "ordinary"])
 def test_where_the_probe_fails_only_trusted_code_runs(stage, open_python, user):
     def grade(*args):

@@ -103,6 +103,7 @@ def test_a_failure_shows_the_calls_both_values_and_the_line(shop):
     assert checks["test_totals"]["message"].endswith(".total\nexpected: 2\nactual:   1")
     assert checks["test_totals"]["file"] == "shop.py"
     assert checks["test_a_property"]["message"] == (
+        "set-up:   from shop import Basket, Item\n"
         "call:     Basket([Item('x', 0)]).total\nexpected: 0\nactual:   1")
 
 
@@ -292,4 +293,4 @@ def test_a_program_can_be_fed_and_starts_afresh(tmp_path):
                 assert run_program("lab.py", stdin="3\\n") == (1, "4\\n", "bye\\n")""")
     assert course.failed() == []
     message = course.hand_in("if __name__ == '__main__': 1 / 0").grade()["test_twice"]["message"]
-    assert "python lab.py  # with the input '3\\n'" in message and "lab.py:1" in message
+    assert "'lab.py'], input='3\\n'" in message and "lab.py:1" in message

@@ -51,7 +51,8 @@ def test_the_starter_filled_in_runs_from_top_to_bottom_and_earns_everything(tmp_
     filled[1:1] = [*(cell for cell in CELLS if not cell.startswith("def ")), *written.values()]
     shutil.copytree(ROOT / "test_files", tmp_path / "test_files")
     (folder := tmp_path / "starter").mkdir()
-    subprocess.run([sys.executable, "-X", "utf8", "-"], input="\n".join(filled).encode(),
+    program = "\n".join(cell for cell in filled if "\n!" not in cell)  # Only Jupyter runs that.
+    subprocess.run([sys.executable, "-X", "utf8", "-"], input=program.encode(),
                    cwd=folder, check=True)
     assert (folder / "top_words.png").is_file()
     assert grade(save(folder, filled)).score == points("c")

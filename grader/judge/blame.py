@@ -27,6 +27,7 @@ PASS_WEIGHT = 0.5  # Checks are alike, so each further pass says less than it se
 # A function is suspect in proportion to its size, multiplied as follows.
 PER_CALL_BETWEEN = 0.5
 PER_WORD_OF_THE_HINT = 1.5  # For a word that no other function has. Common words count less.
+IF_IT_NAMES_THE_CASE = 5.0  # As "relu", where the check is "forward applies it [relu]".
 IF_CONSTRUCTOR = 0.5
 IF_FROM_ANOTHER_PART = 0.005
 IF_SEEN_THROUGH_A_GETTER = 0.3
@@ -100,11 +101,13 @@ def _suspicion(function: Function, first: Evidence, graph: CallGraph,
                own_files: Sequence[str]) -> float:
     """Return how suspect a function is, going by the first failure alone."""
     shared = function.words & stems(first.verdict.check.details.hint)
+    case = stems(first.verdict.check.title.partition(" [")[2]) - {"case"}
     gave_it = first.verdict.is_wrong_type and function.name in (
         use.name for use in first.verdict.uses[-1:])
     return math.prod([function.size, PER_CALL_BETWEEN ** min(first.depths[function], 5),
                       PER_WORD_OF_THE_HINT ** math.fsum(1 / graph.spread[word] for word in shared),
                       IF_IT_GAVE_THE_WRONG_TYPE if gave_it else 1,
+                      IF_IT_NAMES_THE_CASE if case & function.words else 1,
                       IF_CONSTRUCTOR if function.name in CONSTRUCTORS else 1,
                       1 if function.file in own_files else IF_FROM_ANOTHER_PART,
                       _from_traceback(function, first.verdict.failure)])
