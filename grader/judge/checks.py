@@ -4,13 +4,15 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from grader.judge.programs import Run, run_program
-from grader.judge.properties import for_all
-from grader.judge.randomness import assert_drawn_in_proportion
+from grader.judge.properties import for_all, precomputed
+from grader.judge.randomness import assert_drawn_in_proportion, assert_each_is_drawn
 from grader.judge.student import current
+from grader.judge.variants import Spell, respelled, submission_random
 from grader.sandbox.host.failure import StudentError
 
-__all__ = ["Run", "StudentError", "ascii_locale", "assert_drawn_in_proportion", "check",
-           "for_all", "handed_in", "observe", "run_program"]
+__all__ = ["Run", "Spell", "StudentError", "ascii_locale", "assert_drawn_in_proportion",
+           "assert_each_is_drawn", "check", "for_all", "handed_in", "observe", "plain_text",
+           "precomputed", "respelled", "run_program", "submission_random"]
 
 Test = TypeVar("Test", bound=Callable[..., None])
 
@@ -66,3 +68,9 @@ def handed_in() -> dict[str, bytes]:
     """Return our own copy of the student's files, which their code cannot have changed."""
     return {name: content for name, content in current().files.items()
             if "/" not in name or name.endswith(".py")}
+
+
+def plain_text(value: Any) -> str:
+    """Assert that a value is text, and return it as a str whose methods are Python's own."""
+    assert issubclass(type(value), str), f"Expected a string, but got {value!r:.100}."
+    return str.__getitem__(value, slice(None))

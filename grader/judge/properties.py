@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, TypeVar, cast
 
+from grader.judge import books
 from grader.judge.cache import marshalled
 from grader.judge.student import current
 from grader.judge.transcript import Transcript
@@ -16,6 +17,7 @@ from grader.sandbox.guest import hypothesis_settings, private_names
 
 SEED = 1
 Recipe = Callable[[Any], Any]
+Made = TypeVar("Made")
 Property = Callable[[Any], None]
 _makers: dict[tuple[str, CodeType], Callable[[], bytes]] = {}  # By a test's file and code.
 
@@ -47,6 +49,23 @@ def for_all(recipe: Recipe, examples: int = 60) -> Callable[[Property], Callable
         run.__name__, run.__doc__, run.__module__ = name, test.__doc__, test.__module__
         return run
     return decorate
+
+
+def precomputed(make: Callable[[], Made]) -> Callable[[], Made]:
+    """Make a function's plain data once for all submissions. Each call returns a new copy.
+
+    It may depend on the files beside it and on the made-up books, but not on the student's code.
+    """
+    source = Path(make.__code__.co_filename)
+    key = str(source), make.__code__
+
+    def make_or_read() -> bytes:
+        files = [*sorted(source.parent.glob("*.py")), Path(books.__file__)]
+        return marshalled(source, make.__name__, b"".join(map(Path.read_bytes, files)), make)
+
+    if key not in _makers:
+        _makers[key] = cache(make_or_read)
+    return lambda: cast(Made, marshal.loads(_makers[key]()))
 
 
 def make_examples() -> None:

@@ -1,4 +1,4 @@
-"""The one check of a sampler. It judges the distribution, so any right sampler passes."""
+"""The checks of a sampler. They judge the distribution, so any right sampler passes."""
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -9,6 +9,9 @@ from grader.judge.student import current
 
 STEP = 500
 BATCHES = 24
+LAGS = range(1, 65)
+BLOCK_SIZES = (16, 64, 256, 512)
+FEWEST_BLOCKS = 30
 
 
 def assert_drawn_in_proportion(draw: Callable[[int], Sequence[Any]],
@@ -20,30 +23,53 @@ def assert_drawn_in_proportion(draw: Callable[[int], Sequence[Any]],
     rule = current().policy.randomness
     tolerance = tolerance or rule.tolerance
     shares = {outcome: weight / sum(weights.values()) for outcome, weight in weights.items()}
-    # The three tests below share the false-failure rate.
+    # The counts and the four tests for a pattern share the false-failure rate.
     most = draws_needed(tuple(shares.values()), tolerance, rule.false_failure_rate * 0.8)
     batch = math.ceil(most / BATCHES / STEP) * STEP
     # Wald's sequential test: this much room to spare rules out twice the tolerance, as surely as
     # all the draws would. A sampler can pass early, but fails only on the full number.
     room = math.log(1 / rule.false_failure_rate) / (2 * tolerance)
-    draws: list[Any] = []
+    numbers = {outcome: number for number, outcome in enumerate(shares)}
+    order = b""  # Each draw as its outcome's number.
     seen: Counter[Any] = Counter()
-    while len(draws) < most and not _is_within(seen, shares, tolerance, room):
-        count = min(batch, most - len(draws))
+    while len(order) < most and not _is_within(seen, shares, tolerance, room):
+        count = min(batch, most - len(order))
         more = draw(count)
-        draws += more
-        seen.update(more)
-        if len(more) != count or seen.keys() - shares.keys():
-            raise AssertionError(_side_by_side(shares, seen, tolerance))
+        if len(more) != count or set(more) - shares.keys():
+            raise AssertionError(_side_by_side(shares, seen + Counter(more), tolerance))
+        order += bytes(map(numbers.__getitem__, more))
+        seen = Counter({outcome: order.count(number) for outcome, number in numbers.items()})
     if not _is_within(seen, shares, tolerance):
         raise AssertionError(_side_by_side(shares, seen, tolerance))
-    numbers = {outcome: number for number, outcome in enumerate(shares)}
-    order = bytes(map(numbers.__getitem__, draws))
-    rate = rule.false_failure_rate * 0.1
-    if _pairs_are_linked(order, len(shares), rate) or _repeats(order, max(shares.values()), rate):
+    if follows_a_pattern(order, list(shares.values()), rule.false_failure_rate * 0.2):
+        first = ", ".join(repr(list(shares)[number]) for number in order[:12])
         raise AssertionError("The counts are right, but the draws follow a pattern. Each draw must "
-                             "be independent of those before it.\n"
-                             f"first draws: {', '.join(map(repr, draws[:12]))}")
+                             f"be independent of those before it.\nfirst draws: {first}")
+
+
+def assert_each_is_drawn(draw: Callable[[int], Sequence[Any]], shares: Mapping[Any, float]) -> None:
+    """Assert that `draw(n)` gives each of these outcomes at all. It takes only a few draws.
+
+    shares: the chance of each outcome. Other outcomes may be drawn too.
+    """
+    rarest, rate = min(shares.values()), current().policy.randomness.false_failure_rate
+    most = math.log(len(shares) / rate) / rarest
+    missing, count, batch = set(shares), 0, math.ceil(1 / rarest)
+    while missing and count < most:
+        missing -= set(draw(batch))
+        count += batch
+    assert not missing, f"In {count:,} draws, {min(missing)!r} never came."
+
+
+def follows_a_pattern(order: bytes, shares: Sequence[float], rate: float) -> bool:
+    """Say whether draws depend on earlier ones. `order` has each as an index into `shares`."""
+    if len(shares) == 1:
+        return False
+    # The commonest outcome shows a pattern best. Here it is "1", and any other is "0".
+    top = shares.index(max(shares))
+    hits = order.translate(b"0" * top + b"1" + b"0" * (255 - top))
+    return (_pairs_are_linked(order, len(shares), rate / 4) or _echoes(hits, rate / 4)
+            or _blocks_vary_wrongly(hits, rate / 4) or _repeats(order, shares[top], rate / 4))
 
 
 def _is_within(seen: Counter[Any], shares: Mapping[Any, float], tolerance: float,
@@ -92,10 +118,43 @@ def _pairs_are_linked(order: bytes, outcomes: int, rate: float) -> bool:
                for row in table for seen, share in zip(row, overall))
 
 
+def _echoes(hits: bytes, rate: float) -> bool:
+    """Say whether a draw is correlated with the one some fixed number of draws before it.
+
+    The sum of the products of their deviations is a martingale, so Azuma's bound holds.
+    """
+    count, bits = len(hits), int(hits, 2)
+    share = bits.bit_count() / count
+    surprise = math.log(2 * len(LAGS) / rate)
+    # Also allow for a share that is only estimated, and below for the ends of the series.
+    limit = max(share, 1 - share) * math.sqrt(count * surprise / 2) + surprise / 2
+    return any(abs((bits & bits >> lag).bit_count() - count * share ** 2) > limit + lag
+               for lag in LAGS)
+
+
+def _blocks_vary_wrongly(hits: bytes, rate: float) -> bool:
+    """Say whether blocks of draws are too much alike, as from a shuffled deck, or too unlike.
+
+    Their scaled variance is nearly chi-squared. Chernoff's bound for that is used at a thousandth
+    of the rate, to allow for "nearly".
+    """
+    surprise = math.log(1000 * 2 * len(BLOCK_SIZES) / rate)
+    for size in BLOCK_SIZES:
+        counts = [hits.count(b"1", end - size, end) for end in range(size, len(hits) + 1, size)]
+        if len(counts) < FEWEST_BLOCKS:
+            break
+        mean = sum(counts) / len(counts)
+        if not 3 <= mean <= size - 3:  # Such counts are far from normal.
+            continue
+        freedom = len(counts) - 1
+        ratio = sum((each - mean) ** 2 for each in counts) / freedom / (mean * (1 - mean / size))
+        if ratio == 0 or freedom / 2 * (ratio - 1 - math.log(ratio)) > surprise:
+            return True
+    return False
+
+
 def _repeats(order: bytes, top_share: float, rate: float) -> bool:
     """Say whether a run of draws comes again that is too long to do so by chance."""
-    if top_share == 1:
-        return False
     length = math.ceil(math.log(rate / len(order)) / math.log(top_share))
     return order[-length:] in order[:-length]
 

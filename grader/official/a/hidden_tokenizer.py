@@ -1,11 +1,14 @@
 """Hidden checks of Tokenizer. They use only characters on which str methods and re agree."""
 from itertools import groupby, product
+from pathlib import Path
 from string import ascii_letters, digits, punctuation
 from typing import Any
 
-from grader.judge.checks import ascii_locale, check, for_all, observe
+from grader.judge.books import LONG_BOOK, as_text, book_tokens
+from grader.judge.checks import ascii_locale, check, for_all, observe, precomputed
 from tokenizer import Tokenizer
 
+from .observers import digest
 from .public_tokenizer import (MESSAGE, assert_reported_as_unreadable, lines_printed_for_no_tokens,
                                saved)
 
@@ -24,10 +27,18 @@ def test_every_mark() -> None:
     assert Tokenizer.get_tokens_from_line(line) == oracle(line)
 
 
-@check("Ask str.isalnum and str.isspace. They know the letters, digits and spaces of every script.")
+@check("Ask str.isalnum, which knows the letters and digits of every script.", weight=0.5)
 def test_every_script() -> None:
-    """Letters, digits and white space of any script are recognised."""
-    line = f"{ascii_letters}{digits} naïve Straße Жук\u00a0λόγος\u2003日本語\u3000שלום ٤٢ a\fb\vc\r\n"
+    """Letters and digits of any script are recognised."""
+    line = f"{ascii_letters}{digits} naïve Straße Жук λόγος 日本語 שלום ٤٢ "
+    assert Tokenizer.get_tokens_from_line(line) == line.split()
+
+
+@check("Ask str.isspace. There are more kinds of white space than spaces, tabs and line ends.",
+       weight=0.5)
+def test_every_space() -> None:
+    """Every kind of white space is dropped."""
+    line = "a\u00a0b\u2003c\u3000d\fe\vf\r\n"
     assert Tokenizer.get_tokens_from_line(line) == line.split()
 
 
@@ -49,13 +60,63 @@ def test_any_line(lines: list[str]) -> None:
     assert observe.tokens_by_line(Tokenizer, lines) == {line: oracle(line) for line in lines}
 
 
-@check("Read to the very end, and pass on each line whole. A blank line is not the end of a file, "
-       "and the last line may have no line end. Try test_files/test_file_2.txt.")
-def test_file_shapes() -> None:
-    """Blank lines, many lines and a last line with no line end are all read."""
-    text = "\none\n\n \r\ntwo\r\n" + "again and again\n" * 100 + "end!"
+@check("A blank line is not the end of a file.", weight=0.5)
+def test_blank_lines() -> None:
+    """Reading goes on after a blank line."""
+    assert Tokenizer.get_tokens_from_file(saved("\none \n\n \ntwo \n")) == ["one", "two"]
+
+
+@check("Pass on each line whole. The last one may have no line end, so do not cut off its last "
+       "character.", weight=0.5)
+def test_last_line() -> None:
+    """A last line with no line end is read whole."""
+    text = "one \ntwo !"
     assert Tokenizer.get_tokens_from_file(saved(text)) == oracle(text)
+
+
+@check("A file from Windows ends each line with \\r\\n. Open it as text, and both are white space.",
+       weight=0.25, needs="test_file")
+def test_windows_file() -> None:
+    """A file from Windows gives the same tokens."""
+    assert Tokenizer.get_tokens_from_file(saved("one \r\ntwo \r\n")) == ["one", "two"]
+
+
+@check("Try test_files/test_file_2.txt, and count its tokens by hand.", weight=0.25,
+       needs="test_any_line")
+def test_supplied_file() -> None:
+    """The supplied file has 43 tokens."""
     assert len(Tokenizer.get_tokens_from_file("test_files/test_file_2.txt")) == 43
+
+
+@precomputed
+def long_line() -> tuple[str, tuple[int, int]]:
+    tokens = [*book_tokens(11_000), "long" * 300, "."]
+    return " ".join(tokens) + " ", digest(tokens)
+
+
+@check("A line may hold a whole chapter. Set no limit on its length or on a word's, and use a "
+       "loop: Python allows only about 1,000 nested calls.", needs="test_words", slow=5)
+def test_long_line() -> None:
+    """A very long line is split to its end."""
+    line, expected = long_line()
+    assert observe.digest_of_tokens(Tokenizer.get_tokens_from_line, line) == expected
+
+
+@precomputed
+def book() -> tuple[bytes, tuple[int, int]]:
+    tokens = book_tokens(LONG_BOOK)
+    # The margin takes the file past a megabyte, and costs little to read.
+    return as_text(tokens).replace("\n", " " * 40 + "\n").encode(), digest(tokens)
+
+
+@check("Loop over every line to the end of the file. Give read and readlines no size, and set no "
+       "limit on the lines or the tokens.", needs="test_file", slow=5)
+def test_book() -> None:
+    """A whole book is read."""
+    content, expected = book()
+    Path("book.txt").write_bytes(content)
+    if observe.digest_when_lines_split_at_spaces(Tokenizer, "book.txt") != expected:
+        assert observe.digest_of_tokens(Tokenizer.get_tokens_from_file, "book.txt") == expected
 
 
 @check("Tell open that the encoding is UTF-8, or it uses whichever the computer prefers.",
@@ -67,10 +128,15 @@ def test_utf8() -> None:
     assert "".join(tokens) == "caféжук"  # Where the tokens are cut has its own check.
 
 
-@check("A file may exist and still be locked, or be a folder: OSError covers these cases. An empty "
-       "file can be read, so it prints nothing.", needs="test_missing_file")
+@check("A file may exist and still be locked, or be a folder: OSError covers these cases.",
+       weight=0.5, needs="test_missing_file")
 def test_unreadable_file() -> None:
-    """The message is printed for every file that cannot be read, and for no other."""
+    """The message is printed for every file that cannot be read."""
     for name in observe.unreadable_names():
         assert_reported_as_unreadable(name)
+
+
+@check("An empty file can be read, so it prints nothing.", weight=0.5, needs="test_missing_file")
+def test_empty_file() -> None:
+    """An empty file gives no tokens and no message."""
     assert MESSAGE not in lines_printed_for_no_tokens(saved("")), f"It printed {MESSAGE!r}."

@@ -1,18 +1,27 @@
 """Hidden checks of WordNode."""
 from collections import Counter
+from functools import partial
 from typing import Any
 
-from grader.judge.checks import assert_drawn_in_proportion, check, for_all, observe
+from grader.judge.books import made_up_words
+from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
+                                 observe)
 from word_node import WordNode
 
 
-@check("In __eq__, make sure that the other object is a WordNode before you ask for its token. "
-       "Both __eq__ and __hash__ look at the token alone.", weight=1.5, needs="test_equal")
+@check("In __eq__, make sure that the other object is a WordNode before you ask for its token.",
+       needs="test_equal")
 def test_other_types() -> None:
-    """A node equals nothing of another type, and its followers play no part."""
-    node, twin = observe.followed_by(WordNode, ["cat"]), WordNode("start")
+    """A node equals nothing of another type."""
+    node = WordNode("start")
     for other in (None, "start", 1):
         assert node != other and node.__eq__(other) is not True
+
+
+@check("Both __eq__ and __hash__ look at the token alone.", weight=0.5, needs="test_equal")
+def test_followers_play_no_part() -> None:
+    """Followers play no part in == or hash."""
+    node, twin = observe.followed_by(WordNode, ["cat"]), WordNode("start")
     assert node == twin
     assert hash(node) == hash(twin)
 
@@ -42,33 +51,75 @@ def test_any_followers(tokens: list[str]) -> None:
 
 
 @check("get_random_next_node must only look: do not shuffle, pop or count down what the node "
-       "keeps, and do not remember anything for the next draw.", weight=0.5)
+       "keeps.", weight=0.25)
 def test_draws_change_nothing() -> None:
-    """Drawing leaves the node as it was, and later followers are drawn too."""
+    """Drawing leaves the node as it was."""
     node = observe.followed_by(WordNode, list("abcdefgh"))
     before = list(node.get_all_next_nodes())
     observe.draw_followers(node, 5)
     assert node.get_all_next_nodes() == before
+
+
+@check("Draw from the followers as they are now. Do not remember a list or a total from an earlier "
+       "draw.", weight=0.25, needs="test_draws")
+def test_later_follower() -> None:
+    """A follower that is added after a draw is drawn too."""
+    node = observe.followed_by(WordNode, list("abcdefgh"))
+    observe.draw_followers(node, 5)
     node.add_next_node(WordNode("new"))
-    # Right code misses it with a chance of (8/9) ** 200, which is under 1e-10.
-    assert "new" in observe.draw_followers(node, 200), "The new follower was never drawn."
+    assert_each_is_drawn(partial(observe.draw_followers, node), {"new": 1 / 9})
+
+
+@check("Do not give a node a generator with a fixed seed: every node would draw alike.",
+       weight=0.25, needs="test_draws")
+def test_nodes_draw_apart() -> None:
+    """Two nodes do not make the same draws."""
+    first, second = (observe.draw_followers(observe.followed_by(WordNode, list("abcd")), 20)
+                     for _ in range(2))
+    assert first != second  # Alike by chance: under 1e-12.
 
 
 @check("With several followers, the first, the middle and the last must all get their share. "
-       "Draw one random number for the whole choice.", weight=0.5, needs="test_draws")
+       "Draw one random number for the whole choice, and do not shrink it with %.",
+       needs="test_draws", slow=3)
 def test_many_followers() -> None:
     """Draws are fair among many followers."""
-    tokens = list("abcde")
-    node = observe.followed_by(WordNode, tokens)
-    # test_draws holds the sampler to the course's tolerance, which here would take 60,000 draws.
-    assert_drawn_in_proportion(lambda count: observe.draw_followers(node, count),
-                               dict.fromkeys(tokens, 1), tolerance=0.25)
+    node = observe.followed_by(WordNode, list("abcde"))
+    assert_drawn_in_proportion(partial(observe.draw_followers, node), dict.fromkeys("abcde", 1))
 
 
 @check("Rounding the shares, to percents for instance, leaves a rare follower with none.",
        weight=0.5, needs="test_draws", slow=3)
 def test_rare_follower() -> None:
     """A rare follower is drawn too."""
-    node = observe.followed_by(WordNode, ["a"] * 101 + ["rare"] + ["b"] * 148)
-    # Right code misses it with a chance of (249/250) ** 6000, which is under 1e-10.
-    assert any("rare" in observe.draw_followers(node, 250) for _ in range(24)), "It never was."
+    node = observe.followed_often(WordNode, {"a": 101, "rare": 1, "b": 148})
+    assert_each_is_drawn(partial(observe.draw_followers, node), {"rare": 1 / 250})
+
+
+@check("In a book, a word has thousands of followers. Set no limit on the list or on a count.",
+       needs="test_any_followers", slow=5)
+def test_followers_of_a_book() -> None:
+    """Thousands of followers are all remembered."""
+    node = observe.followed_often(WordNode, {"the": 9000, **dict.fromkeys(made_up_words(1100), 1)})
+    assert observe.sizes_of(node) == (10_100, 1101)
+    assert node.get_next_count(WordNode("the")) == 9000
+
+
+@check("Every addition has the same chance, however many there are. Draw from all of them, not "
+       "from the first or the latest few hundred.", weight=0.5, needs="test_draws", slow=5)
+def test_draws_among_thousands() -> None:
+    """Draws are fair among thousands of additions."""
+    counts = {"early": 4200, "late": 2100}
+    node = observe.followed_often(WordNode, counts)
+    # A limit moves the shares by much, and a draw from so many may be slow.
+    assert_drawn_in_proportion(partial(observe.draw_followers, node), counts, tolerance=0.25)
+
+
+@check("Draw from all the different followers, not from the first or the commonest few hundred.",
+       weight=0.5, needs="test_draws", slow=5)
+def test_draws_among_many_words() -> None:
+    """Any of a thousand different followers can be drawn."""
+    quarters = {word: number // 350 for number, word in enumerate(made_up_words(1400))}
+    node = observe.followed_often(WordNode, dict.fromkeys(quarters, 1))
+    assert_each_is_drawn(lambda count: list(map(quarters.get, observe.draw_followers(node, count))),
+                         {0: 1 / 4, 3: 1 / 4})

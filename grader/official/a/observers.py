@@ -1,10 +1,42 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
 import os
+import zlib
+from collections.abc import Callable
+from itertools import repeat
 from typing import Any
 
 
 def tokens_by_line(tokenizer: Any, lines: list[str]) -> dict[str, Any]:
     return {line: tokenizer.get_tokens_from_line(line) for line in lines}
+
+
+def digest(tokens: list[str]) -> tuple[int, int]:
+    """Stand for a long list by its length and a checksum, which are quick to send."""
+    return len(tokens), zlib.crc32("\n".join(tokens).encode())
+
+
+def digest_of_tokens(split: Callable[[str], list[str]], argument: str) -> tuple[int, int]:
+    return digest(split(argument))
+
+
+def digest_when_lines_split_at_spaces(tokenizer: Any, filename: str) -> tuple[int, int] | None:
+    """Read a file with the much quicker str.split for its lines. Return None if that fails."""
+    original = tokenizer.get_tokens_from_line
+    tokenizer.get_tokens_from_line = staticmethod(str.split)
+    try:
+        return digest(tokenizer.get_tokens_from_file(filename))
+    except Exception:
+        return None
+    finally:
+        tokenizer.get_tokens_from_line = staticmethod(original)
+
+
+def followed_often(node_class: Any, counts: dict[str, int]) -> Any:
+    node = node_class("start")
+    for token, count in counts.items():
+        for follower in repeat(node_class(token), count):
+            node.add_next_node(follower)
+    return node
 
 
 def followed_by(node_class: Any, tokens: list[str]) -> Any:
@@ -21,9 +53,14 @@ def memory_of(node_class: Any, tokens: list[str]) -> dict[str, Any]:
             "set": sorted(follower.get_token() for follower in node.get_next_nodes())}
 
 
-def draw_followers(node: Any, count: int) -> list[Any]:
+def sizes_of(node: Any) -> tuple[int, int]:
+    return len(node.get_all_next_nodes()), len(node.get_next_nodes())
+
+
+def draw_followers(node: Any, count: int) -> tuple[Any, ...]:
     draw = node.get_random_next_node
-    return [None if (follower := draw()) is None else follower.get_token() for _ in range(count)]
+    return tuple([None if (follower := draw()) is None else follower.get_token()
+                  for _ in range(count)])
 
 
 def unreadable_names() -> list[str]:

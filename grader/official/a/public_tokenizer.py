@@ -2,9 +2,10 @@
 from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
-from grader.judge.checks import check, for_all
+from grader.judge.checks import Spell, check, for_all, respelled, submission_random
 from tokenizer import Tokenizer
 
 MESSAGE = "Error reading file!"
@@ -17,31 +18,36 @@ def saved(text: str, name: str = "text.txt") -> str:
 
 @check("Build each word up, keep its capitals, and start afresh after it. When the line runs out, "
        "a word may still be waiting to be added. Return a new list.", weight=1.5)
-def test_words() -> None:
+@respelled
+def test_words(spell: Spell) -> None:
     """Words are split at spaces, and keep their case."""
-    assert Tokenizer.get_tokens_from_line("The big CAT") == ["The", "big", "CAT"]
-    assert Tokenizer.get_tokens_from_line("a") == ["a"]
+    assert Tokenizer.get_tokens_from_line(spell("The big CAT")) == spell(["The", "big", "CAT"])
+    assert Tokenizer.get_tokens_from_line(spell("a")) == spell(["a"])
 
 
 @check("Use str.isspace, which knows tabs and line ends too. Never add an empty word.")
-def test_white_space() -> None:
+@respelled
+def test_white_space(spell: Spell) -> None:
     """White space is dropped, and an empty line gives an empty list."""
     assert Tokenizer.get_tokens_from_line("") == []
-    assert Tokenizer.get_tokens_from_line("  up\tand  away\n") == ["up", "and", "away"]
+    line = spell("  up\tand  away\n")
+    assert Tokenizer.get_tokens_from_line(line) == spell(["up", "and", "away"])
 
 
 @check("A character that is no letter, digit or white space first ends the word, if there is "
        "one, and is then a token by itself.")
-def test_punctuation() -> None:
+@respelled
+def test_punctuation(spell: Spell) -> None:
     """Each punctuation mark is a token of its own."""
-    assert Tokenizer.get_tokens_from_line("hi, you?!") == ["hi", ",", "you", "?", "!"]
-    assert Tokenizer.get_tokens_from_line("...so!") == [".", ".", ".", "so", "!"]
+    assert Tokenizer.get_tokens_from_line(spell("hi, you?!")) == spell(["hi", ",", "you", "?", "!"])
+    assert Tokenizer.get_tokens_from_line(spell("...so!")) == spell([".", ".", ".", "so", "!"])
 
 
 @check("str.isalnum is true for letters and digits alike, so one word may hold both.")
-def test_digits() -> None:
+@respelled
+def test_digits(spell: Spell) -> None:
     """Digits belong to words just as letters do."""
-    assert Tokenizer.get_tokens_from_line("42 4b r2d2 ") == ["42", "4b", "r2d2"]
+    assert Tokenizer.get_tokens_from_line(spell("42 4b r2d2 ")) == spell(["42", "4b", "r2d2"])
 
 
 def words_and_marks(st: Any) -> Any:
@@ -52,15 +58,17 @@ def words_and_marks(st: Any) -> Any:
 @for_all(words_and_marks, examples=20)
 def test_spaced_tokens(tokens: list[str]) -> None:
     """Tokens that are joined with spaces come back as they were."""
+    tokens = [*tokens, "".join(submission_random().sample(ascii_lowercase, 4))]
     assert Tokenizer.get_tokens_from_line(" ".join(tokens)) == tokens
 
 
 @check("Gather the tokens of every line, unchanged, in one flat list that is new for each call. "
        "Compare list.append with list.extend.", weight=1.5)
-def test_file() -> None:
+@respelled
+def test_file(spell: Spell) -> None:
     """A file gives the tokens of all its lines."""
-    assert Tokenizer.get_tokens_from_file(saved("Go on\nstop\n")) == ["Go", "on", "stop"]
-    assert Tokenizer.get_tokens_from_file(saved("go\n")) == ["go"]
+    for text, tokens in spell([("Go on\nstop\n", ["Go", "on", "stop"]), ("go\n", ["go"])]):
+        assert Tokenizer.get_tokens_from_file(saved(text)) == tokens
 
 
 def lines_printed_for_no_tokens(filename: str) -> list[str]:
@@ -78,6 +86,7 @@ def assert_reported_as_unreadable(filename: str) -> None:
 def test_missing_file() -> None:
     """A missing file prints a message and gives no tokens."""
     assert_reported_as_unreadable("no_such_file.txt")
+    assert_reported_as_unreadable(f"lost_{submission_random().randrange(10_000)}.txt")
 
 
 @check("Keep @staticmethod above both methods. In get_tokens_from_file, call "

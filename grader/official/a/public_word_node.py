@@ -1,30 +1,35 @@
 """Public checks of WordNode."""
 import pytest
 
-from grader.judge.checks import assert_drawn_in_proportion, check, observe
+from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, respelled,
+                                 submission_random)
 from word_node import WordNode
 
 
 @check("Store the token in __init__, unchanged. Both get_token and __str__ return just that.")
-def test_token() -> None:
+@respelled
+def test_token(spell: Spell) -> None:
     """A node gives its token, also through str."""
-    assert WordNode("Cat").get_token() == "Cat"
-    assert str(WordNode("Cat")) == "Cat"
+    token = spell("Cat")
+    assert WordNode(token).get_token() == token
+    assert str(WordNode(token)) == token
 
 
 @check("In __eq__, compare the two tokens with ==, and nothing else. Case matters.")
-def test_equal() -> None:
+@respelled
+def test_equal(spell: Spell) -> None:
     """Nodes are equal when their tokens are."""
-    cat = WordNode("cat")
-    assert cat == WordNode("cat")
-    assert (cat == WordNode("Cat")) is False
-    assert cat != WordNode("cow")
+    cat = WordNode(spell("cat"))
+    assert cat == WordNode(spell("cat"))
+    assert (cat == WordNode(spell("Cat"))) is False
+    assert cat != WordNode(spell("cow"))
 
 
 @check("__hash__ returns what the built-in hash gives for the token itself.")
-def test_hash() -> None:
+@respelled
+def test_hash(spell: Spell) -> None:
     """A node's hash is its token's hash."""
-    assert hash(WordNode("Cat")) == hash("Cat")
+    assert hash(WordNode(spell("Cat"))) == hash(spell("Cat"))
 
 
 @check("The whole token must be one of the three marks. On a string, `in` finds any part of it, "
@@ -33,7 +38,8 @@ def test_ending_marks() -> None:
     """The marks . ! ? end a sentence, and nothing else does."""
     for token in ".!?":
         assert WordNode(token).is_ending_punctuation() is True
-    for token in ["cat", ",", "", ".!", "!?", "...", "end.", ".5", *";:-'\")_…。7"]:
+    number = str(submission_random().randrange(10_000))
+    for token in ["cat", ",", "", ".!", "!?", "...", "end.", ".5", *";:-'\")_…。7", number]:
         assert WordNode(token).is_ending_punctuation() is False
 
 
@@ -75,6 +81,10 @@ def test_counts() -> None:
     the.add_next_node(cat)
     assert the.get_next_count(cat) == 3
     assert the.get_next_count(owl) == 1
+    bat, times = WordNode("bat"), submission_random().randrange(2, 7)
+    for _ in range(times):
+        the.add_next_node(bat)
+    assert the.get_next_count(bat) == times
 
 
 @check("Test for None before you store or look up anything, and raise ValueError.")

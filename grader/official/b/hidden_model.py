@@ -1,10 +1,13 @@
 """Hidden checks of SmallLanguageModel."""
+from collections import Counter
 from typing import Any
 
-from grader.judge.checks import check, for_all, observe
+from grader.judge.books import SHORT_BOOK, as_text, book_tokens, made_up_words
+from grader.judge.checks import check, for_all, observe, plain_text, precomputed
 from small_language_model import SmallLanguageModel
 from tokenizer import Tokenizer
 
+from .observers import digest
 from .public_model import saved, trained
 
 
@@ -13,13 +16,17 @@ def oracle(files: list[list[str]]) -> dict[str, Any]:
     pairs = sorted(pair for tokens in files for pair in zip(tokens, tokens[1:]))
     followers = {token: [after for before, after in pairs if before == token]
                  for tokens in files for token in tokens}
-    starts = {token for tokens in files for before, token in zip([".", *tokens], tokens)
-              if before in (".", "!", "?") and token.isalnum()}
-    return {"followers": followers, "starting words": starts}
+    return {"followers": followers, "starting words": set().union(*map(starting_words, files))}
 
 
-def sentences_from(model: Any, tokens: list[str]) -> list[Any]:
-    return [model.generate_sentence(model.get_word_nodes()[token]) for token in tokens]
+def starting_words(tokens: list[str]) -> set[str]:
+    return {token for before, token in zip([".", *tokens], tokens)
+            if before in (".", "!", "?") and token.isalnum()}
+
+
+def sentences_from(model: Any, tokens: list[str]) -> list[str]:
+    nodes = model.get_word_nodes()
+    return [plain_text(model.generate_sentence(nodes[token])).strip() for token in tokens]
 
 
 def squeezed(sentence: str) -> str:
@@ -28,11 +35,19 @@ def squeezed(sentence: str) -> str:
 
 
 @check("Nothing comes before a file's first token, whatever was read earlier. So it follows "
-       "nothing, and is a starting word. A file may have one token, or none.", weight=3)
+       "nothing, and is a starting word.", weight=2)
 def test_files_are_not_linked() -> None:
-    """Each file begins afresh, however short it is."""
-    learned = observe.all_learned_from(SmallLanguageModel, ["red fox ", "", "hen "])
-    assert learned == oracle([["red", "fox"], ["hen"]])
+    """Each file begins afresh."""
+    learned = observe.all_learned_from(SmallLanguageModel, ["red fox ", "old hen "])
+    assert learned == oracle([["red", "fox"], ["old", "hen"]])
+
+
+@check("A file may have one token, or none.", needs="test_nodes")
+def test_tiny_files() -> None:
+    """A file of one token gives one node, and an empty file gives none."""
+    for tokens in ([], ["hen"]):
+        texts = [as_text(tokens)]
+        assert observe.all_learned_from(SmallLanguageModel, texts) == oracle([tokens])
 
 
 @check("Make the dict and the set inside __init__, on self. One that is made in the class body is "
@@ -50,7 +65,7 @@ def test_models_are_separate() -> None:
 def test_tokens_are_the_tokenizers() -> None:
     """The model learns exactly the tokens that your Tokenizer finds."""
     model, name = SmallLanguageModel(), saved("so, it's ÉTÉ (Straße_9)!\n")
-    tokens = Tokenizer.get_tokens_from_file(name)  # Right or wrong: part a has judged them.
+    tokens = list(Tokenizer.get_tokens_from_file(name))  # Part a has judged them.
     model.train_on_file(name)
     assert set(model.get_word_nodes()) == {token.lower() for token in tokens}
 
@@ -62,7 +77,7 @@ def test_hard_starts() -> None:
     """Starting words follow the rule, whatever comes near them."""
     model, name = SmallLanguageModel(), saved(
         ', so Owls nap . 42 naps\nend ! " Go on . " then ? nap . — well . “ oh ; no : yes\n')
-    tokens = Tokenizer.get_tokens_from_file(name)
+    tokens = list(Tokenizer.get_tokens_from_file(name))
     model.train_on_file(name)
     assert observe.starting_tokens(model) == oracle([tokens])["starting words"]
 
@@ -81,14 +96,21 @@ def test_any_files(files: list[list[str]]) -> None:
     assert observe.all_learned_from(SmallLanguageModel, texts) == oracle(files)
 
 
-@check("Ask the node's is_ending_punctuation: all three marks stop the walk, and no other does. "
-       "Keep nothing from one sentence to the next, on self or in a default argument.",
-       weight=3, needs="test_recursion")
+@check("Ask the node's is_ending_punctuation: all three marks stop the walk, and no other does.",
+       weight=2, needs="test_recursion")
 def test_where_sentences_end() -> None:
-    """Each sentence begins afresh, and ends at its first ending mark."""
+    """A sentence ends at its first ending mark."""
     model = trained("so a , b ! c ; d ? e : f . g ")
-    sentences = sentences_from(model, ["a", "c", "e", "a"])
-    assert list(map(squeezed, sentences)) == ["a,b!", "c;d?", "e:f.", "a,b!"]
+    for sentence, end in zip(sentences_from(model, ["a", "c", "e"]), ["a,b!", "c;d?", "e:f."]):
+        assert squeezed(sentence)[-len(end):] == end
+
+
+@check("Keep nothing from one sentence to the next, on self or in a default argument.",
+       needs="test_recursion")
+def test_sentences_begin_afresh() -> None:
+    """Each sentence begins afresh."""
+    first, second = sentences_from(trained("so a b c . "), ["a", "a"])
+    assert second == first
 
 
 @check("Treat every token alike: one space before it, even before a comma or a quote, and nothing "
@@ -100,18 +122,38 @@ def test_tokens_are_joined_as_they_are() -> None:
     assert sentences_from(model, ["i"]) == [sentence]
 
 
-@check("Only a base case may stop the walk: not the sentence's length, and not a word that it has "
-       "already said.", needs="test_recursion")
-def test_long_sentences() -> None:
-    """A sentence may be long, and may say a word again."""
-    words = [first + second for first in "abcdefghijkl" for second in "abcdefghij"]
-    model = trained(f"so {' '.join(words)} . very big very good . oh oh no .")
-    assert squeezed(sentences_from(model, ["aa"])[0]).rstrip(".") == "".join(words)
-    very = model.get_word_nodes()["very"]
-    if len(set(observe.draw_followers(very, 40))) > 1:  # Else the fault is not in the walk.
-        walks = observe.draws_and_sentences(model, very, 40)  # No repeat by chance: under 1e-12.
-        assert any(text.count("very") > 1 for _, text in walks), "No word came twice."
-    oh = model.get_word_nodes()["oh"]
-    if len(set(observe.draw_followers(oh, 40))) > 1:
-        walks = observe.draws_and_sentences(model, oh, 40)
-        assert any(text.count("oh") > 1 for _, text in walks), "No word followed itself."
+@check("Only a base case may stop the walk. If you limit a sentence's length, allow 300 words.",
+       needs="test_recursion")
+def test_long_sentence() -> None:
+    """A sentence may have 300 words."""
+    words = made_up_words(300)
+    model = trained(f"so {' '.join(words)} .")
+    assert squeezed(sentences_from(model, words[:1])[0]).rstrip(".") == "".join(words)
+
+
+@check("Only a base case may stop the walk, and not a word that it has already said.",
+       needs="test_recursion")
+def test_repeated_words() -> None:
+    """A sentence may say a word again."""
+    model = trained("so very big very good . oh oh no .")
+    for word in ("very", "oh"):
+        node = model.get_word_nodes()[word]
+        if len(set(observe.draw_followers(node, 40))) > 1:  # Else the fault is not in the walk.
+            walks = observe.draws_and_sentences(model, node, 40)  # No repeat: under 1e-12.
+            assert any(plain_text(text).count(word) > 1 for _, text in walks), "No word came twice."
+
+
+@precomputed
+def book() -> tuple[str, tuple[int, int, int]]:
+    tokens = book_tokens(SHORT_BOOK)
+    counts = {tokens[-1]: 0, **Counter(tokens[:-1])}
+    return as_text(tokens), digest(counts, starting_words(tokens))
+
+
+@check("Train with a loop, since Python allows only about 1,000 nested calls. Set no limit on the "
+       "tokens, the nodes or the starting words.", weight=3, needs="test_any_files", slow=5)
+def test_book() -> None:
+    """A whole book is learned."""
+    model, (text, expected) = SmallLanguageModel(), book()
+    observe.train_on_spaced_file(model, Tokenizer, saved(text))
+    assert observe.digest_of_map(model) == expected

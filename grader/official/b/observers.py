@@ -1,7 +1,10 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
+import sys
+import zlib
 from contextlib import suppress
 from functools import cache
-from sys import setprofile
+from sys import getrecursionlimit, setprofile, setrecursionlimit
+from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
@@ -36,7 +39,7 @@ def is_followed_by_the_same_object(node: Any, follower: Any) -> bool:
 
 
 def followers_in(model: Any) -> dict[str, list[str]]:
-    """Give each token's followers. Their order is a matter for part a, so they are sorted."""
+    """Return each token's followers. Their order is a matter for part a, so they are sorted."""
     return {_token(key): sorted(map(_token, _followers(node)))
             for key, node in model.get_word_nodes().items()}
 
@@ -54,6 +57,27 @@ def all_learned_from(model_class: Any, texts: list[str]) -> dict[str, Any]:
     return {"followers": followers_in(model), "starting words": starting_tokens(model)}
 
 
+def digest(counts: dict[str, int], starts: set[str]) -> tuple[int, int, int]:
+    """Stand for a large map by its sizes and a checksum, which are quick to send."""
+    summary = repr((sorted(counts.items()), sorted(starts)))
+    return len(counts), len(starts), zlib.crc32(summary.encode())
+
+
+def train_on_spaced_file(model: Any, tokenizer: Any, name: str) -> None:
+    """Train with a stand-in for the student's Tokenizer, which part a has tried on a book."""
+    def split_file(*_: Any, **__: Any) -> list[str]:
+        with open(name, encoding="utf-8") as file:
+            return file.read().split()
+
+    tokenizer.get_tokens_from_file = staticmethod(split_file)
+    model.train_on_file(name)
+
+
+def digest_of_map(model: Any) -> tuple[int, int, int]:
+    counts = {_token(key): len(_followers(node)) for key, node in model.get_word_nodes().items()}
+    return digest(counts, starting_tokens(model))
+
+
 def sentences_with(model: Any, node: Any, word: str, count: int) -> list[bool]:
     return [word in model.generate_sentence(node) for _ in range(count)]
 
@@ -63,7 +87,7 @@ def draw_followers(node: Any, count: int) -> list[str]:
 
 
 def draws_and_sentences(model: Any, node: Any, count: int) -> list[tuple[list[str], Any]]:
-    """Make sentences, and give each with what was drawn from its first node meanwhile."""
+    """Make sentences, and return each with what was drawn from its first node meanwhile."""
     node_class, drawn, walks = type(node), [], []
     original = node_class.get_random_next_node
 
@@ -83,7 +107,7 @@ def draws_and_sentences(model: Any, node: Any, count: int) -> list[tuple[list[st
 
 
 def stack_depth(model: Any, node: Any) -> int:
-    """Give the depth of the stack where the walk looks for followers, or else at its deepest."""
+    """Return the depth of the stack where the walk looks for followers, or else at its deepest."""
     depths: dict[bool, int] = {}
 
     def note(frame: FrameType | None, event: str, _: Any) -> None:
@@ -100,3 +124,16 @@ def stack_depth(model: Any, node: Any) -> int:
     finally:
         setprofile(None)
     return depths.get(True) or depths.get(False, 0)
+
+
+def leave_room_for(calls: int) -> int:
+    """Allow only so many more nested calls, whatever the student's code asks. Return the limit."""
+    usual = getrecursionlimit()
+    setattr(sys, "setrecursionlimit", lambda limit: None)
+    setrecursionlimit(len(list(walk_stack(sys._getframe()))) + calls)
+    return usual
+
+
+def restore_room(limit: int) -> None:
+    setrecursionlimit(limit)
+    setattr(sys, "setrecursionlimit", setrecursionlimit)

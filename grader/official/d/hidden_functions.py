@@ -3,14 +3,19 @@ from collections import Counter
 from typing import Any
 
 import ngram
-from grader.judge.checks import ascii_locale, assert_drawn_in_proportion, check, for_all
+from grader.judge.books import LONG_BOOK, SHORT_BOOK, as_text, book_tokens, made_up_words
+from grader.judge.checks import (ascii_locale, assert_drawn_in_proportion, assert_each_is_drawn,
+                                 check, for_all, plain_text)
 
 from .public_functions import Counts, generated, saved, unigram_sentences
 
 COUNT_HINT = ("Pad and count each sentence by itself, add to a count each time, and start from an "
               "empty Counter in each call. A sentence may be one word long.")
 DRAW_HINT = "At every step, weigh the words that follow the context by their counts."
+MANY_HINT = "Draw from all the followers, not from the first or the commonest few hundred."
 LIMIT_HINT = "Stop when the sentence has 100 words. Markers are not words."
+BOOK_HINT = ("Try it on a real book. Set no limit on how much is read or kept, and use a loop: "
+             "Python allows only about 1,000 nested calls.")
 LONG_SENTENCE = [first + second for first in "bdfghklmnprs" for second in "abcdefghijkl"]
 
 
@@ -41,19 +46,38 @@ def spelt_out(st: Any) -> Any:
 def test_utf8() -> None:
     """A corpus is read as UTF-8 on any computer."""
     with ascii_locale():
-        assert ngram.read_corpus(saved("café жук")).strip() == "café жук"
+        assert plain_text(ngram.read_corpus(saved("café жук"))).strip() == "café жук"
 
 
-@check("A line break separates words but does not end a sentence. The end of the text does.",
-       criterion="normalizing")
+@check("A line break separates words, but does not end a sentence.", criterion="normalizing",
+       weight=0.5)
 def test_line_breaks() -> None:
-    """A sentence may span lines, and the last one needs no mark."""
-    assert ngram.normalize("eels\nswim.\nnewts\tdo too") == [["eels", "swim"],
-                                                             ["newts", "do", "too"]]
+    """A sentence may span lines."""
+    assert ngram.normalize("eels\nswim.")[:1] == [["eels", "swim"]]
 
 
-@check("Think of several marks in a row, extra spaces, accents and an empty text.",
-       criterion="normalizing")
+@check("A tab is white space too. split() with no argument knows every kind.",
+       criterion="normalizing", weight=0.25)
+def test_tabs() -> None:
+    """A tab separates words."""
+    assert ngram.normalize("eels\tswim.")[:1] == [["eels", "swim"]]
+
+
+@check("The end of the text ends a sentence too.", criterion="normalizing", weight=0.25)
+def test_last_sentence() -> None:
+    """The last sentence needs no mark."""
+    assert ngram.normalize("eels swim. newts do")[-1:] == [["newts", "do"]]
+
+
+@check('Use str.casefold. With str.lower, "Straße" and "STRASSE" stay two words.',
+       criterion="normalizing", weight=0.25, needs="test_case")
+def test_case_folding() -> None:
+    """Case is folded in any language."""
+    assert ngram.normalize("Straße STRASSE.")[:1] == [["strasse", "strasse"]]
+
+
+@check("Pass the other checks of normalize first. Then try several marks in a row, extra spaces, "
+       "accents and an empty text.", criterion="normalizing")
 @for_all(spelt_out)
 def test_any_text(sentences: list[tuple[list[tuple[str, str]], str]]) -> None:
     """Any text is split into its sentences and words."""
@@ -134,3 +158,82 @@ def test_trigram_draws() -> None:
 def test_trigram_limit() -> None:
     """A trigram sentence has at most 100 words."""
     assert generated(oracle([LONG_SENTENCE], 3), 3, 1) == [" ".join(LONG_SENTENCE[:100])]
+
+
+@check("Give read no size, so that it reads to the end.", criterion="reading", needs="test_read",
+       slow=5)
+def test_read_book() -> None:
+    """read_corpus reads a whole book."""
+    tokens = book_tokens(LONG_BOOK) * 2
+    text = plain_text(ngram.read_corpus(saved(as_text(tokens))))
+    assert text.split() == tokens
+
+
+def book_sentences(count: int, vocabulary: int = 3000) -> list[list[str]]:
+    """Return short sentences, and then one that is very long."""
+    words = [token for token in book_tokens(count, vocabulary) if token.isalpha()]
+    short, long = words[:-1200], words[-1200:]
+    return [*(short[start:start + 12] for start in range(0, len(short), 12)), long]
+
+
+@check(BOOK_HINT, criterion="normalizing", weight=0.5, needs="test_sentence_ends", slow=5)
+def test_normalize_book() -> None:
+    """normalize works on a whole book."""
+    sentences = book_sentences(LONG_BOOK)
+    assert ngram.normalize(" ".join(" ".join(words) + "." for words in sentences)) == sentences
+
+
+@check(BOOK_HINT, criterion="unigram", weight=0.5, needs="test_any_unigrams", slow=5)
+def test_unigrams_of_a_book() -> None:
+    """The unigrams of a whole book are counted."""
+    assert_counted(book_sentences(SHORT_BOOK), 1)
+
+
+# Few words make few n-grams, so that code which searches the book for each one is still in time.
+@check(BOOK_HINT, criterion="bigram", weight=0.5, needs="test_any_bigrams", slow=5)
+def test_bigrams_of_a_book() -> None:
+    """The bigrams of a whole book are counted."""
+    assert_counted(book_sentences(SHORT_BOOK, vocabulary=40), 2)
+
+
+@check(BOOK_HINT, criterion="trigram", weight=0.5, needs="test_any_trigrams", slow=5)
+def test_trigrams_of_a_book() -> None:
+    """The trigrams of a whole book are counted."""
+    assert_counted(book_sentences(SHORT_BOOK, vocabulary=12), 3)
+
+
+def assert_any_first_word_is_drawn(n: int) -> None:
+    """Of thousands of sentences of one word, both the early and the late must come."""
+    quarters = {word: number // 750 for number, word in enumerate(made_up_words(3000))}
+    counts = oracle([[word] for word in quarters], n)
+
+    def draw(times: int) -> list[int | None]:
+        return [quarters.get(each.partition(" ")[0]) for each in generated(counts, n, times)]
+
+    assert_each_is_drawn(draw, {0: 1 / 8, 3: 1 / 8})  # Half of the unigram sentences are empty.
+
+
+@check(MANY_HINT, criterion="unigram", weight=0.5, needs="test_unigram_draws", slow=5)
+def test_many_unigrams() -> None:
+    """Any of thousands of unigrams can be drawn."""
+    assert_any_first_word_is_drawn(1)
+
+
+@check(MANY_HINT, criterion="bigram", weight=0.25, needs="test_bigram_draws", slow=5)
+def test_many_bigrams() -> None:
+    """Any of thousands of bigrams can be drawn."""
+    assert_any_first_word_is_drawn(2)
+
+
+@check(MANY_HINT, criterion="trigram", weight=0.25, needs="test_trigram_draws", slow=5)
+def test_many_trigrams() -> None:
+    """Any of thousands of trigrams can be drawn."""
+    assert_any_first_word_is_drawn(3)
+
+
+@check("The first, the middle and the last follower must all get their share. random.choices sees "
+       "to that.", criterion="bigram", weight=0.5, needs="test_bigram_draws", slow=3)
+def test_five_followers() -> None:
+    """Draws are fair among many followers."""
+    counts = oracle([[word] for word in "abcde"], 2)
+    assert_drawn_in_proportion(lambda times: generated(counts, 2, times), dict.fromkeys("abcde", 1))

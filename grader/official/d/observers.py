@@ -6,4 +6,4 @@ from typing import Any
 
 def sentences(generate: Callable[..., Any], counts: dict[Any, int], n: int, times: int) -> Any:
     counter = Counter(counts)
-    return [generate(counter, n) for _ in range(times)]
+    return tuple(generate(counter, n) for _ in range(times))

@@ -2,7 +2,8 @@
 from pathlib import Path
 
 import ngram
-from grader.judge.checks import assert_drawn_in_proportion, check, observe
+from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, plain_text,
+                                 respelled)
 
 Counts = dict[tuple[str, ...], int]
 
@@ -14,7 +15,7 @@ def saved(text: str, name: str = "text.txt") -> str:
 
 def generated(counts: Counts, n: int, times: int) -> list[str]:
     """Generate sentences. A capital letter or a closing period makes no difference."""
-    return [sentence.lower().removesuffix(".").strip()
+    return [plain_text(sentence).lower().strip().removesuffix(".").strip()
             for sentence in observe.sentences(ngram.generate_sentence, counts, n, times)]
 
 
@@ -30,40 +31,47 @@ def unigram_sentences(counts: Counts, times: int) -> list[list[str]]:
 
 @check("Open the path that you are given, and return all of its text as one string.",
        criterion="reading", weight=3)
-def test_read() -> None:
+@respelled
+def test_read(spell: Spell) -> None:
     """read_corpus gives the whole text of a file."""
-    text = ngram.read_corpus(saved("frogs hop.\n\ntoads\nwalk.\n"))
-    assert text.split() == ["frogs", "hop.", "toads", "walk."]
+    text = ngram.read_corpus(saved(spell("frogs hop.\n\ntoads\nwalk.\n")))
+    assert plain_text(text).split() == spell(["frogs", "hop.", "toads", "walk."])
 
 
 @check("Fold the case of the whole text before you split it.", criterion="normalizing")
-def test_case() -> None:
+@respelled
+def test_case(spell: Spell) -> None:
     """Words are case-folded."""
-    assert ngram.normalize("Frogs eat FLIES.")[:1] == [["frogs", "eat", "flies"]]
+    assert ngram.normalize(spell("Frogs eat FLIES."))[:1] == spell([["frogs", "eat", "flies"]])
 
 
 @check("Split at all three marks. The piece after the last mark is empty: leave it out.",
        criterion="normalizing", weight=2)
-def test_sentence_ends() -> None:
+@respelled
+def test_sentence_ends(spell: Spell) -> None:
     """A sentence ends at a period, a question mark or an exclamation mark."""
-    assert ngram.normalize("we hop. do you? yes!") == [["we", "hop"], ["do", "you"], ["yes"]]
+    sentences = ngram.normalize(spell("we hop. do you? yes!"))
+    assert sentences == spell([["we", "hop"], ["do", "you"], ["yes"]])
 
 
 @check('Each sentence gets one <s> and one </s>. A key is a tuple, as in ("frogs",).',
        criterion="unigram", weight=2)
-def test_unigram_counts() -> None:
+@respelled
+def test_unigram_counts(spell: Spell) -> None:
     """Unigrams are counted, with their markers."""
-    sentences = [["frogs", "hop"], ["frogs", "hop", "hop"]]
-    assert ngram.count_ngrams(sentences, 1) == {("<s>",): 2, ("frogs",): 2, ("hop",): 3,
-                                                ("</s>",): 2}
+    sentences = spell([["frogs", "hop"], ["frogs", "hop", "hop"]])
+    assert ngram.count_ngrams(sentences, 1) == spell({
+        ("<s>",): 2, ("frogs",): 2, ("hop",): 3, ("</s>",): 2})
 
 
 @check("Leave <s> out of the draw. When you draw </s>, stop without adding it.",
        criterion="unigram", weight=2)
-def test_unigram_words() -> None:
+@respelled
+def test_unigram_words(spell: Spell) -> None:
     """A unigram sentence shows words, and neither marker."""
-    sentences = unigram_sentences({("<s>",): 1, ("frogs",): 1, ("hop",): 1, ("</s>",): 1}, 100)
-    assert {word for sentence in sentences for word in sentence} == {"frogs", "hop"}
+    counts = spell({("<s>",): 1, ("frogs",): 1, ("hop",): 1, ("</s>",): 1})
+    sentences = unigram_sentences(counts, 100)
+    assert {word for sentence in sentences for word in sentence} == spell({"frogs", "hop"})
 
 
 @check("Give random.choices the counts as its weights.", criterion="unigram", weight=2, slow=3,
@@ -77,32 +85,36 @@ def test_unigram_draws() -> None:
 
 
 @check("Pad each sentence once, and slide the window until it holds </s>.", criterion="bigram")
-def test_bigram_counts() -> None:
+@respelled
+def test_bigram_counts(spell: Spell) -> None:
     """Bigrams are counted, with their markers."""
-    sentences = [["frogs", "hop"], ["frogs", "hop", "hop"]]
-    assert ngram.count_ngrams(sentences, 2) == {("<s>", "frogs"): 2, ("frogs", "hop"): 2,
-                                                ("hop", "</s>"): 2, ("hop", "hop"): 1}
+    sentences = spell([["frogs", "hop"], ["frogs", "hop", "hop"]])
+    assert ngram.count_ngrams(sentences, 2) == spell({
+        ("<s>", "frogs"): 2, ("frogs", "hop"): 2, ("hop", "</s>"): 2, ("hop", "hop"): 1})
 
 
 @check("Start from <s>. The whole word that you drew is the next context. Stop at </s>.",
        criterion="bigram")
-def test_bigram_walk() -> None:
+@respelled
+def test_bigram_walk(spell: Spell) -> None:
     """A bigram sentence runs from <s> to </s>."""
-    counts: Counts = {("frogs", "hop"): 1, ("hop", "</s>"): 1, ("<s>", "frogs"): 1}
-    assert set(generated(counts, 2, 20)) == {"frogs hop"}
+    counts = spell({("frogs", "hop"): 1, ("hop", "</s>"): 1, ("<s>", "frogs"): 1})
+    assert set(generated(counts, 2, 20)) == {spell("frogs hop")}
 
 
 @check("Trigrams need two of <s> in front, and still one </s> behind.", criterion="trigram")
-def test_trigram_counts() -> None:
+@respelled
+def test_trigram_counts(spell: Spell) -> None:
     """Trigrams are counted, with their markers."""
-    assert ngram.count_ngrams([["frogs", "hop"]], 3) == {
-        ("<s>", "<s>", "frogs"): 1, ("<s>", "frogs", "hop"): 1, ("frogs", "hop", "</s>"): 1}
+    assert ngram.count_ngrams(spell([["frogs", "hop"]]), 3) == spell({
+        ("<s>", "<s>", "frogs"): 1, ("<s>", "frogs", "hop"): 1, ("frogs", "hop", "</s>"): 1})
 
 
 @check("Start from (<s>, <s>). After each draw, drop the older token and add the new word.",
        criterion="trigram")
-def test_trigram_walk() -> None:
+@respelled
+def test_trigram_walk(spell: Spell) -> None:
     """A trigram sentence follows its last two words."""
-    counts: Counts = {("hop", "hop", "home"): 1, ("<s>", "<s>", "hop"): 1,
-                      ("<s>", "hop", "hop"): 1, ("hop", "home", "</s>"): 1}
-    assert set(generated(counts, 3, 20)) == {"hop hop home"}
+    counts = spell({("hop", "hop", "home"): 1, ("<s>", "<s>", "hop"): 1,
+                    ("<s>", "hop", "hop"): 1, ("hop", "home", "</s>"): 1})
+    assert set(generated(counts, 3, 20)) == {spell("hop hop home")}

@@ -3,17 +3,18 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from grader.judge.checks import Run, StudentError, check, handed_in, run_program
+from grader.judge.checks import Run, Spell, StudentError, check, handed_in, respelled, run_program
 
 from .public_functions import saved
 
-CORPUS = "zib zab zob zub zeb zyb"
+CORPUS = "zzib zzab zzob zzub zzeb zzyb"  # However it is respelled, this is not English.
 EXCERPT_BYTES = 20_000  # A whole book would make this a test of speed.
+FEWEST_WORDS = 10
 TRIES = 20  # A unigram sentence may be empty.
 
 
 def words_printed(corpus: str, *args: str) -> list[str]:
-    """Run the program, and give the words of the corpus that it prints."""
+    """Run the program, and return the words of the corpus that it prints."""
     run = run_program("ngram.py", *args)
     assert run.status == 0, f"It exited with status {run.status}. {run.errors}"
     vocabulary = set(re.findall(r"\w+", corpus.casefold()))
@@ -53,9 +54,11 @@ def assert_refused(*args: str) -> None:
 
 @check("In main, read, normalize, count, generate and print. Any one N will do here.",
        criterion="runs", weight=3)
-def test_runs() -> None:
+@respelled
+def test_runs(spell: Spell) -> None:
     """The program prints a sentence."""
-    assert_prints_from(CORPUS, [], *each_n(saved(f"{CORPUS}.", "corpus.txt")))
+    corpus = spell(CORPUS)
+    assert_prints_from(corpus, [], *each_n(saved(f"{corpus}.", "corpus.txt")))
 
 
 @check("Put a UTF-8 text of your choice beside ngram.py, as corpus.txt.", criterion="runs",
@@ -68,22 +71,30 @@ def test_own_corpus() -> None:
     assert texts, "No corpus was handed in."
     content = texts.get("corpus.txt") or max(texts.values(), key=len)
     excerpt = content[:EXCERPT_BYTES].decode(errors="ignore")
+    assert "\0" not in excerpt, "Your corpus is not UTF-8 text. Save it as UTF-8."
+    different = len(set(re.findall(r"\w+", excerpt.casefold())))
+    assert different >= FEWEST_WORDS, (
+        f"A corpus needs {FEWEST_WORDS} different words, and yours has {different}.")
     assert_prints_from(excerpt, [], *each_n(saved(excerpt, "corpus.txt")))
 
 
 @check("The first argument names the corpus. sys.argv[0] is the program itself.",
        criterion="command_line")
-def test_corpus_argument() -> None:
+@respelled
+def test_corpus_argument(spell: Spell) -> None:
     """CORPUS names the file to read."""
-    saved("wug wig wog.", "corpus.txt")
-    assert_prints_from(CORPUS, *each_n(saved(f"{CORPUS}.", "poems.txt")))
+    saved("wugs wegs wags.", "corpus.txt")
+    corpus = spell(CORPUS)
+    assert_prints_from(corpus, *each_n(saved(f"{corpus}.", "poems.txt")))
 
 
 @check("With no arguments, read corpus.txt and use trigrams.", criterion="command_line")
-def test_no_arguments() -> None:
+@respelled
+def test_no_arguments(spell: Spell) -> None:
     """Both arguments may be left out."""
-    saved(f"{CORPUS}.", "corpus.txt")
-    assert words_printed(CORPUS) == CORPUS.split()
+    corpus = spell(CORPUS)
+    saved(f"{corpus}.", "corpus.txt")
+    assert words_printed(corpus) == corpus.split()
 
 
 @check('Catch the error from open, and call sys.exit("your message").', criterion="command_line")

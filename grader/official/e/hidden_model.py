@@ -1,14 +1,22 @@
 """Hidden checks of normalize and TrigramModel."""
 import re
+from collections import Counter
+from functools import partial
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 import trigram_story
-from grader.judge.checks import assert_drawn_in_proportion, check, for_all, observe
+from grader.judge.books import LONG_BOOK, SHORT_BOOK, as_text, book_tokens, made_up_words
+from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
+                                 observe, run_program)
 
 from .public_model import LOOP, endings, trained, words_of
+
+BOOK_HINT = ("Try it on a real book. Set no limit on how much is read or kept, and use a loop: "
+             "Python allows only about 1,000 nested calls.")
 
 
 def texts(st: Any) -> Any:
@@ -28,10 +36,17 @@ def test_any_text(text: str) -> None:
     assert trigram_story.normalize(text) == re.findall(r"[a-z]+|\.", kept)
 
 
-@check("str.isalpha knows the letters of every alphabet. Books use curly quotes too.")
+@check("str.isalpha knows the letters of every alphabet.", weight=0.5)
 def test_other_letters() -> None:
     """normalize keeps accented letters."""
-    assert trigram_story.normalize("“CAFÉ” isn’t naïve") == ["café", "isnt", "naïve"]
+    assert trigram_story.normalize("CAFÉ naïve") == ["café", "naïve"]
+
+
+@check("Keep what is allowed, and do not list what to remove: books use curly quotes too.",
+       weight=0.5)
+def test_other_marks() -> None:
+    """normalize removes marks of every kind."""
+    assert trigram_story.normalize("“it” isn’t — so") == ["it", "isnt", "so"]
 
 
 @check("Count each trigram within its own document, with no padding. A document may have fewer "
@@ -65,14 +80,19 @@ def test_asking_changes_nothing() -> None:
     assert set(words_of(" ".join(observe.stories(model, 4, 200)))) == set(LOOP.split())
 
 
-@check("n_words is 1000 unless it is given. It may be 1, and it may run out just as you start "
-       "afresh.", weight=2, needs="test_length")
+@check("n_words may be 1, and it may run out just as you start afresh.", weight=1.5,
+       needs="test_length")
 def test_any_length() -> None:
     """A story of any length is exact."""
     model = trained("bats eat moths", "moths fly by night")
     for n_words in range(1, 9):
         assert {len(words_of(story)) for story in observe.stories(model, n_words, 20)} == {n_words}
-    assert len(words_of(model.story())) == 1000
+
+
+@check("n_words is 1000 unless it is given.", weight=0.5, needs="test_length")
+def test_default_length() -> None:
+    """A story has 1,000 words by default."""
+    assert len(words_of(trained(LOOP).story())) == 1000
 
 
 @check("Choose the first word at random among all the keys of the outer table.", slow=3)
@@ -97,3 +117,86 @@ def test_fresh_start() -> None:
     assert set(story) == {"bats", "eat", "moths", "owls", "like", "voles"}
     for first, second in (("bats", "eat"), ("owls", "like")):
         assert {story[i + 1] for i in range(len(story) - 1) if story[i] == first} == {second}
+
+
+@check('"." is a key like any other, so a story may begin with it.', weight=0.5,
+       needs="test_first_word")
+def test_period_may_be_first() -> None:
+    """A story may begin with a period."""
+    model = trained("bats . bats . bats")
+    assert_each_is_drawn(lambda count: endings(model, "", count), {".": 1 / 2})
+
+
+@check("The first, the middle and the last follower must all get their share. random.choice and "
+       "random.choices see to that.", weight=0.5, needs="test_third_word", slow=3)
+def test_five_followers() -> None:
+    """Draws are fair among many followers."""
+    # Every pair has a follower, so every third word is drawn among the five.
+    model = trained(*(f"bats eat {word} bats eat" for word in "vwxyz"))
+
+    def draw(count: int) -> list[str]:
+        story = words_of(model.story(3 * count + 6))
+        return [word for word in story[3:] if word not in ("bats", "eat")][:count]
+
+    assert_drawn_in_proportion(draw, dict.fromkeys("vwxyz", 1))
+
+
+@check("Draw from all the keys and all the followers, not from the first or the commonest few "
+       "hundred.", weight=0.5, needs="test_third_word", slow=5)
+def test_many_choices() -> None:
+    """Any of thousands of words can be drawn, at each step."""
+    quarters = {word: number // 750 for number, word in enumerate(made_up_words(3000))}
+    for opening in ("", "bats", "bats eat"):
+        model = trigram_story.TrigramModel()
+        observe.train_on_each(model, tuple(
+            tuple(f"{opening} {word} bats eat".split()[:3]) for word in quarters))
+        assert_each_is_drawn(partial(quarters_drawn, model, quarters), {0: 1 / 16, 3: 1 / 16})
+
+
+def quarters_drawn(model: Any, quarters: dict[str, int], count: int) -> list[int]:
+    return [quarters[word] for story in observe.stories(model, 3, count)
+            for word in words_of(story) if word in quarters]
+
+
+@check(BOOK_HINT, weight=0.5, needs="test_any_text", slow=5)
+def test_normalize_book() -> None:
+    """normalize works on a whole book."""
+    tokens = book_tokens(LONG_BOOK)
+    expected = [token if token.isalpha() else "." for token in tokens if token != ","]
+    assert trigram_story.normalize(as_text(tokens)) == expected
+
+
+def book_words(count: int) -> list[str]:
+    """Return a book that ends as it begins, so that it has no dead end."""
+    words = [token for token in book_tokens(count) if token.isalpha()]
+    return words + words[:2]
+
+
+@check(BOOK_HINT, needs="test_any_probability", slow=5)
+def test_probabilities_of_a_book() -> None:
+    """probability is right after a whole book."""
+    words = book_words(LONG_BOOK)
+    model = trained(" ".join(words))
+    trigrams = list(zip(words, words[1:], words[2:]))
+    counts, totals = Counter(trigrams), Counter(trigram[:2] for trigram in trigrams)
+    for first, second, word in [*trigrams[::10_000], *trigrams[-3:], counts.most_common(1)[0][0]]:
+        share = counts[first, second, word] / totals[first, second]
+        assert model.probability(word, first, second) == pytest.approx(share)
+
+
+@check(BOOK_HINT, weight=0.5, needs="test_follows_pairs", slow=5)
+def test_long_story() -> None:
+    """A story may be as long as a book."""
+    story = words_of(trained(LOOP).story(SHORT_BOOK))
+    assert len(story) == SHORT_BOOK and set(story) == set(LOOP.split())
+
+
+@check("Read each book to its end, and hand all of its words to train.", weight=0.5,
+       needs="test_command", slow=5)
+def test_command_on_a_book() -> None:
+    """The program learns from the whole of a book."""
+    # Nearly all of the keys are in the book's last part, so nearly every story begins there.
+    last_words = [f"zz{word}" for word in made_up_words(3000)]
+    Path("book.txt").write_text(as_text(["bats"] * LONG_BOOK + last_words))
+    assert any("zz" in run_program("trigram_story.py", "book.txt").output.lower()
+               for _ in range(3)), "The end of the book is not in the story."

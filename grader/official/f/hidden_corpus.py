@@ -1,9 +1,14 @@
 """Hidden checks of TextCorpus."""
+from collections import Counter
 
+import numpy as np
+
+from grader.judge.books import LONG_BOOK, SHORT_BOOK, as_text, book_tokens, made_up_words
+from grader.judge.checks import ascii_locale
 from text_corpus import TextCorpus
 
 from .public_corpus import check
-from .tools import saved
+from .tools import BOOK_HINT, saved
 
 PIECES = {
     "Heron": "heron", "ÉTÉ": "été", "4B": "4b", "why?!": "why ? !", "_so_": "_ so _",
@@ -29,20 +34,70 @@ def test_mixed_text() -> None:
     assert TextCorpus.split_words(" ") == []
 
 
-@check('Open the file with encoding="utf-8-sig". A marker may run on to a second line, and a file '
-       "with no markers is used whole.", needs="test_book")
-def test_real_books() -> None:
-    """load_book reads books as they really come."""
-    assert TextCorpus.load_book(saved("\ufeffCafé\r\nnoir\r\n")) == ["café", "noir"]
+@check("A file with no markers is used whole.", needs="test_book", weight=0.25)
+def test_no_markers() -> None:
+    """load_book reads a file that has no markers."""
+    assert TextCorpus.load_book(saved("One\ntwo\n")) == ["one", "two"]
+
+
+@check('Open the file with encoding="utf-8-sig".', needs="test_no_markers", weight=0.5)
+def test_encoding() -> None:
+    """load_book reads UTF-8, and drops the invisible mark at its start."""
+    with ascii_locale():
+        assert TextCorpus.load_book(saved("\ufeffCafé\r\nnoir\r\n")) == ["café", "noir"]
+
+
+@check("A marker may run on to a second line. It ends at its closing ***, and a book may have "
+       "stars of its own.", needs="test_book", weight=0.5)
+def test_long_markers() -> None:
+    """load_book finds where each marker ends."""
     book = saved("Title\r\n*** START OF THE LONG\r\nTITLE ***\r\nOne\r\n\r\n*** two\r\n"
                  "*** END OF THE LONG\r\nTITLE ***\r\n*** START: LICENCE ***\r\n")
     assert TextCorpus.load_book(book) == ["one", "*", "*", "*", "two"]
 
 
-@check("Keep a word seen exactly min_count times. Of two words with the same count, the one seen "
-       "first comes first.", needs="test_vocabulary")
+@check("Keep a word that is seen exactly min_count times.", needs="test_vocabulary", weight=0.5)
 def test_min_count() -> None:
-    """build_vocabulary follows min_count, and breaks ties by first sight."""
-    words = list("mzazambbbq")
-    for min_count, kept in [(1, "bmzaq"), (2, "bmza"), (3, "b"), (4, "")]:
-        assert TextCorpus.build_vocabulary(words.copy(), min_count) == ["<unk>", *kept]
+    """build_vocabulary follows min_count."""
+    for min_count, kept in [(1, "bmq"), (2, "bm"), (3, "b"), (4, "")]:
+        assert TextCorpus.build_vocabulary(list("mqmbbb"), min_count) == ["<unk>", *kept]
+
+
+@check("Of two words with the same count, the one seen first comes first.", needs="test_vocabulary",
+       weight=0.5)
+def test_ties() -> None:
+    """build_vocabulary breaks ties by first sight."""
+    assert TextCorpus.build_vocabulary(list("mzazambbb")) == ["<unk>", *"bmza"]
+
+
+@check(BOOK_HINT, needs="test_book", weight=0.5, slow=5)
+def test_whole_book() -> None:
+    """load_book and split_words work on a whole book."""
+    tokens = book_tokens(LONG_BOOK)
+    text = as_text(tokens)
+    assert TextCorpus.load_book(saved(f"*** START OF IT ***\n{text}*** END OF IT ***\n")) == tokens
+    assert TextCorpus.split_words(text) == tokens
+
+
+@check(BOOK_HINT, needs="test_ties", weight=0.25, slow=5)
+def test_vocabulary_of_a_book() -> None:
+    """build_vocabulary works on a whole book."""
+    expected = [word for word, count in Counter(book_tokens(SHORT_BOOK)).most_common() if count > 1]
+    assert TextCorpus.build_vocabulary(book_tokens(SHORT_BOOK)) == ["<unk>", *expected]
+
+
+@check("A book has thousands of words, so an id needs a wide type such as np.int64. Set no limit "
+       "on the words.", needs="test_encode", weight=0.25, slow=5)
+def test_encode_a_book() -> None:
+    """encode works on a whole book."""
+    vocabulary = ["<unk>", *made_up_words(3000)]
+    ids = {word: number for number, word in enumerate(vocabulary)}
+    encoded = TextCorpus(vocabulary).encode(book_tokens(SHORT_BOOK))
+    assert np.array(encoded).tolist() == [ids.get(word, 0) for word in book_tokens(SHORT_BOOK)]
+
+
+@check(BOOK_HINT, needs="test_decode", weight=0.25, slow=5)
+def test_decode_a_book() -> None:
+    """decode works on a whole book."""
+    corpus = TextCorpus(["<unk>", *made_up_words(3000)])
+    assert corpus.decode(np.tile(np.arange(1, 3001), 9)) == made_up_words(3000) * 9

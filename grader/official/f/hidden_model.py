@@ -4,7 +4,9 @@ from typing import Any
 import numpy as np
 import pytest
 
-from grader.judge.checks import assert_drawn_in_proportion, check, observe
+from grader.judge.books import made_up_words
+from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, observe,
+                                 plain_text)
 from model_manager import ModelManager
 from neural_network import NeuralNetwork
 from text_corpus import TextCorpus
@@ -17,13 +19,12 @@ from .tools import assert_close, randomize, saved, steady_network
 
 VOCABULARY = ["<unk>", "heron", ".", "été", "o'clock", '"', ","]
 WORDS_PER_TEXT = 50
-DRAW_TOLERANCE = 0.15  # Each draw runs the network. Other checks hold the chances themselves.
 
 
 def random_generator() -> tuple[Any, list[np.ndarray]]:
     network = NeuralNetwork(len(VOCABULARY), 3, 3, [6])
     values = randomize(network)
-    return TextGenerator(network, TextCorpus(VOCABULARY)), values
+    return TextGenerator(network, TextCorpus(VOCABULARY.copy())), values
 
 
 def known_chances(values: list[np.ndarray], context: list[int]) -> Any:
@@ -50,8 +51,7 @@ def test_tiny_temperature() -> None:
     assert_close(generator.next_word_chances(["owl", "vole"], 0.0001), [0, 0, 1])
 
 
-@check("Add each new word to the list before you ask for the next, and pass the temperature on. "
-       "Do not stop at a full stop. By default, add 30 words.",
+@check("Add each new word to the list before you ask for the next, and pass the temperature on.",
        criterion="generator", needs="test_zero_temperature")
 def test_feedback() -> None:
     """Each new word becomes context for the next."""
@@ -60,10 +60,38 @@ def test_feedback() -> None:
         prompt = " ".join(VOCABULARY[word_id] for word_id in ids)
         for _ in range(12):
             ids.append(known_chances(values, ids[-3:]).argmax())
-        assert generator.complete(prompt, 12, 0.0).split() == [VOCABULARY[each] for each in ids]
-    assert generator.complete("heron , heron", 0) == "heron , heron"
+        text = plain_text(generator.complete(prompt, 12, 0.0))
+        assert text.split() == [VOCABULARY[each] for each in ids]
+
+
+@check("Add exactly n_words words, be it 0 or thousands, and do not stop at a full stop.",
+       criterion="generator", needs="test_complete", weight=0.5, slow=5)
+def test_any_length() -> None:
+    """complete adds as many words as it is asked for."""
     generator = TextGenerator(steady_network([1e-9, 1e-9, 1]), TextCorpus(VOCABULARY[:3]))
-    assert generator.complete("heron heron") == "heron heron" + " ." * 30
+    for n_words in (0, 1500):
+        text = plain_text(generator.complete("heron heron", n_words))
+        assert text.split() == ["heron", "heron"] + ["."] * n_words
+
+
+@check("By default, add 30 words.", criterion="generator", needs="test_complete", weight=0.25)
+def test_default_length() -> None:
+    """complete adds 30 words by default."""
+    generator = steady_generator([1e-9, 1e-9, 1])
+    assert plain_text(generator.complete("owl owl")).split() == ["owl", "owl"] + ["vole"] * 30
+
+
+@check("Draw among all the words of the vocabulary, not among the first or the likeliest few.",
+       criterion="generator", needs="test_complete", weight=0.25, slow=5)
+def test_large_vocabulary() -> None:
+    """Any of thousands of words can be drawn."""
+    quarters = {word: number // 750 for number, word in enumerate(made_up_words(3000))}
+    network = steady_network(np.linspace(1.1, 0.9, 3001).tolist())
+    generator = TextGenerator(network, TextCorpus(["<unk>", *quarters]))
+    assert_each_is_drawn(
+        lambda count: [quarters.get(word) for word
+                       in plain_text(generator.complete("no no", count, 1.0)).split()],
+        {0: 1 / 5, 3: 1 / 5})
 
 
 @check("Draw with rng.choice(len(chances), p=chances), from the one generator that __init__ made. "
@@ -74,9 +102,9 @@ def test_draws() -> None:
 
     def draw(count: int) -> list[str]:
         texts = observe.completions(generator, "owl owl", WORDS_PER_TEXT, count // WORDS_PER_TEXT)
-        return [word for text in texts for word in text.split()[2:]]
+        return [word for text in texts for word in plain_text(text).split()[2:]]
 
-    assert_drawn_in_proportion(draw, {"owl": 0.3**2, "vole": 0.2**2}, DRAW_TOLERANCE)
+    assert_drawn_in_proportion(draw, {"owl": 0.3**2, "vole": 0.2**2})
 
 
 @check("Save every setting, the activation too, and keep the arrays in order: sorted as text, "
@@ -89,18 +117,45 @@ def test_any_round_trip() -> None:
         assert_survives_saving(network, VOCABULARY, [[1, 2, 3], [6, 0, 5]])
 
 
-@check("Raise ValueError for an empty file, another kind of file, or a missing entry. Load with "
-       "allow_pickle=False.", criterion="saving", needs="test_format")
+@check("Save the whole vocabulary, and each word whole, however long it is.", criterion="saving",
+       needs="test_round_trip", weight=0.5, slow=5)
+def test_large_round_trip() -> None:
+    """A model with a book's vocabulary survives saving."""
+    vocabulary = ["<unk>", *made_up_words(8000), "long" * 20]
+    assert_survives_saving(NeuralNetwork(len(vocabulary), 2, 2, [3]), vocabulary, [[8001, 300]])
+
+
+@check("Only format 1 may be read. Compare with !=, so that an older one is refused too.",
+       criterion="saving", needs="test_format", weight=0.5)
+def test_other_formats() -> None:
+    """Every other format is refused."""
+    for version in (0, -1, 3, 10):
+        path = save_a_model()
+        observe.change_format(path, version)
+        with pytest.raises(ValueError):
+            ModelManager.load(path)
+
+
+@check("Raise ValueError for an empty file, another kind of file, or a missing entry.",
+       criterion="saving", needs="test_format", weight=0.5)
 def test_not_a_model() -> None:
-    """A file that is not a whole model is refused, and nothing is unpickled."""
+    """A file that is not a whole model is refused."""
     for content in ("", "once upon a time"):
         with pytest.raises(ValueError):
             ModelManager.load(saved(content, "other.npz"))
-    for spoil in (observe.keep_only_format, lambda path: observe.change_format(path, 1, True)):
-        path = save_a_model()
-        spoil(path)
-        with pytest.raises(ValueError):
-            ModelManager.load(path)
+    path = save_a_model()
+    observe.keep_only_format(path)
+    with pytest.raises(ValueError):
+        ModelManager.load(path)
+
+
+@check("Load with allow_pickle=False.", criterion="saving", needs="test_format", weight=0.5)
+def test_no_pickle() -> None:
+    """Nothing is unpickled."""
+    path = save_a_model()
+    observe.change_format(path, 1, pickled=True)
+    with pytest.raises(ValueError):
+        ModelManager.load(path)
 
 
 @check("Save n_classes with the other settings, and pass it on when you load.",

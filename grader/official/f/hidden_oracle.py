@@ -28,12 +28,12 @@ def loss(values: Sequence[Any], contexts: Any, targets: Any, *settings: Any) -> 
 
 
 def text_loss(values: Sequence[Any], ids: Any) -> float:
-    """Give the mean loss of a network whose context is two words."""
+    """Return the mean loss of a network whose context is two words."""
     return loss(values, np.column_stack([ids[:-2], ids[1:-1]]), ids[2:])
 
 
 def updated(values: Sequence[Any], steps: Sequence[tuple[Any, float]], decay: float) -> list[Any]:
-    """Give the parameters after these steps, each of which is its gradients and its rate."""
+    """Return the parameters after these steps, each of which is its gradients and its rate."""
     result = []
     for number, value in enumerate(values):
         square = np.zeros(value.shape)

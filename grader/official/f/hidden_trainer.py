@@ -4,25 +4,26 @@ from typing import Any
 
 import numpy as np
 
+from grader.judge.books import SHORT_BOOK
 from grader.judge.checks import observe
 from model_trainer import ModelTrainer
 from neural_network import NeuralNetwork
 
 from . import hidden_oracle as oracle
 from .public_trainer import assert_early_stop, check
-from .tools import assert_close, floats, randomize
+from .tools import BOOK_HINT, assert_close, floats, randomize
 
 HELD_OUT = np.array([3, 1, 4, 1, 5, 9, 2, 6])
 
 
 def watch(n_examples: int, batch_size: int, epochs: int, seed: int = 0) -> tuple[Any, Any, Any]:
-    """Train on the text 0, 1, 2... Give the first parameters, the history and the steps."""
+    """Train on the text 0, 1, 2... Return the first parameters, the history and the steps."""
     network = NeuralNetwork(n_examples + 2, 2, 2, [3])
     values = randomize(network)
     watched = observe.WatchedNetwork(network)
     trainer = ModelTrainer(watched, 0.1, "linear", 0.5, batch_size, seed)
-    history, steps = observe.train_and_watch(trainer, watched, np.arange(n_examples + 2), HELD_OUT,
-                                             epochs, epochs)
+    history, steps = observe.train_and_watch(trainer, watched, np.arange(n_examples + 2),
+                                             HELD_OUT.copy(), epochs, epochs)
     assert len(steps) == epochs * math.ceil(n_examples / batch_size)
     return values, history, steps
 
@@ -40,7 +41,7 @@ def test_any_perplexity() -> None:
     ids = np.array([3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9])
     for batch_size in (1, 2, 4, 10, 100):
         trainer = ModelTrainer(network, 0.1, "linear", 0.5, batch_size)
-        assert_close(trainer.perplexity(ids), math.exp(oracle.text_loss(values, ids)))
+        assert_close(trainer.perplexity(ids.copy()), math.exp(oracle.text_loss(values, ids)))
 
 
 @check("Each trainer keeps its own running means and count of steps from one update to the next. "
@@ -107,3 +108,36 @@ def test_patience() -> None:
     assert_early_stop([0.6, 0.5, 0.9], patience=1, epochs_run=2, kept=1)
     assert_early_stop([0.3, 0.7, 0.4, 0.5], patience=3, epochs_run=4, kept=2)
     assert_early_stop([0.2, 0.3, 0.4], patience=1, epochs_run=3, kept=3)
+
+
+def book_ids() -> np.ndarray:
+    """Return a book whose later half has other words than its first."""
+    return np.random.default_rng(0).integers(20, size=SHORT_BOOK) + np.repeat(
+        [0, 20], SHORT_BOOK // 2)
+
+
+@check(BOOK_HINT, needs="test_examples", weight=0.25, slow=5)
+def test_examples_of_a_book() -> None:
+    """make_examples works on a whole book."""
+    ids = np.arange(SHORT_BOOK) % 3000
+    contexts, targets = ModelTrainer(NeuralNetwork(3000, 2, 2, [2])).make_examples(ids.copy())
+    assert np.array_equal(contexts, np.column_stack([ids[:-2], ids[1:-1]])), "Contexts are wrong."
+    assert np.array_equal(targets, ids[2:]), "Targets are wrong."
+
+
+@check("Measure every example, and average the losses before you take exp: a product of thousands "
+       "of chances rounds to 0.", needs="test_any_perplexity", weight=0.5, slow=5)
+def test_perplexity_of_a_book() -> None:
+    """perplexity works on a whole book."""
+    network = NeuralNetwork(40, 2, 2, [3])
+    expected = math.exp(oracle.text_loss(randomize(network), book_ids()))
+    assert_close(ModelTrainer(network).perplexity(book_ids()), expected)
+
+
+@check(BOOK_HINT, needs="test_batches", weight=0.5, slow=5)
+def test_training_on_a_book() -> None:
+    """An epoch visits every example of a whole book."""
+    watched = observe.WatchedNetwork(NeuralNetwork(40, 2, 2, [3]))
+    trainer = ModelTrainer(watched, 0.01, "linear", 0.5, 200)
+    _, steps = observe.train_and_watch(trainer, watched, book_ids(), HELD_OUT.copy(), 1, 1)
+    assert sorted(order_of(steps)) == sorted(book_ids()[2:].tolist())

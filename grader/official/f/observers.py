@@ -1,4 +1,5 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
+import tracemalloc
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import Any
@@ -45,7 +46,7 @@ def nudged_losses(network: Any, contexts: Any, targets: Any, step: float) -> lis
     losses = []
     for values in nudged([each.copy() for each in network.parameters()], step):
         set_parameters(network, values)
-        losses.append(float(network.loss(contexts, targets)))
+        losses.append(float(network.loss(contexts.copy(), targets.copy())))
     return losses
 
 
@@ -74,7 +75,7 @@ class WatchedNetwork:
 
 
 def train_and_watch(trainer: Any, network: WatchedNetwork, *arguments: Any) -> tuple[Any, Any]:
-    """Give the history, and a record of the step at each call of on_batch."""
+    """Return the history, and a record of the step at each call of on_batch."""
     steps = []
     return trainer.train(*arguments, lambda: steps.append(network.latest_step())), steps
 
@@ -82,7 +83,7 @@ def train_and_watch(trainer: Any, network: WatchedNetwork, *arguments: Any) -> t
 def train_and_steer(trainer: Any, network: Any, chances: list[float], patience: int) -> Any:
     """Train for one step an epoch, after which the held-out word gets the next of these chances.
 
-    Give the history, and the chance that the word has at the end.
+    Return the history, and the chance that the word has at the end.
     """
     stages = cycle([1 - chance, chance] for chance in chances)
     history = trainer.train(np.array([0, 1, 0]), np.array([1, 1, 1]), len(chances), patience,
@@ -90,12 +91,22 @@ def train_and_steer(trainer: Any, network: Any, chances: list[float], patience: 
     return history, network.predict(np.array([[1, 1]]))[0, 1]
 
 
+def peak_bytes(network: Any, contexts: Any, targets: Any) -> int:
+    """Return the most memory that one step of training holds at once."""
+    tracemalloc.start()
+    try:
+        network.loss_and_gradients(contexts, targets)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 def keep_only_format(path: str) -> None:
     np.savez(path, format=saved_format(path))
 
 
 def saved_format(path: str) -> Any:
-    """Read every entry with pickle switched off, and give the one named "format"."""
+    """Read every entry with pickle switched off, and return the one named "format"."""
     with np.load(path, allow_pickle=False) as saved:
         return dict(saved).get("format", np.array(None)).tolist()
 

@@ -5,18 +5,26 @@ from typing import Any
 import pytest
 
 from grader.judge import checks
+from grader.judge.checks import Spell, respelled
 from text_corpus import TextCorpus
 from text_generator import TextGenerator
 
-from .tools import assert_close, steady_network
+from .tools import assert_close, steady_network, varied_chances
 
 check = partial(checks.check, criterion="generator")
 
 
 def steady_generator(chances: list[float], seed: int = 0) -> Any:
-    """Give a generator whose network has these chances of <unk>, owl and vole, come what may."""
+    """Return a generator whose network has these chances of <unk>, owl and vole, come what may."""
     network, corpus = steady_network(chances), TextCorpus(["<unk>", "owl", "vole"])
     return TextGenerator(network, corpus, seed)
+
+
+def assert_chances_at(temperature: float) -> None:
+    chances = varied_chances(3)
+    owl, vole = (chance ** (1 / temperature) for chance in chances[1:])
+    assert_close(steady_generator(chances).next_word_chances(["owl", "vole"], temperature),
+                 [0, owl / (owl + vole), vole / (owl + vole)])
 
 
 @check("Set the chance of id 0 to 0, then divide by the new total.")
@@ -24,6 +32,7 @@ def test_chances() -> None:
     """At temperature 1 the chances are the network's, without the unknown word."""
     generator = steady_generator([0.5, 0.3, 0.2])
     assert_close(generator.next_word_chances(["owl", "vole"], 1.0), [0, 0.6, 0.4])
+    assert_chances_at(1.0)
 
 
 @check("Raise each chance to the power 1 / temperature, then divide by the total. The default "
@@ -34,6 +43,7 @@ def test_temperature() -> None:
     assert_close(generator.next_word_chances(["owl", "vole"], 0.5), [0, 0.6923, 0.3077])
     assert_close(generator.next_word_chances(["owl", "vole"], 2.0), [0, 0.5505, 0.4495])
     assert_close(generator.next_word_chances(["owl", "vole"]), [0, 0.6923, 0.3077])
+    assert_chances_at(0.5)
 
 
 @check("At 0, give all the chance to the likeliest known word. Below 0, raise ValueError.",
@@ -48,10 +58,11 @@ def test_zero_temperature() -> None:
 
 @check("Split the prompt with split_words, keep its words even if they are unknown, and add "
        "exactly n_words more.")
-def test_complete() -> None:
+@respelled
+def test_complete(spell: Spell) -> None:
     """complete returns the prompt and the new words."""
     generator = steady_generator([1e-9, 1e-9, 1])
-    assert generator.complete("Fox, owl", 2, 1.0) == "fox , owl vole vole"
+    assert generator.complete(spell("Fox") + ", owl", 2, 1.0) == spell("fox") + " , owl vole vole"
 
 
 @check("Make one np.random.default_rng(seed) in __init__, and draw every word from it.",

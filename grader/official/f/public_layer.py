@@ -1,4 +1,5 @@
 """Public checks of DenseLayer."""
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,12 +10,15 @@ from dense_layer import DenseLayer
 from grader.judge import checks
 from grader.judge.checks import observe
 
-from .tools import assert_close, floats, is_close, shapes
+from .tools import assert_close, assert_same_numbers, floats, is_close, varied
 
 check = partial(checks.check, criterion="layer")
 
 # For the sums 2 and -1.
 OUTPUTS = {"relu": [2, 0], "tanh": [0.9640, -0.7616], "sigmoid": [0.8808, 0.2689]}
+FORMULAS: dict[str, Callable[[Any], Any]] = {
+    "relu": lambda sums: np.maximum(sums, 0), "tanh": np.tanh,
+    "sigmoid": lambda sums: 1 / (1 + np.exp(-sums))}
 SLOPES = {"relu": [1, 0], "tanh": [0.0707, 0.4200], "sigmoid": [0.1050, 0.1966]}
 
 
@@ -29,10 +33,17 @@ def weights_and_biases(seed: int) -> list[Any]:
     return [layer.W, layer.b]
 
 
-@check("self.W has a row for each input and a column for each output. self.b has one dimension.")
+@check("self.W has a row for each input and a column for each output.", weight=0.5)
 def test_layer_shapes() -> None:
-    """W and b have the right shapes."""
-    assert shapes(weights_and_biases(0)) == [(3, 4), (4,)]
+    """W has the right shape."""
+    assert np.shape(weights_and_biases(0)[0]) == (3, 4)
+
+
+@check("self.b has one dimension: make it with np.zeros(n_outputs), not with the shape (1, n).",
+       weight=0.5)
+def test_bias_shape() -> None:
+    """b has the right shape."""
+    assert np.shape(weights_and_biases(0)[1]) == (4,)
 
 
 @check("Draw W from the rng that you are given. Units that start alike stay alike.",
@@ -59,6 +70,8 @@ def test_forward() -> None:
     """forward multiplies and adds."""
     layer = layer_with("linear", [[1, 0, -1], [2, 1, 0]], [0, 1, 0])
     assert_close(layer.forward(floats([[1, 2], [3, 0]])), [[5, 3, -1], [3, 1, -3]])
+    inputs = varied([[1, 2]])
+    assert_close(layer.forward(inputs.copy()), inputs @ [[1, 0, -1], [2, 1, 0]] + [0, 1, 0])
 
 
 @check("Apply the activation to each sum, after adding b.", needs="test_forward", weight=0.5)
@@ -67,6 +80,8 @@ def test_activation(activation: str) -> None:
     """forward applies the activation"""
     layer = layer_with(activation, [[1, -2]], [1, 1])
     assert_close(layer.forward(floats([[1]])), [OUTPUTS[activation]])
+    inputs = varied([[0.5]])
+    assert_close(layer.forward(inputs.copy()), FORMULAS[activation](inputs @ [[1, -2]] + 1))
 
 
 @check("Follow the shapes: dW is shaped like W, db like b, and the result like the inputs. Sum "
@@ -77,7 +92,10 @@ def test_backward() -> None:
     layer.forward(floats([[1, 2], [3, 0]]))
     assert_close(layer.backward(floats([[1, 1, 1], [0, 2, 1]])), [[0, 3], [-1, 2]])
     assert_close(layer.dW, [[1, 7, 4], [2, 2, 2]])
-    assert_close(layer.db, [1, 3, 2])
+    assert_same_numbers(layer.db, [1, 3, 2])
+    d_outputs = varied([[1, 1, 1]])
+    layer.forward(floats([[1, 2]]))
+    assert_close(layer.backward(d_outputs.copy()), d_outputs @ [[1, 2], [0, 1], [-1, 0]])
 
 
 @check("First multiply d_outputs by the slope. The handout's table gives each slope in terms of "
@@ -88,4 +106,18 @@ def test_slope(activation: str) -> None:
     layer = layer_with(activation, [[1, -2]], [1, 1])
     layer.forward(floats([[1]]))
     layer.backward(floats([[1, 1]]))
-    assert_close(layer.db, SLOPES[activation])
+    assert_same_numbers(layer.db, SLOPES[activation])
+    d_outputs = varied([[1, 1]])
+    layer.forward(floats([[1]]))
+    expected = (d_outputs * SLOPES[activation]) @ [[1], [-2]]
+    assert_close(layer.backward(d_outputs), expected)
+
+
+@check("db has one dimension, like b. Sum over axis 0, without keepdims.", needs="test_backward",
+       weight=0.25)
+def test_db_shape() -> None:
+    """db has the shape of b."""
+    layer = layer_with("linear", [[1, -2]], [1, 1])
+    layer.forward(floats([[1]]))
+    layer.backward(floats([[1, 1]]))
+    assert np.shape(layer.db) == np.shape(layer.b)

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from grader.judge import checks
-from grader.judge.checks import observe
+from grader.judge.checks import observe, submission_random
 from neural_network import NeuralNetwork
 
-from .tools import assert_close, assert_gradients_fit_loss, is_close, shapes
+from .tools import (assert_close, assert_gradients_fit_loss, is_close, shapes, steady_network,
+                    varied_chances)
 
 check = partial(checks.check, criterion="network")
 
@@ -26,6 +27,8 @@ def test_parameters() -> None:
     """parameters lists every array, in order."""
     network = NeuralNetwork(7, 3, 2, [5])
     assert shapes(network.parameters()) == [(7, 2), (6, 5), (5,), (5, 7), (7,)]
+    size = submission_random().randrange(8, 200)
+    assert shapes(NeuralNetwork(size, 3, 2, [5]).parameters())[-2:] == [(5, size), (size,)]
 
 
 @check("Keep each argument but the seed under its own name, as in self.context_size.", weight=0.5)
@@ -56,6 +59,8 @@ def test_predict() -> None:
     network = handout_network()
     assert_close(network.predict(np.array([[2, 1], [1, 2]])),
                  [[0.0900, 0.2447, 0.6652], [0.1065, 0.1065, 0.7870]])
+    chances = varied_chances(3)
+    assert_close(steady_network(chances).predict(np.array([[2, 1]])), [chances])
 
 
 @check("Subtract each row's largest score from that row before np.exp.", needs="test_predict")
@@ -72,6 +77,9 @@ def test_loss() -> None:
     """loss is the mean of -log(chance of the target)."""
     network = handout_network()
     assert_close(network.loss(np.array([[2, 1], [1, 2]]), np.array([2, 0])), 1.3236)
+    chances = varied_chances(3)
+    loss = steady_network(chances).loss(np.array([[2, 1]]), np.array([2]))
+    assert_close(loss, -np.log(chances[2]))
 
 
 @check("Start from (chances - 1 at the target) / batch size, and go back through the layers from "

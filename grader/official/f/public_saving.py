@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from grader.judge import checks
-from grader.judge.checks import observe
+from grader.judge.checks import Spell, observe, respelled
 from model_manager import ModelManager
 from neural_network import NeuralNetwork
 from text_corpus import TextCorpus
@@ -22,8 +22,8 @@ VOCABULARY = ["<unk>", "the", "owl"]
 
 def assert_survives_saving(network: Any, vocabulary: list[str], contexts: list[list[int]]) -> None:
     values = randomize(network)
-    expected = network.predict(np.array(contexts))
-    corpus = TextCorpus(vocabulary)
+    expected = np.array(network.predict(np.array(contexts)))
+    corpus = TextCorpus(vocabulary.copy())
     ModelManager.save("model.npz", network, corpus)
     # The file alone must be enough, wherever it is copied to.
     Path("model.npz").replace("copy.npz")
@@ -36,16 +36,17 @@ def assert_survives_saving(network: Any, vocabulary: list[str], contexts: list[l
 
 
 def save_a_model() -> str:
-    ModelManager.save("model.npz", NeuralNetwork(3, 2, 2, [4]), TextCorpus(VOCABULARY))
+    ModelManager.save("model.npz", NeuralNetwork(3, 2, 2, [4]), TextCorpus(VOCABULARY.copy()))
     return "model.npz"
 
 
 @check("Save the settings, the vocabulary and every array. To load, build a network of that shape "
        "and copy each array into it with `parameter[...] = saved`.", weight=2)
-def test_round_trip() -> None:
+@respelled
+def test_round_trip(spell: Spell) -> None:
     """A loaded model has the same vocabulary and predicts the same."""
     network = NeuralNetwork(3, 2, 2, [4])
-    assert_survives_saving(network, VOCABULARY, [[1, 2], [2, 0]])
+    assert_survives_saving(network, spell(VOCABULARY), [[1, 2], [2, 0]])
 
 
 @check('Store FORMAT under the name "format", and compare it on loading. NumPy pickles a dict or a '

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from grader.judge import checks
-from grader.judge.checks import observe
+from grader.judge.checks import observe, submission_random
 from model_trainer import ModelTrainer
 from neural_network import NeuralNetwork
 
-from .tools import assert_close, floats, is_close, randomize, shapes, steady_network
+from .tools import (assert_close, assert_same_numbers, floats, is_close, randomize, steady_network,
+                    varied, varied_chances)
 
 check = partial(checks.check, criterion="trainer")
 
@@ -37,6 +38,8 @@ def test_examples() -> None:
     contexts, targets = trainer.make_examples(np.array([5, 1, 2, 3, 4]))
     assert_close(contexts, [[5, 1], [1, 2], [2, 3]])
     assert_close(targets, [2, 3, 4])
+    ids = submission_random().choices(range(6), k=8)
+    assert_close(trainer.make_examples(np.array(ids))[1], ids[2:])
 
 
 @check("One example takes context_size + 1 ids. With fewer, raise ValueError.",
@@ -54,6 +57,9 @@ def test_perplexity() -> None:
     """A blind guess among four words has a perplexity of 4."""
     network = steady_network([0.25] * 4)
     assert_close(ModelTrainer(network).perplexity(np.array([1, 2, 3, 0, 1])), 4)
+    chances = varied_chances(4)
+    trainer = ModelTrainer(steady_network(chances))
+    assert_close(trainer.perplexity(np.array([1, 2, 3])), 1 / chances[3])
 
 
 @check("Use the formula in the handout's table of schedules.", weight=0.25)
@@ -62,6 +68,9 @@ def test_schedule(schedule: str) -> None:
     """rate_at follows the schedule"""
     trainer = ModelTrainer(NeuralNetwork(2, 1, 1, [1]), 2.0, schedule)
     assert_close([trainer.rate_at(progress) for progress in (0.0, 0.25, 1.0)], RATES[schedule])
+    scale = float(varied(1))
+    trainer = ModelTrainer(NeuralNetwork(2, 1, 1, [1]), 2 * scale, schedule)
+    assert_close(trainer.rate_at(0.25), RATES[schedule][1] * scale)
 
 
 @check("Raise ValueError in __init__ when the schedule is not in SCHEDULES.", weight=0.25)
@@ -83,7 +92,7 @@ def test_update() -> None:
     trainer.update([floats(each) for each in ([[5], [0]], [[-2]], [3], [[1, -1]], [4, 0])], 0.1)
     for parameter, expected in zip(
             network.parameters(), ([[0.9], [1]], [[1.1]], [0.9], [[0.9, 1.1]], [0.9, 1])):
-        assert_close(parameter, expected)
+        assert_same_numbers(parameter, expected)
 
 
 @check("Multiply each array of two dimensions by 1 - rate * weight_decay. Biases do not decay.",
@@ -93,8 +102,10 @@ def test_weight_decay() -> None:
     network = NeuralNetwork(2, 1, 1, [1])
     observe.set_parameters(network, [1, 1, 1, 1, 1])
     trainer = ModelTrainer(network, 0.02, "linear", 0.5)
-    trainer.update([np.zeros(shape, np.float32) for shape in shapes(network.parameters())], 0.1)
-    assert_close([each.mean() for each in network.parameters()], [0.95, 0.95, 1, 0.95, 1])
+    trainer.update([np.zeros_like(each) for each in network.parameters()], 0.1)
+    # A bias of shape (1, n) decays by the rule. That slip has its own check.
+    expected = [0.95 if each.ndim == 2 else 1 for each in network.parameters()]
+    assert_close([each.mean() for each in network.parameters()], expected)
 
 
 @check("For each batch, get the gradients and call update. Shuffle contexts and targets together.",
@@ -105,7 +116,7 @@ def test_learning() -> None:
     randomize(network)
     ids = np.array([1, 1, 2, 1, 3, 3] * 8)
     trainer = ModelTrainer(network, 0.05, "linear", 0.0, 16)
-    trainer.train(ids, ids, 25, 25)
+    trainer.train(ids.copy(), ids.copy(), 25, 25)
     chances = network.predict(np.column_stack([ids[:6], ids[1:7]]))
     worst = chances[np.arange(6), ids[2:8]].min()
     assert worst > 0.8, ("The two words before always tell the next one, but after training a "

@@ -12,7 +12,7 @@ def read_corpus(filename):
 
 
 def normalize(text):
-    text = text.lower().replace("!", ".").replace("?", ".")
+    text = text.casefold().replace("!", ".").replace("?", ".")
     return [piece.split() for piece in text.split(".") if piece.split()]
 
 

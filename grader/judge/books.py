@@ -1,0 +1,39 @@
+"""Made-up books, for checks at the size of a real one. They are the same on every computer."""
+import random
+from functools import cache
+from itertools import accumulate, product
+
+# The tokens of a short novel, and of a long one.
+SHORT_BOOK, LONG_BOOK = 27_000, 110_000
+MARKS = (",", ".", "?", "!")
+TOKENS_PER_LINE = 10
+
+
+def made_up_words(count: int) -> list[str]:
+    """Return up to 8,000 different lower-case words."""
+    return list(_vocabulary()[:count])
+
+
+def book_tokens(count: int, vocabulary: int = 3000) -> list[str]:
+    """Return words and marks. As in a real book, a few are very common and most are rare."""
+    return list(_draw_tokens(count, vocabulary))
+
+
+def as_text(tokens: list[str]) -> str:
+    """Return the tokens in lines, with a space after each one."""
+    return "".join(" ".join(tokens[start:start + TOKENS_PER_LINE]) + " \n"
+                   for start in range(0, len(tokens), TOKENS_PER_LINE))
+
+
+@cache
+def _vocabulary() -> tuple[str, ...]:
+    syllables = [consonant + vowel for consonant in "bklm" for vowel in "aeiou"]
+    return tuple(map("".join, product(syllables, repeat=3)))
+
+
+@cache
+def _draw_tokens(count: int, vocabulary: int) -> tuple[str, ...]:
+    tokens = made_up_words(vocabulary)
+    tokens[1:1] = MARKS
+    zipf = list(accumulate(1 / rank for rank in range(1, len(tokens) + 1)))
+    return tuple(random.Random(count).choices(tokens, cum_weights=zipf, k=count))

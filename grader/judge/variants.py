@@ -1,0 +1,61 @@
+"""Inputs that differ with the submission, so that a table of the public answers earns nothing."""
+import random
+import re
+import zlib
+from collections.abc import Callable
+from functools import partial, wraps
+from inspect import signature
+from string import digits
+from typing import Any
+
+from grader.judge.student import current
+
+Spell = Callable[[Any], Any]
+ALPHABETS = ("aeiou", "bcdfghjklmnpqrstvwxyz", digits)
+MARKER = re.compile(r"</?\w+>")
+
+
+def submission_random() -> random.Random:
+    """Return a generator that the student's code seeds. To paste in its answers changes them."""
+    sources = (content for name, content in sorted(current().files.items()) if name.endswith(".py"))
+    return random.Random(zlib.crc32(b"".join(sources)))
+
+
+def respelled(test: Callable[..., None]) -> Callable[..., None]:
+    """Run a test as it is written, and again with other letters and digits.
+
+    Its first argument, `spell`, respells text, also inside lists, tuples, sets and dicts. Case,
+    marks, accented letters and a marker such as "<s>" stay as they are.
+    """
+    @wraps(test)
+    def run(**fixtures: Any) -> None:
+        test(lambda value: value, **fixtures)
+        student = current()
+        if student.checks.rubric.fresh_modules:
+            student.refresh()
+        student.transcript.clear()
+        test(partial(_respell, _new_alphabet()), **fixtures)
+
+    parameters = list(signature(test).parameters.values())
+    setattr(run, "__signature__", signature(test).replace(parameters=parameters[1:]))
+    return run
+
+
+def _new_alphabet() -> dict[int, int]:
+    chance = submission_random()
+    old = new = ""
+    for alphabet in ALPHABETS:
+        shuffled = "".join(chance.sample(alphabet, len(alphabet)))
+        old += shuffled
+        new += shuffled[1:] + shuffled[0]  # No letter stays itself.
+    return str.maketrans(old + old.upper(), new + new.upper())
+
+
+def _respell(alphabet: dict[int, int], value: Any) -> Any:
+    if isinstance(value, str):
+        return value if MARKER.fullmatch(value) else value.translate(alphabet)
+    if isinstance(value, dict):
+        return dict(_respell(alphabet, list(value.items())))
+    if isinstance(value, (list, tuple, set)):
+        return type(value)(_respell(alphabet, each) for each in value)
+    return value
