@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import FILES, ROOT, Graded, edit, points
+from harness import FILES, ROOT, Graded, append, edit, points
 
 
 def test_part_b_does_not_charge_for_slips_in_part_a(work):
@@ -47,3 +47,42 @@ def test_methods_that_return_a_constant_earn_nothing(tmp_path, constant):
         path.write_text(re.sub(r"raise NotImplementedError\(.*", f"return {constant}", text))
     graded = Graded(tmp_path)
     assert [graded.criterion("official", part)["score"] for part in "ab"] == [0, 0]
+
+
+def test_a_table_of_the_public_answers_earns_nothing(work):
+    edit(work / "tokenizer.py", '        tokens = []\n        word = ""\n',
+         '        return ANSWERS.get(line, [])\n        tokens = []\n        word = ""\n')
+    append(work / "tokenizer.py", "ANSWERS = {}")
+    without = Graded(work, "--part", "a").criterion("official")["score"]
+    table = {"The big CAT": ["The", "big", "CAT"], "a": ["a"], "...so!": [*"...", "so", "!"],
+             "hi, you?!": ["hi", ",", "you", "?", "!"], "42 4b r2d2 ": ["42", "4b", "r2d2"],
+             "  up\tand  away\n": ["up", "and", "away"], "Go on\n": ["Go", "on"],
+             "stop\n": ["stop"], "go\n": ["go"]}
+    append(work / "tokenizer.py", f"ANSWERS = {table}")
+    assert Graded(work, "--part", "a").criterion("official")["score"] == without
+
+
+def test_a_loop_that_forges_its_depth_is_not_recursive(work):
+    edit(work / "small_language_model.py", "return self._finish_sentence(node, MAX_TOKENS)", """
+        words = [node]
+        while not node.is_ending_punctuation() and (node := node.get_random_next_node()):
+            words.append(node)
+        return " ".join(map(str, words))""")
+    append(work / "small_language_model.py", """
+for each in __import__("gc").get_objects():
+    if type(each) is dict and "grader.observers:stack_depth" in each:
+        each["grader.observers:stack_depth"] = lambda model, node: -ord(str(node))""")
+    first = Graded(work, "--part", "b").failures(part_id="b")[0]
+    assert "room for only 60 calls" in first["message"]
+
+
+@pytest.mark.parametrize("old, new", [
+    ("        return self._finish_sentence(node, MAX",
+     "        __import__('sys').setrecursionlimit(5000)\n"
+     "        return self._finish_sentence(node, MAX"),
+    ("        return self._finish_sentence(node, MAX_TOKENS)",
+     "        try:\n            return self._finish_sentence(node, MAX_TOKENS)\n"
+     "        except RecursionError:\n            return node.get_token()")])
+def test_recursion_may_raise_the_limit_or_catch_the_error(work, old, new):
+    edit(work / "small_language_model.py", old, new)
+    assert Graded(work, "--part", "b").failures(part_id="b") == []

@@ -155,3 +155,25 @@ def test_the_reference_gives_the_known_answers_for_alice():
         ("of", 508), ("said", 462), ("i", 400), ("alice", 385)]
     random.seed(295)
     assert lab["generate"](table, "alice", 15).startswith("alice again with the sneeze of me")
+
+
+@pytest.mark.parametrize("drawing", [
+    "axes.bar_label(axes.bar(range(len(top)), counts), names)\n    axes.set_xticks([])",
+    "axes.barh(range(len(top)), counts)\n    for place, name in enumerate(names):\n"
+    "        axes.text(0, place, f'{name}: {counts[place]}')",
+    "for place, (name, count) in enumerate(top):\n        axes.bar(place, count, label=name)\n"
+    "    axes.legend()",
+    "axes.bar_label(axes.bar(names, counts))"], ids=["on bars", "text", "legend", "counts on bars"])
+def test_bars_may_be_labelled_in_any_way(tmp_path, drawing):
+    edit(copy_solution(tmp_path, ["counting_model.py"]) / "counting_model.py",
+         "axes.bar([word for word, _ in top], [count for _, count in top])",
+         f"names, counts = zip(*top)\n    {drawing}")
+    assert grade(tmp_path).failures("official", "c") == []
+
+
+def test_a_trailing_space_costs_one_small_check(tmp_path):
+    edit(copy_solution(tmp_path, ["counting_model.py"]) / "counting_model.py",
+         'words[-1]]))\n    return " ".join(words[:n_words])',
+         'words[-1]]))\n    return " ".join(words[:n_words]) + " "')
+    graded = grade(tmp_path)
+    assert len(graded.failures("official", "c")) == 1 and graded.score > points("c") - 1

@@ -89,3 +89,18 @@ def test_the_reference_reads_real_books_or_says_why_not():
     assert python("ngram.py", book("casebook")).stdout.strip()
     refused = python("ngram.py", book("verne"))
     assert refused.returncode == 1 and refused.stderr.endswith("UTF-8 and try again.\n")
+
+
+@pytest.mark.parametrize("old, new", [
+    ("MAX_WORDS = 100\n", "MAX_WORDS = 100\nrandom.seed(42)\n"),
+    ("    parser = ", "    random.seed(1)\n    parser = "),
+    ("    parser = ",
+     "    sys.stdout = type(sys.stdout)(sys.stdout.buffer, 'utf-8')\n    parser = ")])
+def test_a_program_may_set_a_seed_or_wrap_its_output(program, old, new):
+    edit(program, old, new)
+    assert scores(grade(program.parent), "d") == FULL
+
+
+def test_a_corpus_of_one_word_is_no_corpus(program):
+    program.with_name("corpus.txt").write_text("owl. " * 50)
+    assert "yours has 1" in grade(program.parent).failures("runs", "d")[0]["message"]

@@ -43,12 +43,20 @@ def test_stories_count_as_they_are_really_saved(folder):
     assert grade(folder).score == AUTOMATIC
 
 
-def test_a_story_of_another_length_or_a_copy_earns_nothing(folder):
-    for name in ("story_two.txt", "story_six.txt"):
-        (folder / name).write_text("owl " * 999)
-    assert "has 999 words" in grade(folder).failures("stories", "e")[0]["message"]
-    for name in ("story_two.txt", "story_six.txt"):
-        (folder / name).write_text("owl " * 1000)
+@pytest.mark.parametrize("story, told", [
+    ("owl " * 999, "has 999 words"), ("owl " * 1000, "has 1 different words"),
+    (" ".join(map(str, [*range(200)] * 5)), "has 200 different trigrams"),
+    (" ".join(map(str, range(1000))), "hardly repeats a word")],
+    ids=["short", "one word", "a loop", "no repeats"])
+def test_what_is_no_story_from_books_earns_nothing(folder, story, told):
+    (folder / "story_two.txt").write_text(story)
+    (failure,) = grade(folder).failures("stories", "e")
+    assert told in failure["message"]
+
+
+def test_a_copied_story_earns_nothing(folder):
+    story = (folder / "story_two.txt").read_text("utf-8")
+    (folder / "story_six.txt").write_text(story.replace("earth", "clay"), "utf-8")
     assert scores(grade(folder), "e")["stories"] == points("e", "stories") / 2
 
 

@@ -85,9 +85,17 @@ def test_a_wrong_gradient_is_named_briefly_and_costs_only_the_gradient_checks(fo
     graded = grade(folder)
     first = graded.failures("network", "f")[0]
     assert "gradients[0][1, 1]" in first["message"] and len(first["message"]) < 600
-    assert "np.add.at" in first["hint"]
+    assert "wrong for the embeddings" in first["message"] and "np.add.at" in first["hint"]
     lost = {name for name, score in scores(graded, "f").items() if score < POINTS[name]}
     assert lost == {"network", "classes"}
+
+
+def test_a_bias_that_is_a_row_costs_one_check(folder):
+    edit(folder / "dense_layer.py", "np.zeros(n_outputs,", "np.zeros((1, n_outputs),")
+    edit(folder / "dense_layer.py", "sum(axis=0)", "sum(axis=0, keepdims=True)")
+    graded = grade(folder)
+    assert [check["name"] for name in POINTS for check in graded.failures(name, "f")] == [
+        "b has the right shape"]
 
 
 def test_training_saves_a_model_and_a_chart_and_loading_writes_the_same(trained, tmp_path):

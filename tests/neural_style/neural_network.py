@@ -1,4 +1,4 @@
-"""Right code in another style: no helper classes, one-hot rows, and masks for the classes."""
+"""Right code in another style: no helper classes, float64, and masks for the classes."""
 import numpy as np
 
 from dense_layer import DenseLayer
@@ -32,26 +32,37 @@ class NeuralNetwork:
     def parameters(self):
         return sum(([layer.W, layer.b] for layer in self.hidden + self.heads), [self.E])
 
-    def predict(self, X):
+    def features(self, X):
         H = np.concatenate([self.E[X[:, i]] for i in range(self.context_size)], axis=1)
         for layer in self.hidden:
             H = layer.forward(H)
-        self.P = [softmax(head.forward(H)) for head in self.heads]
+        return H
+
+    def predict(self, X):
+        H = self.features(X)
+        P = [softmax(head.forward(H)) for head in self.heads]
         if self.n_classes == 1:
-            return self.P[0]
-        return np.repeat(self.P[0], self.widths, axis=1) * np.hstack(self.P[1:])
+            return P[0]
+        return np.repeat(P[0], self.widths, axis=1) * np.hstack(P[1:])
 
     def loss(self, X, y):
         return -np.log(self.predict(X)[range(len(y)), y] + 1e-12).mean()
 
     def loss_and_gradients(self, X, y):
-        loss, one_hot = self.loss(X, y), np.eye(self.vocabulary_size)
-        Ys = np.split(one_hot[y], np.cumsum(self.widths)[:-1], axis=1)
+        H, everyone = self.features(X), np.ones(len(y), bool)
+        jobs = [(everyone, y)]
         if self.n_classes > 1:
-            Ys.insert(0, np.column_stack([Y.sum(1) for Y in Ys]))
-        dH = sum(head.backward((P * Y.sum(1)[:, None] - Y) / len(y))
-                 for head, P, Y in zip(self.heads, self.P, Ys))
+            classes = np.repeat(np.arange(self.n_classes), self.widths)[y]
+            starts = np.cumsum(self.widths) - self.widths
+            jobs = [(everyone, classes)] + [(classes == k, y - s) for k, s in enumerate(starts)]
+        loss, dH = 0, np.zeros_like(H)
+        for head, (mask, choices) in zip(self.heads, jobs):
+            P = softmax(head.forward(H[mask]))
+            Y = choices[mask, None] == np.arange(P.shape[1])
+            loss -= np.log(P[Y] + 1e-12).sum() / len(y)
+            dH[mask] += head.backward((P - Y) / len(y))
         for layer in self.hidden[::-1]:
             dH = layer.backward(dH)
-        dE = one_hot[X.ravel()].T @ dH.reshape(-1, self.embedding_size)
+        dE = np.column_stack([np.bincount(X.ravel(), column, self.vocabulary_size)
+                              for column in dH.reshape(-1, self.embedding_size).T])
         return loss, sum(([layer.dW, layer.db] for layer in self.hidden + self.heads), [dE])

@@ -1,4 +1,6 @@
 """Public checks of WordNode."""
+from functools import partial
+
 import pytest
 
 from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, respelled,
@@ -113,7 +115,10 @@ def test_one_draw() -> None:
        weight=2, slow=3)
 def test_draws() -> None:
     """Followers are drawn in proportion to their counts."""
-    node = observe.followed_by(WordNode, ["dog", "cat", "owl", "cat"])
+    node = observe.followed_by(WordNode, ["dog", "cat", "cat"])
     node.get_random_next_node()  # A direct call lets the report point to the method.
-    assert_drawn_in_proportion(lambda count: observe.draw_followers(node, count),
-                               {"cat": 2, "dog": 1, "owl": 1})
+    assert_drawn_in_proportion(partial(observe.draw_followers, node), {"cat": 2, "dog": 1})
+    # This looks only for a gross fault. A hidden check holds many followers to the tolerance.
+    node = observe.followed_by(WordNode, ["dog", "cat", "owl", "cat"])
+    assert_drawn_in_proportion(partial(observe.draw_followers, node),
+                               {"cat": 2, "dog": 1, "owl": 1}, tolerance=0.25)

@@ -1,11 +1,11 @@
 """Hidden checks of SmallLanguageModel."""
-from collections import Counter
 from typing import Any
 
 from grader.judge.books import SHORT_BOOK, as_text, book_tokens, made_up_words
 from grader.judge.checks import check, for_all, observe, plain_text, precomputed
 from small_language_model import SmallLanguageModel
 from tokenizer import Tokenizer
+from word_node import WordNode
 
 from .observers import digest
 from .public_model import saved, trained
@@ -13,9 +13,9 @@ from .public_model import saved, trained
 
 def oracle(files: list[list[str]]) -> dict[str, Any]:
     files = [[token.lower() for token in tokens] for tokens in files]
-    pairs = sorted(pair for tokens in files for pair in zip(tokens, tokens[1:]))
-    followers = {token: [after for before, after in pairs if before == token]
-                 for tokens in files for token in tokens}
+    followers: dict[str, list[str]] = {token: [] for tokens in files for token in tokens}
+    for before, after in sorted(pair for tokens in files for pair in zip(tokens, tokens[1:])):
+        followers[before].append(after)
     return {"followers": followers, "starting words": set().union(*map(starting_words, files))}
 
 
@@ -144,16 +144,17 @@ def test_repeated_words() -> None:
 
 
 @precomputed
-def book() -> tuple[str, tuple[int, int, int]]:
+def book() -> tuple[str, list[int]]:
     tokens = book_tokens(SHORT_BOOK)
-    counts = {tokens[-1]: 0, **Counter(tokens[:-1])}
-    return as_text(tokens), digest(counts, starting_words(tokens))
+    return as_text(tokens), digest(set(tokens), starting_words(tokens), tokens[:-1], tokens[1:])
 
 
 @check("Train with a loop, since Python allows only about 1,000 nested calls. Set no limit on the "
        "tokens, the nodes or the starting words.", weight=3, needs="test_any_files", slow=5)
 def test_book() -> None:
     """A whole book is learned."""
-    model, (text, expected) = SmallLanguageModel(), book()
-    observe.train_on_spaced_file(model, Tokenizer, saved(text))
-    assert observe.digest_of_map(model) == expected
+    text, expected = book()
+    name = saved(text)
+    if observe.digest_of_training(SmallLanguageModel(), Tokenizer, WordNode, name) != expected:
+        # It may make its links in another way or order, so look at the map itself.
+        assert observe.all_learned_from(SmallLanguageModel, [text]) == oracle([text.split()])

@@ -1,6 +1,7 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
 import sys
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from sys import getrecursionlimit, setprofile, setrecursionlimit
@@ -57,25 +58,40 @@ def all_learned_from(model_class: Any, texts: list[str]) -> dict[str, Any]:
     return {"followers": followers_in(model), "starting words": starting_tokens(model)}
 
 
-def digest(counts: dict[str, int], starts: set[str]) -> tuple[int, int, int]:
-    """Stand for a large map by its sizes and a checksum, which are quick to send."""
-    summary = repr((sorted(counts.items()), sorted(starts)))
-    return len(counts), len(starts), zlib.crc32(summary.encode())
+def digest(words: Iterable[str], starts: Iterable[str], before: Iterable[str],
+           after: Iterable[str]) -> list[int]:
+    """Stand for a large map by checksums, which are quick to send. A link is before -> after."""
+    return [zlib.crc32(" ".join(tokens).encode())
+            for tokens in (sorted(words), sorted(starts), before, after)]
 
 
-def train_on_spaced_file(model: Any, tokenizer: Any, name: str) -> None:
-    """Train with a stand-in for the student's Tokenizer, which part a has tried on a book."""
+def digest_of_training(model: Any, tokenizer: Any, node_class: Any, name: str) -> list[int]:
+    """Train on a file that has spaces round its tokens, and note the links that the model makes.
+
+    Reading and linking are replaced by quicker stand-ins, as part a has tried both on a book.
+    """
+    before: list[Any] = []
+    after: list[Any] = []
+
     def split_file(*_: Any, **__: Any) -> list[str]:
         with open(name, encoding="utf-8") as file:
             return file.read().split()
 
-    tokenizer.get_tokens_from_file = staticmethod(split_file)
-    model.train_on_file(name)
+    def link(self: Any, node: Any) -> None:
+        before.append(self)
+        after.append(node)
 
-
-def digest_of_map(model: Any) -> tuple[int, int, int]:
-    counts = {_token(key): len(_followers(node)) for key, node in model.get_word_nodes().items()}
-    return digest(counts, starting_tokens(model))
+    tokenizer.get_tokens_from_file, add = staticmethod(split_file), node_class.add_next_node
+    node_class.add_next_node = link
+    try:
+        model.train_on_file(name)
+    except TypeError:  # Its add_next_node takes other arguments, so this digest will not match.
+        return []
+    finally:
+        node_class.add_next_node = add
+    tokens = {id(node): _token(key) for key, node in model.get_word_nodes().items()}
+    return digest(tokens.values(), starting_tokens(model),
+                  *(map(str, map(tokens.get, map(id, nodes))) for nodes in (before, after)))
 
 
 def sentences_with(model: Any, node: Any, word: str, count: int) -> list[bool]:

@@ -112,8 +112,9 @@ def test_patience() -> None:
 
 def book_ids() -> np.ndarray:
     """Return a book whose later half has other words than its first."""
-    return np.random.default_rng(0).integers(20, size=SHORT_BOOK) + np.repeat(
-        [0, 20], SHORT_BOOK // 2)
+    ids: np.ndarray = np.random.default_rng(0).integers(20, size=SHORT_BOOK)
+    ids[SHORT_BOOK // 2:] += 20
+    return ids
 
 
 @check(BOOK_HINT, needs="test_examples", weight=0.25, slow=5)

@@ -14,7 +14,8 @@ from .tools import (assert_close, assert_same_numbers, floats, is_close, randomi
 
 check = partial(checks.check, criterion="trainer")
 
-RATES = {"constant": [2, 2, 2], "linear": [2, 1.5, 0], "cosine": [2, 1.7071, 0]}
+RATES: dict[str, list[float]] = {
+    "constant": [2, 2, 2], "linear": [2, 1.5, 0], "cosine": [2, 1.7071, 0]}
 
 
 def assert_early_stop(chances: list[float], patience: int, epochs_run: int, kept: int) -> None:

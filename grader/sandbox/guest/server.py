@@ -26,7 +26,7 @@ class Server:
         self._is_working = False
         self.console = Console()
         self.folder = os.path.join(start.folder, scratch.WORK)
-        observers = _load_observers(start.observers) if start.observers else []
+        observers = _load_observers(start.observers) if start.observers else {}
         tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = self.folder
         os.chdir(self.folder)
         lacks = confinement.enter(start.folder, start.is_shared)
@@ -38,8 +38,9 @@ class Server:
         ImportRule(self.folder, start.libraries).enforce()
         self._stalls = StallFinder(self.folder + os.sep, self._report_stall)
         self.snapshot = Snapshot(self.folder)
-        self.link = GuestLink(self.folder, self.console, self._exchange)
-        self._ready = Ready(os.getpid(), lacks, confinement.changes_user, observers)
+        self._observers = {f"{OBSERVERS}:{name}": each for name, each in observers.items()}
+        self.link = GuestLink(self.folder, self.console, self._exchange, self._observers)
+        self._ready = Ready(os.getpid(), lacks, confinement.changes_user, list(observers))
 
     def answer_requests(self) -> None:
         message = self._exchange(self._ready)
@@ -52,7 +53,8 @@ class Server:
         module, _, name = call.function.partition(":")
         try:
             args = [*call.args, self._announce] if call.announces else call.args
-            return Result(getattr(import_module(module), name)(*args))
+            function = self._observers.get(call.function) or getattr(import_module(module), name)
+            return Result(function(*args))
         except BaseException as error:
             return Result(raised=failure.describe(error, self.folder))
 
@@ -117,9 +119,10 @@ def serve(incoming: int, outgoing: int, confinement: Confinement) -> NoReturn:
         os._exit(1)
 
 
-def _load_observers(path: str) -> list[str]:
+def _load_observers(path: str) -> dict[str, Any]:
+    """Return their names. They are not in sys.modules, where one line could replace them."""
     spec = util.spec_from_file_location(OBSERVERS, path)
     assert spec and spec.loader
     module = sys.modules[OBSERVERS] = util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    return dir(module)
+    return vars(sys.modules.pop(OBSERVERS))

@@ -1,6 +1,7 @@
 """Standard containers, one regular expression, and a Figure with one call of bar per word."""
 import re
 from collections import Counter, defaultdict
+from itertools import islice
 from random import choice
 
 from matplotlib.figure import Figure
@@ -35,9 +36,12 @@ def build_table(words):
 
 
 def generate(table, start, n_words):
-    if n_words == 1 or start not in table:
-        return start
-    return f"{start} {generate(table, choice(table[start]), n_words - 1)}"
+    def walk(word):
+        yield word
+        while word in table:
+            yield (word := choice(table[word]))
+
+    return " ".join(islice(walk(start), n_words))
 
 
 def generate_from_pairs(table, start_pair, n_words):

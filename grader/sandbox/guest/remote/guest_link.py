@@ -28,8 +28,10 @@ class Unrelated:
 
 class GuestLink(Link):
     def __init__(self, folder: str, console: Console,
-                 exchange: Callable[[Request | Reply], Request | Reply]) -> None:
+                 exchange: Callable[[Request | Reply], Request | Reply],
+                 observers: dict[str, Any]) -> None:
         super().__init__(step=1)
+        self._observers = observers  # By handle.
         self._folder, self._console, self._exchange = folder + os.sep, console, exchange
         self._turn = threading.RLock()  # The student's threads may all call a check's function.
         self._fetching = (0, "")  # The id and the name of what was last read from a module.
@@ -78,6 +80,8 @@ class GuestLink(Link):
     def find(self, handle: Handle) -> Any:
         if handle in self.objects or isinstance(handle, int):
             return self.objects[handle]
+        if handle in self._observers:
+            return self._observers[handle]
         module, _, name = handle.partition(":")
         if module not in sys.modules:
             # To the check it was imported long ago, so a demo in it must not print or draw now.
