@@ -10,6 +10,7 @@ import math
 import os
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -24,6 +25,7 @@ if TYPE_CHECKING:  # The six files are imported where they are used, once --code
 
 HELD_OUT_SHARE = 0.1
 FEWEST_WORDS = 100
+DISCOUNT = 0.75  # Taken off the count of each pair, and shared among all the words.
 HOPELESS_LOSS = 50  # A blind guess among a million words loses 14.
 
 
@@ -126,8 +128,30 @@ def train(options: argparse.Namespace) -> tuple[NeuralNetwork, TextCorpus]:
         history = trainer.train(corpus.encode(training), corpus.encode(held_out), options.epochs,
                                 options.patience, lambda: bar.advance(task))
     best = show_history(history, time.perf_counter() - start)
+    counted = counting_perplexity(corpus.encode(training).tolist(),
+                                  corpus.encode(held_out).tolist(), size, options.context)
+    print(f"A counting model of word pairs: held-out perplexity {counted:.1f}")
     save(options.out, network, corpus, history, best)
     return network, corpus
+
+
+def counting_perplexity(training: list[int], held_out: list[int], size: int, skip: int) -> float:
+    """Return the perplexity of a table of pairs, on the held-out words after the first `skip`.
+
+    A pair that was never seen must not have the chance 0, so each word's followers give up a
+    little, and that is shared out by how common the words are.
+    """
+    pairs = Counter(zip(training, training[1:]))
+    counts, totals = Counter(training), Counter(training[:-1])
+    kinds = Counter(before for before, _ in pairs)
+    losses = []
+    for before, word in zip(held_out[skip - 1:], held_out[skip:]):
+        chance = (counts[word] + 1) / (len(training) + size)
+        if totals[before]:
+            kept = max(pairs[before, word] - DISCOUNT, 0)
+            chance = (kept + DISCOUNT * kinds[before] * chance) / totals[before]
+        losses.append(-math.log(chance))
+    return math.exp(sum(losses) / len(losses))
 
 
 def show_history(history: list[tuple[float, float]], seconds: float) -> int:

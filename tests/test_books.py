@@ -153,3 +153,12 @@ def test_the_checksums_are_those_of_the_real_books(books, mirror):
         pytest.skip("SLM_BOOKS does not hold these books")
     mirror.files = {file: copy.read_bytes() for file, copy in zip(files.values(), copies)}
     assert contents(books(*files, cwd=None)) == list(mirror.files.values())
+
+
+def test_books_are_copied_to_a_folder_and_an_edited_copy_is_kept(books, tmp_path):
+    folder = tmp_path / "my books"
+    assert books("owl", "--to", folder).stdout == f"{folder / 'owl.txt'}\n"
+    assert (folder / "owl.txt").read_bytes() == BOOKS["owl"]
+    (folder / "owl.txt").write_text("edited")
+    assert books("fox", "owl", "--to", folder).returncode == 0
+    assert (folder / "owl.txt").read_text() == "edited" and (folder / "fox.txt").is_file()

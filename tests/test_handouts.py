@@ -19,11 +19,11 @@ def blocks(handout, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", handout.read_text("utf-8"), re.M | re.S)
 
 
-def run_beside_the_reference(folder, *arguments):
+def run_beside_the_reference(folder, *arguments, inside="."):
     shutil.copytree(ROOT / "test_files", folder / "test_files")
     environment = {**os.environ, "PYTHONPATH": str(ROOT / "solution"), "PYTHONUTF8": "1"}
-    result = subprocess.run([sys.executable, "-B", "-m", *arguments], cwd=folder, env=environment,
-                            capture_output=True, encoding="utf-8")
+    result = subprocess.run([sys.executable, "-B", "-m", *arguments], cwd=folder / inside,
+                            env=environment, capture_output=True, encoding="utf-8")
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
@@ -32,9 +32,19 @@ def run_beside_the_reference(folder, *arguments):
 def test_examples_give_what_they_show(handout, tmp_path):
     # To doctest, a closing fence would be part of the output.
     text = re.sub(r"^ *```.*", "", handout.read_text("utf-8"), flags=re.M)
-    (tmp_path / "handout.txt").write_text(text, "utf-8")
-    output = run_beside_the_reference(tmp_path, "doctest", "-v", "handout.txt")
+    inside = "."
+    if handout.parent.name == "c":  # As in the notebook, which has the functions and no module.
+        assert "import counting_model" not in text and "from counting_model" not in text
+        text, inside = f">>> from counting_model import *\n\n{text}", "starter"
+        (tmp_path / inside).mkdir()
+    (tmp_path / inside / "handout.txt").write_text(text, "utf-8")
+    output = run_beside_the_reference(tmp_path, "doctest", "-v", "handout.txt", inside=inside)
     assert "Trying:" in output, "the handout has no example"
+
+
+@pytest.mark.parametrize("handout", HANDOUTS, ids=lambda path: path.parent.name)
+def test_commands_need_no_posix_shell(handout):
+    assert re.findall(r"[$|'\\;&*]", "".join(blocks(handout, "sh"))) == []
 
 
 @pytest.mark.parametrize("part", ["a", "b"])

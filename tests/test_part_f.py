@@ -180,4 +180,11 @@ def test_a_damaged_or_newer_model_is_refused(trained, tmp_path):
 
 def test_the_defaults_learn_a_whole_book(tmp_path):
     output = train(tmp_path, book("sherlock")).stdout
-    assert float(re.search(r"perplexity ([\d.]+)", output)[1]) <= 77
+    network, counted = map(float, re.findall(r"perplexity ([\d.]+)", output))
+    assert network <= 77 < counted
+
+
+def test_the_counting_model_is_unsure_only_where_a_word_has_two_followers(tmp_path):
+    (tmp_path / "book.txt").write_text("a b a c " * 500)
+    output = train(tmp_path, "book.txt", *SMALL).stdout
+    assert "word pairs: held-out perplexity 1.4" in output  # The root of 2.

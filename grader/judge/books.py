@@ -25,6 +25,16 @@ def as_text(tokens: list[str]) -> str:
                    for start in range(0, len(tokens), TOKENS_PER_LINE))
 
 
+def spread_out(tokens: list[str], width: int = 45) -> str:
+    """Return two tokens to a line, with a wide margin.
+
+    A short book then has the lines and bytes of a long one, and yet code that copies its whole
+    list for each token is still in time.
+    """
+    return "".join(" ".join(tokens[start:start + 2]).ljust(width) + "\n"
+                   for start in range(0, len(tokens), 2))
+
+
 @cache
 def _vocabulary() -> tuple[str, ...]:
     syllables = [consonant + vowel for consonant in "bklm" for vowel in "aeiou"]

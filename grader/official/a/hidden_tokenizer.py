@@ -4,7 +4,7 @@ from pathlib import Path
 from string import ascii_letters, digits, punctuation
 from typing import Any
 
-from grader.judge.books import LONG_BOOK, as_text, book_tokens
+from grader.judge.books import SHORT_BOOK, book_tokens, spread_out
 from grader.judge.checks import ascii_locale, check, for_all, observe, precomputed
 from tokenizer import Tokenizer
 
@@ -104,9 +104,8 @@ def test_long_line() -> None:
 
 @precomputed
 def book() -> tuple[bytes, tuple[int, int]]:
-    tokens = book_tokens(LONG_BOOK)
-    # The margin takes the file past a megabyte, and costs little to read.
-    return as_text(tokens).replace("\n", " " * 40 + "\n").encode(), digest(tokens)
+    tokens = book_tokens(SHORT_BOOK)
+    return spread_out(tokens, width=80).encode(), digest(tokens)  # Over a megabyte.
 
 
 @check("Loop over every line to the end of the file. Give read and readlines no size, and set no "

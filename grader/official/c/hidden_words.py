@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 import counting_model as lab
-from grader.judge.books import LONG_BOOK, SHORT_BOOK, as_text, book_tokens
+from grader.judge.books import LONG_BOOK, SHORT_BOOK, as_text, book_tokens, spread_out
 from grader.judge.checks import check, for_all, plain_text
 
 from .public_words import bars_of
@@ -85,8 +85,8 @@ def test_second_chart() -> None:
 @check(BOOK_HINT, weight=0.5, needs="test_clean_empty", slow=5)
 def test_clean_book() -> None:
     """clean works on a whole book."""
-    tokens = book_tokens(LONG_BOOK)
-    assert lab.clean(as_text(tokens)) == [token for token in tokens if token.isalpha()]
+    tokens = book_tokens(SHORT_BOOK)
+    assert lab.clean(spread_out(tokens)) == [token for token in tokens if token.isalpha()]
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_strip_markers", slow=5)

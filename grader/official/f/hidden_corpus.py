@@ -3,7 +3,7 @@ from collections import Counter
 
 import numpy as np
 
-from grader.judge.books import LONG_BOOK, SHORT_BOOK, as_text, book_tokens, made_up_words
+from grader.judge.books import SHORT_BOOK, book_tokens, made_up_words, spread_out
 from grader.judge.checks import ascii_locale
 from text_corpus import TextCorpus
 
@@ -73,8 +73,8 @@ def test_ties() -> None:
 @check(BOOK_HINT, needs="test_book", weight=0.5, slow=5)
 def test_whole_book() -> None:
     """load_book and split_words work on a whole book."""
-    tokens = book_tokens(LONG_BOOK)
-    text = as_text(tokens)
+    tokens = book_tokens(SHORT_BOOK)
+    text = spread_out(tokens)
     assert TextCorpus.load_book(saved(f"*** START OF IT ***\n{text}*** END OF IT ***\n")) == tokens
     assert TextCorpus.split_words(text) == tokens
 

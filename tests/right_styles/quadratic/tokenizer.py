@@ -23,6 +23,7 @@ class Tokenizer:
             return []
         tokens = []
         for line in file.readlines():
-            tokens = tokens + Tokenizer.get_tokens_from_line(line=line)
+            for token in Tokenizer.get_tokens_from_line(line=line):
+                tokens = tokens + [token]
         file.close()
         return tokens
