@@ -61,6 +61,6 @@ def test_other_bad_n() -> None:
        criterion="runs", weight=0.5, needs="test_runs", slow=5)
 def test_program_on_a_book() -> None:
     """The program learns from a whole book."""
-    # Nine sentences in ten are "zib zab", and none of those is in the first 100 kB.
-    corpus = ("wug " * 49 + "wug.\n") * (SHORT_BOOK // 50) + "zib zab.\n" * (SHORT_BOOK // 5)
+    # Nearly all of the sentences are "zib zab", and none of those is in the first 100 kB.
+    corpus = ("wug " * 999 + "wug.\n") * (SHORT_BOOK // 1000) + "zib zab.\n" * (SHORT_BOOK // 5)
     assert_prints_from("zib zab", *each_n(saved(corpus, "corpus.txt")))

@@ -1,6 +1,6 @@
 """The recursion is in a helper module, and ends before any token is read."""
 
-import text_tools
+import walks
 from tokenizer import Tokenizer
 from word_node import WordNode
 
@@ -26,4 +26,4 @@ class SmallLanguageModel:
                 self._starts[token] = self._nodes[token]
 
     def generate_sentence(self, node):
-        return " ".join(map(str, text_tools.walk(node)))
+        return " ".join(map(str, walks.walk(node)))
