@@ -213,7 +213,7 @@ def test_listen():
 
 
 def test_where_the_probe_fails_a_student_packs_and_grades_their_own_zip(stage, open_python):
-    assert slm("kit", stage / "kit.zip", cwd=stage / "course").returncode == 0
+    assert slm("kit", stage / "kit.zip", "--part", "b").returncode == 0
     shutil.unpack_archive(stage / "kit.zip", kit := stage / "kit")
     for command in (["pack"], ["grade", "submission.zip"]):
         run = slm(*command, prefix=open_python + WITHOUT_LANDLOCK, cwd=kit)

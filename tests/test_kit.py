@@ -1,4 +1,5 @@
 """The kit, as a student unzips and uses it. With cwd at a kit, the kit's own grader runs."""
+import json
 import os
 import re
 import shutil
@@ -241,6 +242,20 @@ def test_pack_takes_one_parts_files_and_warns_of_an_untouched_essay(tmp_path):
     assert names_in(kit / "submission-e.zip") == ["analysis.md", "trigram_story.py"]
     append(essay, "Six books give more choices than two.")
     assert "Warning" not in slm("pack", "--part", "e", cwd=kit).stdout
+
+
+@pytest.mark.skipif(os.name != "posix", reason="stands in for .venv with a shell script")
+def test_the_notebooks_own_line_grades_it(tmp_path):
+    kit = unpacked(tmp_path / "kit", "--part", "c")
+    (python := kit / ".venv/bin/python").parent.mkdir(parents=True)
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="{kit}" exec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    (kit / ".venv/ready").touch()
+    line, = (line for cell in json.loads((kit / "starter/counting_model.ipynb").read_bytes())[
+        "cells"] for line in cell["source"] if line.startswith("!"))
+    command = re.sub("{(.*)}", lambda found: eval(found[1]), line[1:])  # As IPython does.
+    run = subprocess.run(command, shell=True, cwd=kit / "starter", capture_output=True, text=True)
+    assert "clean is not written yet" in run.stdout, run.stderr
 
 
 def test_first_report_is_short_and_round(untouched):

@@ -23,6 +23,9 @@ class CallGraph:
                 function)
             if function.name in CONSTRUCTORS:
                 self._named[function.owner].append(function)
+            special = f"__{function.name.strip('_')}__"
+            if function.name != special and function.name[0] == function.name[-1] == "_":
+                self._named[special].append(function)  # As _str_, which lacks two underscores.
             if function.name == "__eq__":
                 self._named["__ne__"].append(function)
             for attribute in function.stores:
