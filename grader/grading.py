@@ -69,7 +69,8 @@ class Grader:
                  for part_id, rubric in self.rubrics.items() if submission.hands_in(rubric)}
         for part_id in files:
             submission.files |= given_files(self.rubrics[part_id], self.course)
-        tests = {part_id: self._stages.submit(self._run_own_tests, part_id, files[part_id])
+        tests = {part_id: self._stages.submit(self._run_own_tests, part_id, files[part_id],
+                                              submission.as_saved)
                  for part_id in files if self.rubrics[part_id].tests}
         reader = SourceReader(self._inspector, self.course, submission)
         source = self._stages.submit(lambda: {part_id: reader.gates(part_id) for part_id in files})
@@ -89,6 +90,7 @@ class Grader:
         for part_id, rubric in self.rubrics.items():
             if part_id not in files:
                 report.parts.append(absent_part(part_id, rubric, submission.problem))
+                report.notes += submission.near_name_hints(rubric.files)
                 continue
             own_tests = tests[part_id].result() if part_id in tests else None
             plants_bugs = test_strength or rubric.scores_test_strength
@@ -101,7 +103,7 @@ class Grader:
                                         for reach in dict.fromkeys(reaches)][:MAX_REACHES]
             if own_tests:
                 report.notes += notes_on_uncounted(own_tests)
-        report.notes += reader.notes
+        report.notes += reader.notes + notebooks.notes
         return compute_totals(notebooks.point_to_cells(report, revealed), self.course.policy)
 
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
@@ -122,11 +124,16 @@ class Grader:
             self._judge = Judge(self.course, self.part_ids, self.sandboxes)
         return self._judge
 
-    def _run_own_tests(self, part_id: str, files: Mapping[str, bytes]) -> OwnTests:
+    def _run_own_tests(self, part_id: str, files: Mapping[str, bytes],
+                       as_saved: Mapping[str, bytes]) -> OwnTests:
         rubric = self.rubrics[part_id]
         tests = OwnTests(files, rubric.tests, rubric.covered, self.course.policy.limits,
                          libraries=self.course.libraries(part_id), given=rubric.given,
                          code_files=[name for name in rubric.needed if name not in rubric.tests])
         if tests.run(self.sandboxes).is_in_doubt:
             check_test_runner(tests, self.sandboxes)
+        # Texts have lost their BOM and CRLF, but that may be just what a test is about.
+        if as_saved and tests.failed_quickly:
+            again = self._run_own_tests(part_id, {**files, **as_saved}, {})
+            return max(tests, again, key=lambda run: run.passed)
         return tests

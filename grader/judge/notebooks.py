@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from grader.course.rubric import Rubric
 from grader.judge.source import TOO_TANGLED
 from grader.read.submission import Submission
-from grader.record import Check, Report, Revealed
+from grader.record import Check, Report, Revealed, plain
 from grader.sandbox.host.inspector import Inspector
 
+MAX_NOTES = 5
 UNDEFINED = ("A notebook is graded without your own data files and extra libraries. A function "
              "must get its data through its parameters.")
 
@@ -21,6 +22,7 @@ class Notebooks:
                  inspector: Inspector) -> None:
         self.submission = replace(submission, files=dict(submission.files),
                                   faults=dict(submission.faults))
+        self.notes: list[str] = []
         self._origins: dict[str, list[tuple[int, int]]] = {}  # Each line's cell, and line there.
         for rubric in rubrics:
             for name in rubric.interface.keys() & submission.notebooks.keys():
@@ -48,9 +50,14 @@ class Notebooks:
         return message
 
     def _extract(self, name: str, wanted: list[str], inspector: Inspector) -> None:
-        lines = inspector.ask({}, "extract", [self.submission.notebooks[name].cells, wanted])
-        if lines is None:
-            lines, self.submission.faults[name] = [], TOO_TANGLED
+        notebook = self.submission.notebooks[name]
+        found = inspector.ask({}, "extract", [notebook.cells, wanted])
+        if found is None:
+            found, self.submission.faults[name] = ([], []), TOO_TANGLED
+        lines, experiments = found
+        self.notes += [plain(f"{notebook.name}, cell {cell}, sets {variable} again. Your functions "
+                             "are graded with the value that it has above them.", 400)
+                       for variable, cell in experiments[:MAX_NOTES]]
         module = "".join(f"{text}\n" for text, _, _ in lines)
         self.submission.files[name] = module.encode(errors="replace")
         self._origins[name] = [(cell, line) for _, cell, line in lines]

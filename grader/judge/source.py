@@ -76,8 +76,8 @@ class SourceReader:
         if fault := self._submission.faults.get(name):
             return verdict(name, fault, "Hand in one ordinary file of this name.", file=name), []
         if name not in self._submission.files:
-            return verdict(name, f"{name} is missing.", "Hand it in, under exactly this name.",
-                           file=name), []
+            problem = " ".join([f"{name} is missing.", *self._submission.near_name_hints([name])])
+            return verdict(name, problem, "Hand it in, under exactly this name.", file=name), []
         if name not in self._files:
             return verdict(name), []
         found: Any = self._ask("examine", name) or (TOO_TANGLED, 0, [], [], [])

@@ -73,6 +73,15 @@ class OwnTests:
             or any(name not in self.coverage or not self.coverage[name].lines[0]
                    for name in self.covered if name in self.files))
 
+    @property
+    def passed(self) -> int:
+        return sum(result.outcome == "passed" for result in self.results.values())
+
+    @property
+    def failed_quickly(self) -> bool:
+        """Say whether a test failed, with time left to run them all again."""
+        return self.passed < len(self.results) and self.budget.spent < self.budget.seconds_left
+
     def run(self, sandboxes: Sandboxes) -> "OwnTests":
         preload = [RUNNER, HYPOTHESIS] if self.uses_hypothesis else [RUNNER]
         # At home a folder of data may lie beside the tests' own, which reach it from __file__.

@@ -112,7 +112,9 @@ def _unzip(stream: IO[bytes], name: str) -> Iterator[Entry]:
 def zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo, inner: str, name: str) -> Entry:
     """Make an entry at the path `inner`. Messages call the archive `name`."""
     read = partial(_read, name, partial(archive.open, member), member.file_size)
-    return Entry(_inside(inner, name), FOLDER if inner.endswith("/") else member.file_size,
+    if inner.endswith("/"):
+        return _folder(inner, name)
+    return Entry(_inside(inner, name), member.file_size,
                  None if stat.S_ISLNK(member.external_attr >> 16) else read)
 
 
@@ -120,8 +122,13 @@ def _untar(stream: IO[bytes], name: str) -> Iterator[Entry]:
     with tarfile.open(fileobj=stream) as archive:
         for member in archive:
             read = partial(_read, name, partial(archive.extractfile, member), member.size)
-            yield Entry(_inside(member.name, name), FOLDER if member.isdir() else member.size,
-                        read if member.isfile() else None)
+            yield _folder(member.name, name) if member.isdir() else Entry(
+                _inside(member.name, name), member.size, read if member.isfile() else None)
+
+
+def _folder(inner: str, archive: str) -> Entry:
+    """Dropbox lists the top folder as "/". A folder is never unpacked, so that does no harm."""
+    return Entry(_inside(inner.lstrip("/"), archive), FOLDER, None)
 
 
 def zip_name(member: zipfile.ZipInfo) -> str:

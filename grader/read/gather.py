@@ -12,6 +12,7 @@ from grader.read.entries import (DamagedError, Entry, UnreadableError, entries_o
 from grader.read.essays import is_document
 
 TEXT = (".py", ".txt", ".md", ".ipynb")
+MAX_KEPT_AS_SAVED = 100_000  # Bytes.
 KIT_TOOLS = ("grader", "assignment", "checks", "bootstrap.py", "conftest.py")
 
 
@@ -19,6 +20,7 @@ class UploadedFile(NamedTuple):
     archives: int  # How many archives deep it lies.
     path: PurePosixPath
     content: bytes | None  # None for a link.
+    as_saved: bytes | None = None  # Of a small text, if it had a BOM or CRLF line ends.
 
     @property
     def distance(self) -> tuple[int, int]:
@@ -92,9 +94,7 @@ def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance, uplo
         allowance.take(entry)
         if not is_archive(name) or entry.read is None:
             content = entry.read() if entry.read else None
-            if content and name.lower().endswith(TEXT):
-                content = clean(content)
-            upload.found.append(UploadedFile(archives, entry.path, content))
+            upload.found.append(_cleaned(UploadedFile(archives, entry.path, content)))
             continue
         if archives + 1 >= allowance.limits.archive_depth:
             raise past_limit(allowance.name, "archives nested more than "
@@ -107,6 +107,14 @@ def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance, uplo
         except DamagedError as error:
             del upload.found[before:]
             upload.broken.append(str(error))
+
+
+def _cleaned(file: UploadedFile) -> UploadedFile:
+    if not (file.content and file.path.name.lower().endswith(TEXT)):
+        return file
+    content = clean(file.content)
+    differs = content != file.content and len(content) <= MAX_KEPT_AS_SAVED
+    return file._replace(content=content, as_saved=file.content if differs else None)
 
 
 def _without_kit_tools(found: list[UploadedFile]) -> list[UploadedFile]:

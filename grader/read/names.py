@@ -1,6 +1,8 @@
 """Works out which expected file a handed-in file is meant to be."""
 import re
 import sys
+from collections.abc import Iterable
+from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
@@ -9,14 +11,16 @@ from grader.read.essays import essay_aliases
 
 # What browsers, file managers and Canvas put before the extension of a second copy.
 COPY_SUFFIX = re.compile(
-    r"""(?: \s?\(\d+\)                                   # lab (1), lab(1)
+    r"""(?: [\s_]?\(\d+\)                                # lab (1), lab(1), lab_(1)
           | -[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12} # lab-<UUID>
           | \s-\s\d{4}-\d\d-\d\dt[\d.]+z?                # lab - 2026-03-01T101500.123
-          | -\d+                                         # lab-1
+          | -(?:copy)?\d+                                # lab-1, lab-Copy1
           | (?:\s-)?\scopy(?:\s\d+)?                     # lab copy 2, lab - Copy
           | \s\d+                                        # lab 2
         )$""", re.VERBOSE)
 DOUBLE_EXTENSION = re.compile(r"(\.(?:py|txt|md|ipynb))\.(?:txt|py)$")  # Windows hides the second.
+ANY_NOTEBOOK = "*.ipynb"
+NEAR = 0.8  # How alike two names must be, from 0 to 1.
 TOOLS = {"grader", "observers", "sitecustomize", "usercustomize", "pytest", "_pytest",
          "pytest_cov", "pluggy", "coverage", "hypothesis", "flake8", "numpy", "matplotlib"}
 
@@ -29,7 +33,9 @@ def expected_names(course: Course) -> dict[str, str]:
               for name, aliases in rubric.aliases.items() for alias in aliases}
     essays = {alias: name for alias, name in essay_aliases(course).items()
               if not any(taken != name and fnmatchcase(taken, alias) for taken in exact)}
-    return exact | others | essays
+    # Editors name a notebook as they like, in any language. If one part takes them, it is its.
+    takers = {name for alias, name in (exact | others).items() if alias.endswith(".ipynb")}
+    return exact | others | essays | ({ANY_NOTEBOOK: takers.pop()} if len(takers) == 1 else {})
 
 
 def meant_as(path: str | PurePosixPath, patterns: dict[str, str]) -> str | None:
@@ -50,6 +56,22 @@ def meant_as(path: str | PurePosixPath, patterns: dict[str, str]) -> str | None:
 
 def _fits(name: str, pattern: str) -> bool:
     return name.startswith("test_") == pattern.startswith("test_") and fnmatchcase(name, pattern)
+
+
+def nearest_name(path: PurePosixPath, expected: Iterable[str]) -> str | None:
+    """Return the expected name that this one nearly is, as tokeniser.py is tokenizer.py."""
+    def words(name: str) -> list[str]:
+        return re.findall(r"[^\W_]+", PurePosixPath(name).stem.lower())
+
+    def likeness(name: str) -> float:
+        ours, theirs = words(name), words(path.name)
+        spelling = max(SequenceMatcher(None, "".join(order(ours)), "".join(order(theirs))).ratio()
+                       for order in (list, sorted))
+        return spelling + NEAR if "".join(ours) in "".join(theirs) and (
+            "test" in ours or not {"test", "tests"} & {*theirs}) else spelling
+
+    best = max(expected, key=likeness, default=None)
+    return best if best and likeness(best) >= NEAR else None
 
 
 def is_in_its_package(path: PurePosixPath, expected: str) -> bool:

@@ -2,6 +2,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -13,10 +14,11 @@ from grader.errors import UsageError
 from grader.read.entries import Entry, UnreadableError, entries_of
 from grader.read.essays import STAND_IN, document_name, essay_names, is_document
 from grader.read.gather import TEXT, Upload, UploadedFile, clean, gather, is_kept
-from grader.read.names import (expected_names, is_in_its_package, is_reserved, meant_as, places_of,
-                               without_copy_suffix)
+from grader.read.names import (ANY_NOTEBOOK, expected_names, is_in_its_package, is_reserved,
+                               meant_as, nearest_name, places_of, without_copy_suffix)
 from grader.read.notebook import Notebook, read_notebook
 from grader.read.owners import students_in, without_lms_names
+from grader.read.packages import add_package_names
 from grader.record import plain
 
 MAX_NOTES = 20
@@ -30,6 +32,8 @@ class Submission(Struct, kw_only=True):
     origins: dict[str, str] = {}  # By that path: where in the upload a source file lay.
     notebooks: dict[str, Notebook] = {}  # By expected name, for a file that came as one.
     documents: dict[str, bytes] = {}  # Essays in other forms, which only staff read.
+    as_saved: dict[str, bytes] = {}  # Texts with their BOM and line ends, which a test may need.
+    near_names: dict[str, str] = {}  # By missing file: one that was handed in under a like name.
     notes: list[str] = []
     problem: str = ""  # Why nothing at all could be read.
 
@@ -39,6 +43,10 @@ class Submission(Struct, kw_only=True):
     def hands_in(self, rubric: Rubric) -> bool:
         """Say whether a part is handed in, which any one of its own files is enough for."""
         return any(map(self.has, rubric.files))
+
+    def near_name_hints(self, names: Iterable[str]) -> list[str]:
+        return [f"{self.near_names[name]} was handed in. If it is meant to be {name}, rename it."
+                for name in names if name in self.near_names]
 
 
 def read_submission(path: Path, course: Course, refuse_class: bool = False) -> Submission:
@@ -66,7 +74,10 @@ def submission_of(upload: Upload, course: Course) -> Submission:
     found = upload.found
     for essay in essay_names(course):
         found = _place_essay(submission, essay, found, course)
-    _place_others(submission, *_place_expected(submission, found, course), course)
+    others, homes = _place_expected(submission, found, course)
+    _note_near_names(submission, others, course)
+    _place_others(submission, others, homes, course)
+    add_package_names(submission.files, {home.name for home in homes})
     if upload.broken and not submission.files.keys() & expected_names(course).values():
         return Submission(problem=plain(upload.broken[0]))
     submission.notes = [plain(note, 400) for note in (upload.broken + submission.notes)[:MAX_NOTES]]
@@ -112,6 +123,8 @@ def _place_expected(submission: Submission, found: list[UploadedFile],
     packages = {file.path.parent for file in found if file.path.name == "__init__.py"}
     homes: Homes = {}
     for name, files in sorted((name, files) for name, files in candidates.items() if name):
+        if not (files := _without_stray_notebooks(files, name, course)):
+            continue
         files.sort(key=lambda file: not is_in_its_package(file.path, name))
         # A namesake in a package is a module in its own right, and no second copy.
         namesakes = [file for file in files[1:] if not is_in_its_package(file.path, name)
@@ -128,6 +141,35 @@ def _place_expected(submission: Submission, found: list[UploadedFile],
         else:
             homes.setdefault(files[0].path.parent, PurePosixPath(name).parent)
     return others, homes
+
+
+def _without_stray_notebooks(files: list[UploadedFile], name: str,
+                             course: Course) -> list[UploadedFile]:
+    """Take a notebook of another name only if nothing better is there, and it holds the work."""
+    patterns = {alias: meant for alias, meant in expected_names(course).items()
+                if alias != ANY_NOTEBOOK}
+    named = [file for file in files if meant_as(file.path, patterns)]
+    if named == files or not all(_is_starter(file, name, course) for file in named):
+        return named
+    wanted = {re.split(r"[.(]", call)[0].encode() for rubric in course.rubrics.values()
+              for call in rubric.interface.get(name, [])}
+
+    def fit(file: UploadedFile) -> tuple[bool, int]:
+        defined = re.findall(rb"(?:def|class) (\w+)", file.content or b"")
+        return PurePosixPath(name).stem in file.path.name.lower(), len(wanted & {*defined})
+
+    strays = [file for file in files if file not in named]
+    best = max(map(fit, strays))
+    if not (best[0] or 2 * best[1] >= len(wanted)):
+        return named
+    return [file for file in strays if fit(file) == best]
+
+
+def _note_near_names(submission: Submission, others: list[UploadedFile], course: Course) -> None:
+    expected = list(dict.fromkeys(expected_names(course).values()))
+    for file in others:
+        if (name := nearest_name(file.path, expected)) and not submission.has(name):
+            submission.near_names.setdefault(name, plain(str(file.path), 200))
 
 
 def _is_starter(file: UploadedFile, name: str, course: Course) -> bool:
@@ -183,11 +225,18 @@ def _place_others(submission: Submission, others: list[UploadedFile], homes: Hom
         home = next((folder for folder in file.path.parents if folder in homes), None)
         path = homes[home] / file.path.relative_to(home) if home else PurePosixPath(file.path.name)
         # At the top, __init__.py would make pytest take the work for a package.
+        if str(path) == "__init__.py" and home and home.name.encode(errors="replace") in mentioned:
+            path = PurePosixPath(home.name, path)
         if file.content is None or not _is_portable(path) or str(path) == "__init__.py":
             continue
         name = _name_in_use(submission, path, mentioned)
+        if not home and name.name == "conftest.py" \
+                and any(file.path.parent in folder.parents for folder in homes):
+            home, name = file.path.parent, PurePosixPath("conftest_above.py")
         if is_data(name.name, course):
-            for place in places_of(name, course):
+            for place in (*places_of(name, course), *_paths_in_use(file.path, mentioned, course)):
+                if file.as_saved and place not in submission.files:
+                    submission.as_saved[place] = file.as_saved
                 submission.files.setdefault(place, file.content)
         elif name.suffix == ".py" and name.parts[0] not in packages \
                 and is_reserved(name.parts[0].removesuffix(".py")):
@@ -197,8 +246,16 @@ def _place_others(submission: Submission, others: list[UploadedFile], homes: Hom
         elif name.suffix == ".py" and home:
             submission.files.setdefault(str(name), file.content)
             submission.origins.setdefault(str(name), str(file.path))
-            if str(name) == "conftest.py":
+            if str(name) in ("conftest.py", "conftest_above.py"):
                 submission.notes.append(f"Only the fixtures of {file.path} are used.")
+
+
+def _paths_in_use(path: PurePosixPath, mentioned: set[bytes], course: Course) -> list[str]:
+    """Return the paths by which code that runs in a folder further up would open a file."""
+    paths = [PurePosixPath(*path.parts[start:]) for start in range(len(path.parts) - 1)]
+    paths.append(PurePosixPath(course.starter.name, path.name))  # An LMS flattens folders.
+    return [str(each) for each in paths
+            if each.parts[0].encode(errors="replace") in mentioned and _is_portable(each)]
 
 
 def is_data(name: str, course: Course) -> bool:

@@ -40,6 +40,8 @@ def run(test_files: list[str], code_files: list[str], covered: list[str], given:
             send(sign(Tampered(tamper_check.reaches), key))
         send(sign(event, key))
 
+    if not any(b"caplog" in source for source in importer.sources.values()):
+        SESSION.config.pluginmanager.unregister(name="logging-plugin")  # It slows every test.
     watcher = Watcher(importer, announce, server.current().console.take)
     _run_tests(test_files, leave_out, importer, watcher, announce)
     tamper_check.check_files()

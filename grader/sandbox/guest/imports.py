@@ -11,7 +11,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
-from types import FrameType, ModuleType
+from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any
 
 TEST_LIBRARIES = ["pytest", "hypothesis"]
@@ -55,13 +55,22 @@ class ImportRule:
                     del sys.modules[name]
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (),
-                level: int = 0) -> ModuleType:
+                level: int = 0) -> ModuleType | SimpleNamespace:
         # A compiled library has no frames, so its imports seem to come from whoever called it.
         # Python passes a list for those, where an import statement passes a tuple or None.
         is_compiled = fromlist == [] and "__import__" not in _names_used_by(sys._getframe().f_back)
+        if level and self._climbs_out(globals or {}, level):
+            if not name:
+                return SimpleNamespace(**{each: self._import_module(each) for each in fromlist})
+            level = 0
         if not (level or is_compiled):
             self._check(name)
         return _import(name, globals, locals, fromlist, level)
+
+    def _climbs_out(self, importer: dict[str, Any], level: int) -> bool:
+        """Say whether a relative import means the package whose files were laid out flat."""
+        file = str(importer.get("__file__"))
+        return file.startswith(self._folder) and level > file[len(self._folder):].count(os.sep)
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:
         self._check(package if package and name.startswith(".") else name)
