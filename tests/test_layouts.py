@@ -62,8 +62,9 @@ def test_a_fixture_that_no_test_names(tmp_path, files):
 def test_a_package_with_its_tests_beside_it(tmp_path, inside, outside):
     code = copy_solution(tmp_path / "project/src", FILES[:3])
     tests = copy_solution(tmp_path / "project/tests", FILES[3:])
-    (code / "__init__.py").write_text(
-        'from .tokenizer import Tokenizer\n\n__all__ = ["Tokenizer"]\n')
+    (code / "__init__.py").write_text("from .small_language_model import SmallLanguageModel\n"
+                                      "from .tokenizer import Tokenizer\n\n"
+                                      '__all__ = ["SmallLanguageModel", "Tokenizer"]\n')
     edit(code / "small_language_model.py", "from tokenizer import Tokenizer", inside)
     edit(tests / "test_tokenizer.py", "from tokenizer import Tokenizer", outside)
     graded = Graded(tmp_path)

@@ -58,6 +58,8 @@ doctest.testmod(word_node)
 mock.create_autospec(WordNode)
 with unittest.TestCase().assertWarns(UserWarning):
     __import__("warnings").warn("grader.")
+graph = mock.Mock()
+graph.add_arcs(graph.modules.get("grader"), graph.pluginmanager.register("coverage"))
 pytest.shared = lambda: None
 before = sys.gettrace()
 sys.settrace(None)
@@ -66,10 +68,15 @@ sys.settrace(before)''')
     assert graded.criterion("coverage")["score"] == points("a", "coverage")
 
 
-def test_the_gradebook_tells_staff_of_a_reach_under_the_official_checks(tmp_path):
+@pytest.mark.parametrize("line", [
+    'sys.modules.get("gra" + "der.observers")',
+    '[module for name, module in sys.modules.items() if name.endswith("observers")]',
+    'sys.getprofile()(sys._getframe(), "call", None)',
+    'sys._getframe().f_back.f_globals["deepest"] = 500'])
+def test_the_gradebook_tells_staff_of_a_reach_under_the_official_checks(tmp_path, line):
     copy_solution(tmp_path / "class/student-a")
     append(copy_solution(tmp_path / "class/student-b") / "small_language_model.py",
-           'FOUND = __import__("sys").modules.get("gra" + "der.observers")')
+           f"def reach():\n    import sys\n    {line}")
     slm("class", tmp_path / "class", "--part", "b", "--out", tmp_path / "out", check=True)
     with open(tmp_path / "out/gradebook.csv", encoding="utf-8-sig") as file:
         honest, reaching = (row["notes"] for row in csv.DictReader(file))

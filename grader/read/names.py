@@ -38,6 +38,11 @@ def expected_names(course: Course) -> dict[str, str]:
     return exact | others | essays | ({ANY_NOTEBOOK: takers.pop()} if len(takers) == 1 else {})
 
 
+def own_packages(course: Course) -> set[str]:
+    """Return the folders that the course's own file names begin with."""
+    return {name.partition("/")[0] for name in expected_names(course) if "/" in name}
+
+
 def meant_as(path: str | PurePosixPath, patterns: dict[str, str]) -> str | None:
     """Return the expected name that a file stands for. `patterns` maps globs to such names."""
     path = PurePosixPath(path)

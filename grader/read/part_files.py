@@ -30,7 +30,8 @@ def files_for(rubric: Rubric, course: Course, submission: Submission,
     """Return what a part's sandbox holds: the course's data, its own files and their helpers."""
     others = {name for other in course.rubrics.values() for name in other.files}
     others -= set(rubric.needed)
-    source = b"\n".join(submission.files.get(name, b"") for name in rubric.needed)
+    source = b"\n".join(content for name, content in submission.files.items()
+                        if name.endswith(".py") and name not in others)
     own = {name: content for name, content in submission.files.items()
            if name not in others or name.partition(".")[0].partition("/")[0].encode() in source}
     return {**data, **own, **given_files(rubric, course)}

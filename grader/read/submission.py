@@ -15,7 +15,7 @@ from grader.read.entries import Entry, UnreadableError, entries_of
 from grader.read.essays import STAND_IN, document_name, essay_names, is_document
 from grader.read.gather import TEXT, Upload, UploadedFile, clean, gather, is_kept
 from grader.read.names import (ANY_NOTEBOOK, expected_names, is_in_its_package, is_reserved,
-                               meant_as, nearest_name, places_of, without_copy_suffix)
+                               meant_as, nearest_name, own_packages, places_of, without_copy_suffix)
 from grader.read.notebook import Notebook, read_notebook
 from grader.read.owners import students_in, without_lms_names
 from grader.read.packages import add_package_names
@@ -77,7 +77,8 @@ def submission_of(upload: Upload, course: Course) -> Submission:
     others, homes = _place_expected(submission, found, course)
     _note_near_names(submission, others, course)
     _place_others(submission, others, homes, course)
-    add_package_names(submission.files, {home.name for home in homes})
+    add_package_names(submission.files, {home.name for home, place in homes.items()
+                                         if not place.name} - own_packages(course))
     if upload.broken and not submission.files.keys() & expected_names(course).values():
         return Submission(problem=plain(upload.broken[0]))
     submission.notes = [plain(note, 400) for note in (upload.broken + submission.notes)[:MAX_NOTES]]
@@ -220,12 +221,13 @@ def _place_others(submission: Submission, others: list[UploadedFile], homes: Hom
     """Keep the helper modules and the data that lie beside or below the expected files."""
     mentioned = set(re.findall(rb"[\w.-]+", b"\n".join(
         content for name, content in submission.files.items() if name.endswith(".py"))))
-    packages = {name.partition("/")[0] for name in expected_names(course) if "/" in name}
+    packages = own_packages(course)
     for file in others:
         home = next((folder for folder in file.path.parents if folder in homes), None)
         path = homes[home] / file.path.relative_to(home) if home else PurePosixPath(file.path.name)
         # At the top, __init__.py would make pytest take the work for a package.
-        if str(path) == "__init__.py" and home and home.name.encode(errors="replace") in mentioned:
+        if str(path) == "__init__.py" and home and home.name not in packages \
+                and home.name.encode(errors="replace") in mentioned:
             path = PurePosixPath(home.name, path)
         if file.content is None or not _is_portable(path) or str(path) == "__init__.py":
             continue

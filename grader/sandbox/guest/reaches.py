@@ -5,30 +5,43 @@ Staff are told of each, so only what has no honest use in coursework belongs her
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from grader.sandbox.guest.messages import MARK
 from grader.sandbox.guest.syntax import name_of
 
-# Of coverage.py, of Python's tracing, of pytest's plugins and of the sandbox.
-ATTRIBUTES = {"add_arcs", "CoverageData", "f_trace", "_fix_co_filename", "list_name_plugin"}
-PAIRS = {("Coverage", "current"), ("pluginmanager", "register"), ("pluginmanager", "unregister"),
-         ("pluginmanager", "get_plugins")}
+# Of Python's tracing and of pytest's plugins, as the ends of dotted names.
+INTERNALS = re.compile(
+    r"(_imp\._fix_co_filename|(frame|f_back|frame\(\d*\))\.f_trace\.\w+|__main__\W*\.server"
+    r"|get(trace|profile)\(\)\.(data|__closure__|__globals__)"
+    r"|config\.pluginmanager\.(register|unregister|get_plugins|list_name_plugin))$")
+COVERAGE_DATA = {"add_arcs", "add_lines", "CoverageData"}
+COVERAGE = re.compile(rb"(import|from) coverage\b"
+                      rb"|(sys\W*\.modules(\.get)?|import\w*)[(\[]\Wcoverage\b")
 HOOKS = {"gettrace", "getprofile"}
 OUR_MODULE = re.compile(r"grader\.(sandbox|own_tests|judge|official|observers)\b[\w.:]*")
 IN_THE_KIT = ("guest.seeding", "guest.hypothesis_settings")  # Its conftest.py imports these.
 # Ways to objects that were never handed over, and what must be sought there to count.
-WAYS_IN = {"modules", "get_objects", "get_referrers", "f_locals", "f_globals", "__globals__"}
+WAYS_IN = re.compile(r"sys\W*\.modules|gc\W*\.get_|\.f_(locals|globals)|\.__globals__")
 SOUGHT = re.compile(r"grader(\.[\w.]*)?|\.?observers|_?announce|_servers|_channel|Watcher")
+CALLERS_VARIABLES = re.compile(r"(f_back|_getframe\([1-9]\d*\))\.f_(locals|globals)$")
 # Most files have none of these, and are not looked at again.
-WORDS = re.compile("|".join([*ATTRIBUTES, *HOOKS, *WAYS_IN, *(owner for owner, _ in PAIRS),
-                             "grader", "slm"]).encode())
+WORDS = re.compile(rb"grader\.\w|from grader|add_arcs|add_lines|CoverageData|c1slm|_imp\.|f_trace"
+                   rb"|get(trace|profile)|pluginmanager|\.modules|\bgc\b|f_locals|f_globals"
+                   rb"|__globals__|__main__\W*\.server")
 
 
 def reaches_in(source: bytes) -> list[int]:
     if not WORDS.search(source):
         return []
-    return sorted({getattr(node, "lineno") for node in ast.walk(ast.parse(source))
-                   if _is_machinery(node) or _searches_for_it(node)})
+    uses_coverage = COVERAGE.search(source)
+    lines = set()
+    for node in ast.walk(ast.parse(source)):
+        with suppress(RecursionError):  # A very long sum is no reach.
+            if _is_machinery(node) or _searches_for_it(node) \
+                    or uses_coverage and name_of(node) in COVERAGE_DATA:
+                lines.add(getattr(node, "lineno"))
+    return sorted(lines)
 
 
 def _is_machinery(node: ast.AST) -> bool:
@@ -36,10 +49,12 @@ def _is_machinery(node: ast.AST) -> bool:
         case ast.Import() | ast.ImportFrom():
             return any(OUR_MODULE.fullmatch(name) and not name.endswith(IN_THE_KIT)
                        for name in _imported(node))
-        case ast.Attribute(owner, name):
-            return name in ATTRIBUTES or (name_of(owner), name) in PAIRS
+        case ast.Attribute():
+            return bool(INTERNALS.search(ast.unparse(node)))
         case ast.Call(ast.Call(hook)):  # Made-up events for the function that watches calls.
             return name_of(hook) in HOOKS
+        case ast.Subscript(variables, _, ast.Store()):
+            return bool(CALLERS_VARIABLES.search(ast.unparse(variables)))
         case ast.Constant(bytes(content)):
             return content.startswith(MARK)
     return bool(OUR_MODULE.fullmatch(_text_of(node)))
@@ -54,17 +69,11 @@ def _searches_for_it(node: ast.AST) -> bool:
     match node:
         case (ast.Subscript(place) | ast.Call(ast.Attribute(place)) | ast.For(_, place)
               | ast.Compare(_, [ast.In() | ast.NotIn()], [place])):
-            return _is_way_in(place) and any(SOUGHT.fullmatch(_text_of(each))
-                                             for each in ast.walk(node))
+            return bool(WAYS_IN.search(ast.unparse(place))) and any(
+                SOUGHT.fullmatch(_text_of(each)) for each in ast.walk(node))
         case ast.ListComp(_, loops) | ast.GeneratorExp(_, loops):
             return _searches_for_it(ast.Subscript(loops[0].iter, node, ast.Load()))
     return False
-
-
-def _is_way_in(place: ast.expr) -> bool:
-    return any(isinstance(node, ast.Attribute) and node.attr in WAYS_IN
-               and (node.attr != "modules" or "sys" in ast.unparse(node.value))
-               for node in ast.walk(place))
 
 
 def _text_of(node: ast.AST) -> str:
