@@ -2,7 +2,7 @@
 import hashlib
 import io
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import count
 from pathlib import PurePosixPath
@@ -16,29 +16,32 @@ from grader.lms.base import Grade
 from grader.lms.known import BY_NAME
 from grader.lms.sheets import Cell, as_csv, points_text
 from grader.review.feedback import Returns
+from grader.review.pauses import GiveWay, in_steps, never
 
 
 class Exports:
     """The gradebook and the history have the whole term. The rest has the latest assignment."""
 
-    def __init__(self, book: Gradebook, give_way: Callable[[], None] = lambda: None) -> None:
-        self.give_way = give_way  # Called between steps. It may raise, to stop the writing.
+    def __init__(self, book: Gradebook, give_way: GiveWay = never) -> None:
+        self.give_way = give_way
         self.book, self.assignment, self.listed = book, book.assignments[-1], book.listed()
         self.returns = Returns(book, self.assignment)
         self.notices: list[str] = []  # On what the files hold.
         self.copies: list[str] = []  # On what was set aside.
 
     def write(self) -> None:
-        self._write(GRADEBOOK, as_csv(gradebook_rows(self.listed, self.book.parts)))
-        self._write(HISTORY, as_csv(history_rows(self.book.history())))
+        self._write(GRADEBOOK, self._table(gradebook_rows(self.listed, self.book.parts)))
+        self._write(HISTORY, self._table(history_rows(self.book.history())))
         sheet = self.assignment.sheet
         self._write(UPLOAD, self._upload(sheet) if sheet else b"")
         self._write(FEEDBACK, self._feedback() if self.returns.lms.takes_feedback_files else b"")
 
+    def _table(self, rows: Iterator[list[Cell]]) -> bytes:
+        return as_csv(in_steps(rows, self.give_way))
+
     def _upload(self, sheet: UploadSheet) -> bytes:
         lms, column, grades, strangers = BY_NAME[sheet.lms], sheet.column, [], 0
-        for student, whole in self.listed:
-            self.give_way()
+        for student, whole in in_steps(self.listed, self.give_way):
             row, cells = whole.only(self.assignment.part_ids), sheet.rows.get(student.key)
             if not cells:
                 strangers += any(map(student.attempt, self.assignment.part_ids))
@@ -62,8 +65,7 @@ class Exports:
         stream, reached = io.BytesIO(), 0
         written: set[str] = set()
         with zipfile.ZipFile(stream, "w") as archive:
-            for student, _ in self.listed:
-                self.give_way()
+            for student, _ in in_steps(self.listed, self.give_way):
                 files = self.returns.of(student).files
                 reached += bool(files)
                 for name in sorted(files.keys() - written):
@@ -79,7 +81,6 @@ class Exports:
 
     def _write(self, name: str, content: bytes) -> None:
         """Write a file, or remove it if there is no content."""
-        self.give_way()
         term, folder = self.book.term, self.book.folder
         old = (folder.path / name).read_bytes() if folder.has(name) else b""
         digests = [hashlib.sha256(each).hexdigest() for each in (old, content)]

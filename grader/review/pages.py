@@ -1,6 +1,5 @@
 """Writes the HTML: a feedback page per student, and the staff's page of the whole class."""
 import os
-from collections.abc import Callable
 
 from markupsafe import Markup
 
@@ -15,13 +14,12 @@ from grader.review.marking import work_of
 from grader.review.overview import class_page
 from grader.review.pairs import Pairs
 from grader.review.panel import document_path, panel_of
+from grader.review.pauses import GiveWay, in_steps, never
 from grader.review.templating import render
 
 
 class Pages:
-    """`give_way` is called between students, and may raise to stop the writing."""
-
-    def __init__(self, book: Gradebook, give_way: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, book: Gradebook, give_way: GiveWay = never) -> None:
         self.book, self.folder, self.cache, self.give_way = book, book.folder, book.cache, give_way
         self.pairs = Pairs(book)
         self.on_disk = {f"{name}/{file}" for name in (REPORTS, ESSAYS) if self.folder.has(name)
@@ -59,11 +57,10 @@ class Pages:
         self.give_way()
         self.cache.put("index", "", b"")  # If we are killed now, it is written again.
         self.cache.commit()
-        self.folder.write(INDEX, class_page(book, notices, self._panel))
+        self.folder.write(INDEX, in_steps(class_page(book, notices, self._panel), self.give_way))
         self.cache.put("index", "", signature)
 
     def _panel(self, student: Student) -> Markup:
-        self.give_way()
         return Markup(self.cache.get("panel", student.key).decode())
 
     def _write_documents(self, student: Student) -> list[str]:

@@ -3,6 +3,8 @@ import {all, folded, matcher, on, one} from "dom";
 
 const words = new Intl.Collator(undefined, {numeric: true});
 const searched = new WeakMap();
+const ROWS = 50;  // Drawing a thousand at once is slow, so more are drawn as the table scrolls.
+let drawn = ROWS;
 let order = null;
 let chosen = null;  // The students of one check, mistake or comment.
 
@@ -30,11 +32,17 @@ function filter() {
     const {id} = row.dataset;
     row.hidden = chosen?.students.has(id) === false || !(matches(searched.get(row)) || failed.has(id));
   }
-  const count = shownRows().length;
+  const count = draw();
   one("#count").textContent = count < rows.length ? `${count} of ${rows.length}` : "";
   one("#nobody").hidden = count > 0;
   one("#chosen").hidden = !chosen;
   one("#chosen span").textContent = chosen?.label;
+}
+
+function draw() {
+  const rows = shownRows();
+  rows.forEach((row, place) => row.classList.toggle("undrawn", place >= drawn));
+  return rows.length;
 }
 
 function sort() {
@@ -52,7 +60,13 @@ function sort() {
 
 on("click", "#students th", heading => {
   order = {column: heading.cellIndex, sign: heading.ariaSort === "ascending" ? -1 : 1};
-  sort();
+  arrange();
 });
+new IntersectionObserver(([end]) => {
+  if (end.isIntersecting && one("tr.undrawn:not([hidden])")) {
+    drawn += ROWS;
+    draw();
+  }
+}, {root: one("#end").parentNode, rootMargin: "300px"}).observe(one("#end"));
 on("input", "#filter", filter);
 on("click", "#chosen button", () => choose(null));

@@ -8,7 +8,7 @@ let list = [], place = 0, part = viewer.dataset.part;
 
 async function panelOf(student) {
   const kept = document.getElementById(`panel-${student}`);
-  if (kept) return kept.content.cloneNode(true);
+  if (kept) return parsed(kept.textContent);
   return parsed(await (await request(`panel?${new URLSearchParams({student})}`)).text());
 }
 

@@ -1,0 +1,115 @@
+"""Times `slm review` in Chromium, on a gradebook of six parts.
+
+Usage: python tests/benchmarks/review_speed.py FOLDER [SIZE]...
+
+A few submissions with a mistake in every part are graded, and their files and results are copied
+to the rest of the class. Each student already has three comments. FOLDER keeps the gradebooks.
+"""
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from datetime import datetime, timezone
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.batch.cache_key import engine_digest
+from grader.course import find_course
+from grader.course.verify.mistakes import read_mistakes
+from grader.files import write_tree
+from grader.gradebook.acts import Act
+from grader.gradebook.book import open_gradebook
+from grader.gradebook.folder import Folder
+from grader.read.submission import read_submission
+
+sys.path.append(str(Path(__file__).parent.parent))
+from review_harness import Review, chromium  # noqa: E402
+
+COURSE = find_course()
+GRADED = 4
+ROUNDS = 9
+READING_SECONDS = 0.8  # Long enough for the writing of the files to have begun.
+
+
+def grade_a_few(folder):
+    chance = random.Random(0)
+    for number in range(GRADED):
+        work = read_submission(COURSE.reference, COURSE)
+        for part_id in COURSE.rubrics:
+            work = chance.choice(read_mistakes(COURSE, part_id)).planted_in(work)
+        write_tree(folder / f"class/student-{number}", work.files)
+    subprocess.run([sys.executable, "-m", "grader", "class", folder / "class", "--out",
+                    folder / "few", *(f"--part={part_id}" for part_id in COURSE.rubrics)],
+                   check=True, stdout=subprocess.DEVNULL)
+
+
+def enlarge(folder, size):
+    with open_gradebook(Folder(folder), engine_digest()) as book:
+        book.start_saving()
+        models = list(book.students.values())
+        for number in range(GRADED, size):
+            key, model = f"student-{number}", models[number % GRADED]
+            book.students[key] = replace(
+                model, key=key, name=key, id=key, file_name=key, names=[key], ids={"folder": key},
+                attempts={part_id: [replace(attempts[-1], source=key)]
+                          for part_id, attempts in model.attempts.items()})
+        book.index()
+        book.add_acts(Act(kind="comment", student=key, name=key, part=part_id, points=-1,
+                          comment=f"{part_id}{number % 20}", reason=f"Comment {number % 20}",
+                          when=datetime.now(timezone.utc))
+                      for number, key in enumerate(book.students) for part_id in "abc")
+        for student in book.students.values():
+            book.update(student)
+
+
+def milliseconds(page, action, is_done):
+    """Time from an act in the page until a condition holds and the result is painted."""
+    return page.evaluate(f"""async () => {{
+        const start = performance.now(), one = selector => document.querySelector(selector);
+        {action};
+        do await new Promise(requestAnimationFrame); while (!({is_done}));
+        await new Promise(setTimeout);
+        return performance.now() - start;
+    }}""")
+
+
+def measure(page, folder):
+    with Review(folder) as review:
+        review.ask("gradebook.csv")  # This writes every file, as `slm class` would have.
+    start = time.perf_counter()
+    with Review(folder) as review:
+        times = {"start": [1000 * (time.perf_counter() - start)], "open": [], "next": [], "save": []}
+        for _ in range(3):
+            start = time.perf_counter()
+            page.goto(review.address)
+            times["open"].append(1000 * (time.perf_counter() - start))
+        page.click("button[data-student] >> nth=0")
+        for place in range(2, ROUNDS + 2):
+            page.click(".pane:visible .line >> nth=4")
+            page.fill(".editor textarea", f"New comment {place}")
+            times["save"].append(milliseconds(page, "one('.editor').requestSubmit()",
+                                              "!one('.editor')"))
+            time.sleep(READING_SECONDS)
+            times["next"].append(milliseconds(page, "one('#next').click()",
+                                              f"one('#place').textContent.startsWith('{place} ')"))
+    return times
+
+
+def main(folder, sizes):
+    if not (folder / "few").exists():
+        grade_a_few(folder)
+    with chromium() as browser:
+        for size in sizes:
+            shutil.rmtree(folder / str(size), ignore_errors=True)
+            enlarge(shutil.copytree(folder / "few", folder / str(size)), size)
+            times = measure(browser.new_page(), folder / str(size))
+            print(f"{size} students, median (worst) ms:", *(
+                f"{name} {statistics.median(each):.0f} ({max(each):.0f})"
+                for name, each in times.items()), sep="  ", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), list(map(int, sys.argv[2:])) or [100, 1000])
