@@ -3,10 +3,12 @@ import io
 import shutil
 import subprocess
 import tarfile
+import zipfile
 
 import pytest
 from class_harness import HALF_RIGHT, PARTS, RIGHT, Desk, column, write
 from harness import ROOT, Graded, edit, slm, zipped
+from test_class_runs import ALL_RIGHT, MANY, started
 
 HEADER = "student,part,points,reason\n"
 UNTIDY = HALF_RIGHT + "x=1\n"
@@ -94,6 +96,27 @@ def test_the_log_outlives_damage_and_merges(desk):
     desk.out = desk.folder / "elsewhere"
     desk.grade(path, *adjust(desk, "owl,x,-1,One\nowl,x,-3,Three\n"))
     assert column(desk.grade(path, "--adjust", log)) == {"owl": "6", "fox": "8"}
+
+
+def test_a_run_that_is_killed_keeps_the_decisions_that_it_has_shown(desk):
+    path = desk.download(MANY)
+    process = started(desk, path, "--jobs", "1", *adjust(desk, "".join(
+        f"{who},x,-1,Untidy\n" for who in ALL_RIGHT)))
+    process.kill()  # A report with a decision in it has just been written.
+    process.communicate()
+    assert column(desk.grade(path)) == dict.fromkeys(ALL_RIGHT, "9")
+
+
+def test_an_essay_that_is_a_document_is_packed_and_reaches_its_marker(desk):
+    work = write(desk.folder / "work", {"sums.py": RIGHT, "My essay.pdf": b"%PDF-1.4\r\n"})
+    run = slm("pack", work, "--part", "y", cwd=desk.course)
+    assert run.returncode == 0, run.stderr
+    packed = desk.folder / "submission-y.zip"
+    with zipfile.ZipFile(packed) as archive:
+        assert b"%PDF-1.4\r\n" in map(archive.read, archive.namelist())
+    path = desk.download({"owl.zip": packed.read_bytes(), "fox/sums.py": RIGHT}, "folder")
+    assert desk.grade(path, "--part", "y")["owl"]["status"] == "awaiting review"
+    assert [file.read_bytes() for file in desk.out.glob("essays/*")] == [b"%PDF-1.4\r\n"]
 
 
 def test_a_folder_of_the_first_release_opens_whole(desk):

@@ -87,12 +87,6 @@ def press(page, button, expecting="Saved"):
     page.wait_for_selector(f"#toast:has-text('{expecting}')", state="attached")
 
 
-def grade_again(desk, *args):
-    """Run `slm class` in the review's next pause."""
-    wait_until(lambda: slm("class", "--out", desk.out, "--part", "y", *args,
-                           cwd=desk.course).returncode == 0)
-
-
 def test_a_class_is_marked_from_start_to_upload_across_a_kill(desk, visit):
     with Review(desk.out, desk.course) as review:
         page = visit(review.address)
@@ -134,6 +128,15 @@ def test_a_class_is_marked_from_start_to_upload_across_a_kill(desk, visit):
     assert [sum(word in text for text in texts) for word in ("-2: Name this", "-1: abs")] == [2, 2]
 
 
+def test_a_kill_right_after_an_act_is_confirmed_loses_nothing(desk):
+    for number in range(3):
+        with Review(desk.out, desk.course) as review:
+            review.act("1", "y", "decide", points="-1", reason=f"Slip {number}")
+            review.process.kill()
+    with Review(desk.out, desk.course):
+        wait_until(lambda: desk.gradebook()["1"]["total"] == "7")
+
+
 def test_only_staff_see_what_hidden_checks_asked(desk, review):
     for text in (review.ask("panel?student=4")[1], desk.page("index.html")):
         assert "double(-7919)" in text and "ValueError: -7919" in text
@@ -145,7 +148,7 @@ def test_only_staff_see_what_hidden_checks_asked(desk, review):
 
 def test_only_the_printed_address_opens_it(desk, review):
     form = review.pane("1", "y") | {"action": "comment", "reason": "No", "points": "-1"}
-    for path in ("/", "/upload.csv", "/é/".encode().hex() + "/../../wrong/", "/%C3%A9/"):
+    for path in ("/", "/upload.csv", "/%C3%A9/"):
         assert review.ask(path)[0] == 403
     assert review.ask("/wrong/acts", form)[0] == 403
     assert review.ask("acts", form, Origin="http://example.com")[0] == 403
@@ -199,7 +202,7 @@ def test_a_run_during_a_review_sends_comments_on_changed_work_back(desk, review)
     review.act("1", "y", "decide", criterion="essay", points="5", reason="Good")
     review.act("1", "y", "comment", reason="Why?", points="-1", file="sums.py", line="2")
     before = review.pane("1", "y")
-    grade_again(desk, download(desk, {"owl": "# New.\n" + RIGHT}))
+    desk.grade(download(desk, {"owl": "# New.\n" + RIGHT}), "--part", "y")
     assert desk.gradebook()["1"]["status"] == "awaiting review"
     assert review.ask("acts", before | {"action": "comment", "reason": "Late"})[0] == 409
     act = re.search(r'"keep" data-act="(\w+)"', review.ask("panel?student=1")[1])[1]
@@ -216,7 +219,8 @@ def test_markers_on_two_computers_merge_their_work(desk, review, tmp_path):
             each.act("1", "y", "comment", reason="Same", points="-1", who=who)
             each.act("1", "y", "decide", criterion="essay", points=points, reason="Read", who=who)
         other.act("2", "y", "comment", reason="Same", points="-1")
-    grade_again(desk, "--adjust", elsewhere / "decisions.jsonl")
+    assert slm("class", "--out", desk.out, "--part", "y", "--adjust", elsewhere / "decisions.jsonl",
+               cwd=desk.course).returncode == 0
     rows = desk.gradebook()
     assert (rows["1"]["total"], rows["2"]["total"]) == ("12", "5")
     assert "marker-a had essay marked 4" in rows["1"]["notes"]

@@ -130,6 +130,16 @@ def test_canvas_feedback_is_of_the_kind_that_was_handed_in(desk):
     assert b"Feedback for fox" in inner.read("feedback.html") and not files
 
 
+def test_a_canvas_student_who_sent_only_a_document_gets_one_back(desk):
+    desk.grade(desk.download({"owl_1_11_sums.py": RIGHT, "fox_2_12_work.pdf": "%PDF-1.4",
+                              "hare_3_13_work.docx": "", "wren_4_14_work.rtf": ""}))
+    with zipfile.ZipFile(desk.out / "feedback.zip") as archive:
+        assert archive.read("fox_2_12_work.pdf").startswith(b"%PDF")
+        assert archive.read("wren_4_14_work.rtf").startswith(b"{\\rtf1")
+        with zipfile.ZipFile(archive.open("hare_3_13_work.docx")) as document:
+            assert b"not handed in" in document.read("word/document.xml")
+
+
 def test_a_canvas_groups_file_has_nothing_of_one_member(desk):
     roster = desk.file("roster.csv", "Student,ID,Section,Group\nX,1001,One,Red\nY,1002,One,Red\n")
     desk.grade(desk.download({"red_1002_50002_sums.py": RIGHT}), "--roster", roster,

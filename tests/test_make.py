@@ -7,6 +7,8 @@ import pytest
 
 from harness import ROOT, copy_solution, full_marks, points
 
+from grader.files import write_tree
+
 pytestmark = pytest.mark.skipif(not (ROOT / ".venv/ready").exists(), reason="make has not run")
 
 
@@ -27,6 +29,19 @@ def test_a_tilde_means_home(tmp_path, monkeypatch):
     copy_solution(tmp_path / "my work")
     run = make("grade", "SUBMISSION=~/my work", "PART=a,b")
     assert run.stdout.startswith(f"Score: {full_marks()}")
+
+
+@pytest.mark.parametrize("given, names", [
+    ("", []), ("one.csv two.csv", ["one.csv", "two.csv"]), ("*o*.csv", ["one.csv", "two.csv"]),
+    ("~/one.csv,$(x)`y`", ["HOME/one.csv", "$(x)`y`"]), ("a, b.csv", ["a, b.csv"])])
+def test_adjust_takes_several_files(tmp_path, monkeypatch, given, names):
+    monkeypatch.setenv("HOME", "HOME")
+    write_tree(tmp_path, dict.fromkeys(["one.csv", "two.csv", "a, b.csv"], b"")
+               | {"slm": b'#!/bin/sh\nprintf "%s\\n" "$@"'})
+    (tmp_path / "slm").chmod(0o700)
+    run = make("-C", tmp_path, "-f", ROOT / "Makefile", "-o", ".venv/ready", "BIN=.", "grade",
+               "CLASS=class.zip", f"ADJUST={given}")
+    assert run.stdout.splitlines()[4:] == [word for name in names for word in ("--adjust", name)]
 
 
 def test_a_score_below_the_minimum_fails():

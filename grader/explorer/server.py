@@ -1,13 +1,10 @@
 """Serves the page and answers its questions, for this machine and for no other site."""
-import errno
-import logging
-import socket
 from typing import Any
 
 import msgspec
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
-from werkzeug.serving import BaseWSGIServer, make_server
+from werkzeug.serving import BaseWSGIServer
 
 from grader.course.settings import MB
 from grader.errors import GraderError, UsageError
@@ -17,8 +14,8 @@ from grader.explorer.session import CodeError
 from grader.explorer.shapes import Question
 from grader.explorer.texts import MAX_MB, TOO_LARGE
 from grader.record import plain
+from grader.serving import is_from_another_site, listen_locally
 
-HOST = "127.0.0.1"
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
                                "img-src 'self'; connect-src 'self'; base-uri 'none'; "
@@ -32,15 +29,7 @@ Reply = tuple[dict[str, str], int]
 
 
 def listen(explorer: Explorer, port: int) -> BaseWSGIServer:
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        cause = "is in use" if error.errno == errno.EADDRINUSE else "cannot be opened"
-        raise UsageError(f"Port {port} {cause}. Use --port 0 for any free one.") from None
-    with listener:
-        return make_server(HOST, listener.getsockname()[1], _create_app(explorer), threaded=True,
-                           fd=listener.fileno())
+    return listen_locally(_create_app(explorer), port)
 
 
 def _create_app(explorer: Explorer) -> Flask:
@@ -88,10 +77,7 @@ def _create_app(explorer: Explorer) -> Flask:
 
 
 def _refuse_other_sites() -> None:
-    """Host stops a name that has been pointed at this machine. The other two stop other pages."""
-    own = f"http://{request.host}"
-    if (request.host.partition(":")[0] not in (HOST, "localhost")
-            or request.headers.get("Origin", own) != own
+    if (is_from_another_site()
             or request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")):
         abort(403, "The explorer answers only its own page. Paste its address into the browser.")
 

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from grader.errors import UsageError
 from grader.gradebook.acts import EVERY_PART, Act, Log, as_worded, in_force
 from grader.gradebook.decide import Decided
-from grader.gradebook.folder import CACHE, LOG, TERM, Folder
+from grader.gradebook.folder import CACHE, LOG, OPENER, TERM, Folder
 from grader.gradebook.history import Change, change_between
 from grader.gradebook.people import Directory
 from grader.gradebook.records import Assignment, PartRules, Result, Student
@@ -20,6 +20,7 @@ from grader.record import Report
 from grader.score.points import add_up
 
 FORMAT = 1
+REVIEW_SECONDS = 30  # How long a run waits for a review to write its files and let go.
 TERM_DAMAGED = (f"It is damaged. The decisions of staff are safe in {LOG}. Restore it from a "
                 "backup, or else move it away and grade each download again, oldest first.")
 CACHE_DAMAGED = ("If it is damaged, delete it. It holds no grade and no decision, and the next "
@@ -29,14 +30,14 @@ CACHE_DAMAGED = ("If it is damaged, delete it. It holds no grade and no decision
 @contextmanager
 def open_gradebook(folder: Folder, engine: str) -> Iterator["Gradebook"]:
     """Open a folder, and keep any other run out of it until we end, however we end."""
-    with open_stores(folder) as (term, cache):
+    with open_stores(folder, REVIEW_SECONDS if folder.has(OPENER) else 0) as (term, cache):
         yield Gradebook(folder, term, cache, engine)
 
 
 @contextmanager
-def open_stores(folder: Folder) -> Iterator[tuple[Store, Store]]:
-    with (closing(Store(folder.path / TERM, TERM_DAMAGED)) as term,
-          closing(Store(folder.path / CACHE, CACHE_DAMAGED)) as cache):
+def open_stores(folder: Folder, wait_seconds: float = 0) -> Iterator[tuple[Store, Store]]:
+    with (closing(Store(folder.path / TERM, TERM_DAMAGED, wait_seconds)) as term,
+          closing(Store(folder.path / CACHE, CACHE_DAMAGED, wait_seconds)) as cache):
         yield term, cache
 
 

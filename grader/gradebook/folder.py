@@ -9,6 +9,7 @@ from grader.files import cannot_write, write_whole
 GRADEBOOK, UPLOAD, HISTORY, FEEDBACK = "gradebook.csv", "upload.csv", "history.csv", "feedback.zip"
 INDEX, REPORTS, ESSAYS, LOG, KEPT = "index.html", "reports", "essays", "decisions.jsonl", "kept"
 TERM, CACHE = f"{KEPT}/term.sqlite", f"{KEPT}/results.sqlite"
+OPENER = f"{KEPT}/review.html"  # Leads to the address of a review, while one runs.
 WRITTEN = (GRADEBOOK, UPLOAD, HISTORY, FEEDBACK, INDEX, REPORTS, ESSAYS)
 
 

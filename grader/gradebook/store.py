@@ -28,8 +28,8 @@ class BusyError(UsageError):
 class Store:
     """While it is open, no other process can open it."""
 
-    def __init__(self, path: Path, if_damaged: str) -> None:
-        self.path, self.if_damaged = path, if_damaged
+    def __init__(self, path: Path, if_damaged: str, wait_seconds: float = 0) -> None:
+        self.path, self.if_damaged, self.wait_seconds = path, if_damaged, wait_seconds
         self.is_saving, self.is_new = False, not os.path.exists(path)
         self._connect("" if self.is_new else path)  # SQLite deletes a file with no name.
 
@@ -100,7 +100,7 @@ class Store:
 
     def _connect(self, path: Path | str) -> None:
         with self._explained():
-            self.database = sqlite3.connect(path, timeout=0, isolation_level=None,
+            self.database = sqlite3.connect(path, self.wait_seconds, isolation_level=None,
                                             check_same_thread=False)
             self.database.executescript("""
                 PRAGMA locking_mode = EXCLUSIVE;
@@ -116,7 +116,7 @@ class Store:
         except sqlite3.Error as error:
             if "locked" in str(error):
                 raise BusyError(f"Another run is writing to {self.path.parent.parent}. Try again "
-                                "when it has ended. A review lets go once you pause.") from None
+                                "when it has ended.") from None
             is_on_disk = self.is_saving or not self.is_new
             # With no room for its log, SQLite says only that it cannot open or write a file.
             if "disk is full" in str(error) or (

@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException
 
 from grader.errors import UsageError, describe
 from grader.gradebook.comments import comments_in
-from grader.gradebook.folder import ESSAYS, FEEDBACK, GRADEBOOK, KEPT, UPLOAD, Folder
+from grader.gradebook.folder import ESSAYS, FEEDBACK, GRADEBOOK, OPENER, UPLOAD, Folder
 from grader.gradebook.store import BusyError
 from grader.review.marking import ConflictError, Form, Marking, student_named
 from grader.review.overview import class_page
@@ -22,7 +22,6 @@ from grader.review.session import Session
 from grader.serving import HOST, is_from_another_site, listen_locally
 
 MAX_REQUEST_BYTES = 1_000_000
-OPENER = f"{KEPT}/review.html"
 HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'",  # The page itself has the rest.
            "Cross-Origin-Resource-Policy": "same-origin", "X-Content-Type-Options": "nosniff",
            "Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
@@ -34,12 +33,12 @@ def serve(path: Path, port: int, opens_browser: bool) -> None:
     with closing(Session(folder)) as session:
         server = listen_locally(_create_app(session, token), port)
         address = f"http://{HOST}:{server.port}/{token}/"
+        folder.write(OPENER, f'<meta http-equiv="refresh" content="0;{address}">'.encode())
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             print(f"Review at {address}\nKeep this address to yourself. Each act is saved at once. "
                   "Ctrl-C stops.", flush=True)
             if opens_browser:  # Through a file, as other users can read a browser's command line.
-                folder.write(OPENER, f'<meta http-equiv="refresh" content="0;{address}">'.encode())
                 Thread(target=webbrowser.open, args=[(path.resolve() / OPENER).as_uri()],
                        daemon=True).start()
             Thread(target=server.serve_forever, daemon=True).start()

@@ -62,7 +62,7 @@ on("submit", "form", async (form, event) => {
 });
 on("change", "select[name=kind]", ({form, selectedOptions: [{dataset}]}) => {
   const field = form.elements.points;
-  field.placeholder = dataset.example ?? "";
+  field.placeholder = dataset.example ? `e.g. ${dataset.example}` : "";
   field.disabled = !dataset.example;
 });
 on("input", "#marker", ({value}) => sessionStorage.setItem("marker", value));
