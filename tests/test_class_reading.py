@@ -125,7 +125,8 @@ def test_one_bug_is_told_once_and_first(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-16", "windows-1252"])
 def test_an_essay_is_read_in_its_encoding(desk, encoding):
     essay = "A café’s “naïve” model.".encode(encoding)
-    desk.grade(desk.download({"owl/sums.py": RIGHT, "owl/essay.md": essay}, "folder"), "--part", "y")
+    path = desk.download({"owl/sums.py": RIGHT, "owl/essay.md": essay}, "folder")
+    desk.grade(path, "--part", "y")
     assert "A café’s “naïve” model." in desk.page("index.html")
 
 

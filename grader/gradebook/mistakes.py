@@ -1,5 +1,8 @@
 """Tells one mistake from another by what the checks saw, which no style of coding changes."""
 import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -8,9 +11,13 @@ from grader.gradebook.records import PartRules, Result
 from grader.gradebook.store import digest_of
 from grader.record import Check, Part
 
-RETURNED = re.compile(r"^actual: +(.*)", re.MULTILINE)
 RAISED = re.compile(r"^(\w+(?:Error|Exception))\b", re.MULTILINE)
 STYLE_CODE = re.compile(r"\b[CEFNW]\d{3}\b")
+SHARES = re.compile(r"([\d.]+)% +([\d.]+)%$", re.MULTILINE)  # Of draws: expected, and observed.
+DATA = re.compile(r"['\"\[].*|\d")
+NOISE = 3  # Percentage points.
+Signs = dict[str, str]  # By what a check asked: how the code failed. Both are digests.
+Member = TypeVar("Member")
 
 
 def for_staff(result: Result) -> Part:
@@ -30,22 +37,55 @@ def for_staff(result: Result) -> Part:
 
 
 def mistakes_in(result: Result, rules: PartRules) -> dict[str, Cause]:
-    """Return the causes of a part's failures, each under a key that others' like it share."""
+    """Return the causes of a part's failures, each by its first check or its stub."""
     if result.problem or not result.part.handed_in:
         return {}
-    return {digest_of(_signs(cause, rules))[:12]: cause
-            for cause in group_by_cause(for_staff(result))
-            if cause.first.status != "not_run" and not cause.criterion.manual
-            and cause.criterion.id not in rules.self_tests}
+    return {_short(cause.first.name if cause.first.status == "failed" else cause.key): cause
+            for cause in group_by_cause(for_staff(result)) if cause.first.status != "not_run"
+            and (cause.criterion.id in rules.official or not cause.criterion.max_score)}
 
 
-def _signs(cause: Cause, rules: PartRules) -> object:
-    first, criterion = cause.first, cause.criterion.id
-    if first.status == "not_written":
-        return first.message
-    if criterion == "style":
-        return criterion, STYLE_CODE.findall(first.message)[:1]
-    if criterion not in rules.official:
-        return criterion, first.name, RAISED.findall(first.message)
-    return (sorted(check.name for check in cause.checks if check.status == "failed"),
-            RETURNED.findall(first.message) or RAISED.findall(first.message))
+def signs_of(cause: Cause) -> Signs:
+    if cause.first.status != "failed":
+        return {"stub": ""}
+    signs = {}
+    for check in cause.checks:
+        if check.status == "failed":
+            message = check.message.partition("\nprinted:")[0]
+            asked, _, actual = message.partition("\nactual:")
+            signs[_short(check.name, actual and asked)] = _short(actual or _symptom(message))
+    return signs
+
+
+def split_by_signs(members: Iterable[tuple[Member, Signs]]) -> list[list[Member]]:
+    """Join those who give one wrong answer alike, and answer no question differently.
+
+    They need not fail just the same checks: style, or a check's random inputs, may decide that.
+    """
+    groups: list[tuple[Signs, list[Member]]] = []
+    having: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for member, signs in members:
+        alike = sorted({place for sign in signs.items() for place in having[sign]})
+        place = next((place for place in alike if all(
+            groups[place][0].get(asked, how) == how for asked, how in signs.items())), len(groups))
+        if place == len(groups):
+            groups.append(({}, []))
+        groups[place][0].update(signs)
+        groups[place][1].append(member)
+        for sign in signs.items():
+            having[sign].add(place)
+    return [group for _, group in groups]
+
+
+def _symptom(message: str) -> object:
+    """Leave out what is the student's own: their lines and words, and the luck of a draw."""
+    if shares := SHARES.findall(message):
+        gaps = [float(observed) - float(expected) for expected, observed in shares]
+        return ([(gap > NOISE) - (gap < -NOISE) for gap in gaps],
+                [float(observed) > 0 for _, observed in shares])
+    return (RAISED.findall(message) or STYLE_CODE.findall(message)[:1]
+            or [DATA.sub("", line) for line in message.splitlines() if ".py:" not in line])
+
+
+def _short(*things: object) -> str:
+    return digest_of(*things)[:8]

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from grader.gradebook.decide import Decided, is_awaited
-from grader.gradebook.mistakes import mistakes_in
+from grader.gradebook.mistakes import Signs, mistakes_in, signs_of
 from grader.gradebook.records import PartRules, Student
 from grader.lms.sheets import Cell, points_text
 from grader.record import Criterion
@@ -30,7 +30,7 @@ class PartRow(Struct, kw_only=True):
     earned: str
     penalties: list[float]
     acts: dict[str, str]  # Described, by id.
-    mistakes: list[str] = []  # Each is equal for students who fail in the same way.
+    signs: dict[str, Signs] = {}  # By mistake. They agree for students who fail in the same way.
 
 
 class Row(Struct, kw_only=True):
@@ -90,7 +90,8 @@ def part_row_of(decided: Decided, student: Student, rules: PartRules) -> PartRow
         status="grader fault" if fault else _status(decided), score=part.score,
         max_score=part.max_score, cells={} if fault else cells, notes=[fault] if fault else notes,
         missed=[] if fault or decided.result.problem else _missed(decided, rules),
-        mistakes=[] if fault else list(mistakes_in(decided.result, rules)),
+        signs={} if fault else {key: signs_of(cause) for key, cause
+                                in mistakes_in(decided.result, rules).items()},
         is_decided=bool(part.adjustments or part.override),
         version=attempt.work.version if attempt and part.handed_in else "",
         earned=attempt.result if attempt else "", penalties=[part.penalty, part.late_penalty],

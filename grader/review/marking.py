@@ -33,7 +33,8 @@ class Form(Struct, kw_only=True):
     action: Literal["decide", "comment", "reword", "keep", "undo", "withdraw"]
     who: str = ""
     student: str = ""  # The name of their report.
-    group: str = ""  # Or else a mistake, for all who made it.
+    members: str = ""  # Or else those of a group, with spaces between them.
+    mistake: str = ""  # That they share.
     part: str = ""
     criterion: str = ""
     kind: str = ""  # With `points`, it reads as a cell of an adjustments file.
@@ -113,11 +114,12 @@ class Marking:
         form = self.form
         act = Act(kind="comment", name="", part=form.part, **self.common)
         act.comment, act.reason, act.points = self._wording()
-        if form.group:
+        if names := set(form.members.split()):
             members = [self.book.students[key] for key, row in self.book.rows.items()
-                       if form.part in row.parts and form.group in row.parts[form.part].mistakes]
-            if not members:
-                raise ConflictError("Nobody has this mistake now. Reload the page.")
+                       if self.book.students[key].file_name in names
+                       and form.mistake in row.parts[form.part].signs]
+            if len(members) < len(names):
+                raise ConflictError("This group has changed since you opened it. Reload the page.")
             return [_given(replace(act, version=work_of(student, form.part).version), student)
                     for student in members if not any(
                         (other.comment, other.part) == (act.comment, act.part)

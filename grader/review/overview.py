@@ -2,7 +2,7 @@
 import secrets
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -11,7 +11,7 @@ from grader.causes import Cause
 from grader.gradebook.acts import user_name
 from grader.gradebook.book import Gradebook
 from grader.gradebook.comments import comments_in
-from grader.gradebook.mistakes import mistakes_in
+from grader.gradebook.mistakes import mistakes_in, split_by_signs
 from grader.gradebook.records import Student
 from grader.gradebook.rows import PartRow, Row
 from grader.lms.known import BY_NAME
@@ -40,8 +40,7 @@ def class_page(book: Gradebook, notices: list[str],
     totals = [row.total for student, row in listed if student.attempts and row.total is not None]
     spread = Counter(min(BINS - 1, int(total * BINS / (points or 1))) for total in totals)
     lessons = _shared(listed, assignment.part_ids, lambda part: part.missed)[:LESSONS]
-    groups = [group for group in _shared(listed, list(book.parts), lambda part: part.mistakes)
-              if group.students[1:]][:MAX_GROUPS]
+    groups = sorted(_groups(book, listed), key=lambda group: -len(group.students))[:MAX_GROUPS]
     page = template("index").stream(
         listed=listed, parts=list(book.parts), points=points, totals=totals,
         spread=[spread[place] for place in range(BINS)],
@@ -61,7 +60,7 @@ def class_page(book: Gradebook, notices: list[str],
 
 
 def _shared(listed: Listed, part_ids: list[str],
-            keys_of: Callable[[PartRow], list[str]]) -> list[Share]:
+            keys_of: Callable[[PartRow], Iterable[str]]) -> list[Share]:
     """Return who shares each key, the most students first."""
     holders = defaultdict(list)
     for student, row in listed:
@@ -71,6 +70,15 @@ def _shared(listed: Listed, part_ids: list[str],
                     holders[part_id, key].append(student)
     return sorted((Share(*place, students) for place, students in holders.items()),
                   key=lambda share: (-len(share.students), share.part, share.key))
+
+
+def _groups(book: Gradebook, listed: Listed) -> Iterator[Share]:
+    for share in _shared(listed, list(book.parts), lambda part: part.signs):
+        for students in split_by_signs(
+                (student, book.rows[student.key].parts[share.part].signs[share.key])
+                for student in share.students):
+            if students[1:]:
+                yield share._replace(students=students)
 
 
 def _example(book: Gradebook, group: Share) -> Cause:

@@ -1,6 +1,6 @@
 """Measures the groups by mistake, on a class for part a with planted mistakes.
 
-Usage: python tests/benchmarks/mistake_groups.py FOLDER
+Usage: python tests/benchmarks/mistake_groups.py FOLDER [SEED]
 
 Each mistake of mistakes_in_styles.toml is made in the reference and in several other styles. Every
 third of those students makes a second mistake, in the other file. More students each make a
@@ -39,9 +39,9 @@ def planted(name, style=None):
     return {file: text.replace(old, new).encode()}
 
 
-def write_class(folder):
+def write_class(folder, seed):
     """Return each student's mistakes."""
-    chance = random.Random(0)
+    chance = random.Random(seed)
     ways = [(name, style) for name, styles in IN_STYLES.items() for style in (None, *styles)]
     plans = [[way] if place % 3 else [way, chance.choice(
         [other for other in ways if MISTAKES[other[0]].file != MISTAKES[way[0]].file])]
@@ -57,8 +57,8 @@ def write_class(folder):
     return made
 
 
-def main(folder):
-    made = write_class(folder / "class")
+def main(folder, seed):
+    made = write_class(folder / "class", seed)
     subprocess.run([sys.executable, "-m", "grader", "class", folder / "class", "--part", "a",
                     "--out", folder / "out"], check=True, stdout=subprocess.DEVNULL)
     page = (folder / "out/index.html").read_text("utf-8")
@@ -82,4 +82,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0)

@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -81,7 +82,7 @@ def measure(page, folder):
         review.ask("gradebook.csv")  # This writes every file, as `slm class` would have.
     start = time.perf_counter()
     with Review(folder) as review:
-        times = {"start": [1000 * (time.perf_counter() - start)], "open": [], "next": [], "save": []}
+        times = defaultdict(list, start=[1000 * (time.perf_counter() - start)])
         for _ in range(3):
             start = time.perf_counter()
             page.goto(review.address)
