@@ -78,11 +78,12 @@ for each in __import__("gc").get_objects():
 
 @pytest.mark.parametrize("old, new", [
     ("        return self._finish_sentence(node, MAX",
-     "        __import__('sys').setrecursionlimit(5000)\n"
+     "        setrecursionlimit(5000)\n"
      "        return self._finish_sentence(node, MAX"),
     ("        return self._finish_sentence(node, MAX_TOKENS)",
      "        try:\n            return self._finish_sentence(node, MAX_TOKENS)\n"
      "        except RecursionError:\n            return node.get_token()")])
 def test_recursion_may_raise_the_limit_or_catch_the_error(work, old, new):
     edit(work / "small_language_model.py", old, new)
+    append(work / "small_language_model.py", "from sys import setrecursionlimit")
     assert Graded(work, "--part", "b").failures(part_id="b") == []

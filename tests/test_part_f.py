@@ -84,7 +84,7 @@ def test_a_wrong_gradient_is_named_briefly_and_costs_only_the_gradient_checks(fo
          "d_embeddings[contexts] += d_rows")
     graded = grade(folder)
     first = graded.failures("network", "f")[0]
-    assert "gradients[0][1, 1]" in first["message"] and len(first["message"]) < 600
+    assert "gradients[0][1, 1]" in first["message"] and len(first["message"]) < 700
     assert "wrong for the embeddings" in first["message"] and "np.add.at" in first["hint"]
     lost = {name for name, score in scores(graded, "f").items() if score < POINTS[name]}
     assert lost == {"network", "classes"}

@@ -121,13 +121,14 @@ def _pairs_are_linked(order: bytes, outcomes: int, rate: float) -> bool:
 def _echoes(hits: bytes, rate: float) -> bool:
     """Say whether a draw is correlated with the one some fixed number of draws before it.
 
-    The sum of the products of their deviations is a martingale, so Azuma's bound holds.
+    The sum of the products of their deviations is a martingale, so Freedman's bound holds.
     """
     count, bits = len(hits), int(hits, 2)
     share = bits.bit_count() / count
     surprise = math.log(2 * len(LAGS) / rate)
-    # Also allow for a share that is only estimated, and below for the ends of the series.
-    limit = max(share, 1 - share) * math.sqrt(count * surprise / 2) + surprise / 2
+    # Besides the bound, this allows for a share that is only estimated. The lag is added below
+    # for the ends of the series.
+    limit = share * (1 - share) * math.sqrt(2 * count * surprise) + 1.2 * surprise
     return any(abs((bits & bits >> lag).bit_count() - count * share ** 2) > limit + lag
                for lag in LAGS)
 

@@ -92,8 +92,8 @@ def test_many_followers() -> None:
        weight=0.5, needs="test_draws", slow=3)
 def test_rare_follower() -> None:
     """A rare follower is drawn too."""
-    node = observe.followed_often(WordNode, {"a": 101, "rare": 1, "b": 148})
-    assert_each_is_drawn(partial(observe.draw_followers, node), {"rare": 1 / 250})
+    node = observe.followed_often(WordNode, {"a": 101, "rare": 1, "b": 410})
+    assert_each_is_drawn(partial(observe.draw_followers, node), {"rare": 1 / 512})
 
 
 @check("In a book, a word has thousands of followers. Set no limit on the list or on a count.",

@@ -145,7 +145,9 @@ def stack_depth(model: Any, node: Any) -> int:
 def leave_room_for(calls: int) -> int:
     """Allow only so many more nested calls, whatever the student's code asks. Return the limit."""
     usual = getrecursionlimit()
-    setattr(sys, "setrecursionlimit", lambda limit: None)
+    for module in list(sys.modules.values()):
+        if getattr(module, "__dict__", {}).get("setrecursionlimit") is setrecursionlimit:
+            setattr(module, "setrecursionlimit", lambda limit: None)
     setrecursionlimit(len(list(walk_stack(sys._getframe()))) + calls)
     return usual
 

@@ -13,6 +13,8 @@ from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_draw
 from .hidden_words import BOOK_HINT
 from .public_model import rows, texts_from, words_in
 
+LONG_TEXT = 10_500  # Code that counts its words anew at each step must still be in time.
+
 
 def word_lists(st: Any) -> Any:
     return st.lists(st.sampled_from(["eel", "newt", "toad"]), max_size=12)
@@ -150,19 +152,19 @@ def test_pair_table_of_a_book() -> None:
 
 @check(BOOK_HINT, weight=0.5, needs="test_any_seed", slow=5)
 def test_generate_a_book() -> None:
-    """generate can write a whole book."""
+    """generate can write a very long text."""
     source = book_tokens(SHORT_BOOK)
     table, chance, words = table_of(source + source[:1], 1), random.Random(7), source[:1]
-    while len(words) < SHORT_BOOK:
+    while len(words) < LONG_TEXT:
         words.append(chance.choice(table[words[-1]]))
     random.seed(7)
-    assert plain_text(lab.generate(table, words[0], SHORT_BOOK)).split() == words
+    assert plain_text(lab.generate(table, words[0], LONG_TEXT)).split() == words
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_from_pairs", slow=5)
 def test_generate_a_book_from_pairs() -> None:
-    """generate_from_pairs can write a whole book."""
-    words = made_up_words(1500) * (SHORT_BOOK // 1500)
+    """generate_from_pairs can write a very long text."""
+    words = made_up_words(1500) * (LONG_TEXT // 1500)
     text = lab.generate_from_pairs(table_of(words[:1502], 2), tuple(words[:2]), len(words))
     assert plain_text(text).split() == words
 

@@ -237,3 +237,12 @@ def test_five_followers() -> None:
     """Draws are fair among many followers."""
     counts = oracle([[word] for word in "abcde"], 2)
     assert_drawn_in_proportion(lambda times: generated(counts, 2, times), dict.fromkeys("abcde", 1))
+
+
+@check("In a book, an n-gram may come thousands of times. Use its whole count as its weight.",
+       criterion="bigram", weight=0.25, needs="test_bigram_draws", slow=5)
+def test_large_counts() -> None:
+    """Draws are fair where the counts are large."""
+    counts = oracle([["eels"]] * 1000 + [["newts"]] * 500, 2)
+    assert_drawn_in_proportion(lambda times: generated(counts, 2, times), {"eels": 2, "newts": 1},
+                               tolerance=0.25)

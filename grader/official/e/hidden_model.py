@@ -186,9 +186,9 @@ def test_probabilities_of_a_book() -> None:
 
 @check(BOOK_HINT, weight=0.5, needs="test_follows_pairs", slow=5)
 def test_long_story() -> None:
-    """A story may be as long as a book."""
-    story = words_of(trained(LOOP).story(SHORT_BOOK))
-    assert len(story) == SHORT_BOOK and set(story) == set(LOOP.split())
+    """A story may be very long."""
+    story = words_of(trained(LOOP).story(10_500))
+    assert len(story) == 10_500 and set(story) == set(LOOP.split())
 
 
 @check("Read each book to its end, and hand all of its words to train.", weight=0.5,
@@ -200,3 +200,15 @@ def test_command_on_a_book() -> None:
     Path("book.txt").write_text(spread_out(["bats"] * SHORT_BOOK + last_words))
     assert any("zz" in run_program("trigram_story.py", "book.txt").output.lower()
                for _ in range(3)), "The end of the book is not in the story."
+
+
+@check("In a book, a trigram may come thousands of times. Set no limit on a count or a weight.",
+       weight=0.5, needs="test_second_word", slow=5)
+def test_large_counts() -> None:
+    """Draws are fair where the counts are large."""
+    for opening, rest in (("bats", ["moths"]), ("bats eat", [])):
+        model = trigram_story.TrigramModel()
+        observe.train_on_each(model, tuple((*opening.split(), word, *rest)
+                                           for word in ["early"] * 1000 + ["late"] * 500))
+        assert_drawn_in_proportion(partial(endings, model, opening), {"early": 2, "late": 1},
+                                   tolerance=0.25)
