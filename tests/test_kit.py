@@ -174,7 +174,7 @@ def test_chance():
     words = set(Tokenizer.get_tokens_from_line("a b c d e f g h"))
     first = random.random(), random.Random().random(), "".join(words)
     given(strategies.integers())(lambda number: numbers.append(number))()
-    raise ValueError(f"drew {first} {len(numbers)} in all")
+    assert not numbers, f"drew {first} {len(numbers)} in all"
 '''
 
 

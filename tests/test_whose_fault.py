@@ -82,7 +82,7 @@ def dawdler(process, scratch):
     """Wait until some sandbox is in the student's code, and return that process."""
     while True:
         assert process.poll() is None
-        for child in process.children(recursive=True):
+        for child in reversed(process.children(recursive=True)):  # A worker goes there too.
             with suppress(psutil.Error, OSError):
                 if child.cwd().startswith(str(scratch)) and "here" in os.listdir(child.cwd()):
                     return child
@@ -171,7 +171,7 @@ def test_code_cannot_blame_the_disk(work):
 
 
 @pytest.mark.parametrize("module, breakage", [
-    ("runner", "import coverage\ndel coverage.Coverage._analyze"),
+    ("runner", "import coverage.results\ndel coverage.results.analysis_from_file_reporter"),
     ("runner", "import _pytest.fixtures\ndel _pytest.fixtures.FixtureDef.finish"),
     ("inspector", "del FileChecker.run_ast_checks")])
 def test_a_library_that_has_changed_gives_no_score(work, course, module, breakage):
