@@ -79,7 +79,7 @@ def test_right_code_passes_as_under_pytest(shop):
     checks = shop.grade()
     assert [check["message"] for check in checks.values() if not check["passed"]] == []
     assert failed_under_pytest(shop) == set()
-    assert len(checks) == 31 and "Attributes are read and written" in checks
+    assert len(checks) == 33 and "Attributes are read and written" in checks
     assert "test_skipped" not in checks and "test_skips_itself" not in checks
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from grader.judge.student import StudentCode
 
 MAX_RANGE = 10_000_000  # A check that made a list of a longer one would use up the judge's memory.
+TOO_DEEP = "Your code returned data that is nested far more deeply than any right answer."
 # A student who raised these would skip a test, or end the run.
 NOT_SHARED = ("unittest", "bdb", "doctest")
 NOT_COPIED = ("__module__", "__qualname__", "__classcell__", "__classdictcell__", "__orig_bases__")
@@ -116,6 +117,8 @@ class JudgeLink(Link):
             return super().read(values, update)
         except (StudentError, GraderError):
             raise
+        except RecursionError:
+            self.stop(TOO_DEEP)
         except Exception:
             self.stop(GARBLED)
 

@@ -254,6 +254,19 @@ def test_a_property(prices):
     assert Basket([Item("x", price) for price in prices]).total == sum(prices)
 
 
+def test_a_dataclass_describes_itself():
+    assert dataclasses.asdict(dataclasses.replace(PEN, price=5)) == {"name": "pen", "price": 5}
+    assert [field.default for field in dataclasses.fields(Item)] == [dataclasses.MISSING, 1]
+    assert list(inspect.signature(Item).parameters) == ["name", "price"]
+
+
+def test_a_generic_class_and_deep_data():
+    nested = []
+    for _ in range(100):
+        nested = [nested]
+    assert shop.Queue[list]([nested]).first() == nested
+
+
 @pytest.mark.skip(reason="extra credit")
 def test_skipped():
     assert shop.bonus()

@@ -37,6 +37,8 @@ def special(target: Any, name: str, *args: Any) -> Any:
     for owner in kind.__mro__:
         if name in vars(owner):
             return bind(owner, name, target, kind)(*args)
+    if name == "__getitem__" and isinstance(target, type):
+        return getattr(target, "__class_getitem__")(*args)
     raise TypeError(f"{kind.__name__!r} object has no {name}")
 
 

@@ -3,6 +3,7 @@
 Each class over there gets a mirror here, with the same bases and the same special methods, so
 isinstance, callable and `except` need not ask.
 """
+import inspect
 from collections.abc import Callable, Iterator, Mapping
 from types import FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -91,6 +92,11 @@ class Mirror(type):
         if is_dunder(name) and (name not in DESCRIPTIVE or name in MIRRORED):
             return type.__getattribute__(cls, name)
         return link_of(cls).request("get", cls, name)
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        """Without this, inspect would describe the __call__ below."""
+        return inspect.signature(MethodType(getattr(cls, "__init__"), cls))
 
     def __bool__(cls) -> bool:
         return True

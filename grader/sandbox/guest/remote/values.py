@@ -1,4 +1,5 @@
 """Plain data: the types that cross by value, each taken apart into simpler values."""
+import dataclasses
 import sys
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -70,6 +71,11 @@ def _refill_array(old: Any, new: Any) -> None:
         old[...] = new
 
 
+def _field_marker(kind: Any, parts: list[Any]) -> Any:
+    return next(marker for marker in vars(dataclasses).values()
+                if type(marker) is kind and [marker.name] == parts)
+
+
 _ITEMS = Form(iter, lambda kind, parts: kind(parts))
 _TEXT = Form(lambda value: [str(value)], lambda kind, parts: kind(str(*parts)))
 _DICT = Form(_pairs, lambda kind, parts: kind(_as_dict(parts)), _refill_dict)
@@ -107,6 +113,9 @@ FORMS = {
     "datetime.datetime": _with_fold("year", "month", "day", *_CLOCK),
     "datetime.timedelta": _fields("days", "seconds", "microseconds"),
     "datetime.timezone": Form(lambda zone: zone.__getinitargs__(), lambda kind, args: kind(*args)),
+    # dataclasses.fields and asdict know these markers by identity.
+    "dataclasses._MISSING_TYPE": Form(lambda _: [], lambda *_: dataclasses.MISSING),
+    "dataclasses._FIELD_BASE": Form(lambda marker: [marker.name], _field_marker),
     "zoneinfo.ZoneInfo": _TEXT,
     "decimal.Decimal": _TEXT,
     "fractions.Fraction": _fields("numerator", "denominator"),
