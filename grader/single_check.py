@@ -41,7 +41,7 @@ def run_check(name: str, path: Path, course: Course, part_ids: Sequence[str], tr
         if not is_in_editor:
             result = run_one(chosen, files, suite, course, sandboxes)
             notebooks.point(result.outcome)
-            print_check(result.outcome, result.script)
+            print_check(result.outcome, notebooks.without_imports(result.script))
     if pdb or is_in_editor:
         from grader.judge.debugging import debug
 

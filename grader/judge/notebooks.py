@@ -49,6 +49,12 @@ class Notebooks:
                              lambda found: self._place(name, int(found[1])), message)
         return message
 
+    def without_imports(self, calls: str) -> str:
+        """A notebook cannot be imported. Its calls are pasted into one of its own cells."""
+        for name in self._origins:
+            calls = re.sub(rf"from {re.escape(name[:-3])} import [\w, ]+(; )?", "", calls)
+        return re.sub(r"\A(set-up: +)?\n", "", calls)
+
     def _extract(self, name: str, wanted: list[str], inspector: Inspector) -> None:
         notebook = self.submission.notebooks[name]
         found = inspector.ask({}, "extract", [notebook.cells, wanted])
@@ -64,7 +70,8 @@ class Notebooks:
 
     def _point(self, check: Check, name: str) -> None:
         notebook = self.submission.notebooks[name].name
-        message = self.in_cells(check.message)
+        message = self.without_imports(self.in_cells(check.message))
+        check.cause = check.cause.replace(name, notebook)
         if check.file == name:
             # A stub's message stays as it is, so that the report can tell it once.
             if check.status == "failed" and check.line and (
