@@ -58,3 +58,10 @@ def test_an_old_python_gets_a_plain_message():
                "runpy.run_path('bootstrap.py')['build']()")
     run = subprocess.run([sys.executable, "-c", pretend], cwd=ROOT, capture_output=True, text=True)
     assert run.returncode == 2 and "needs Python 3.10 or newer" in run.stderr
+
+
+@pytest.mark.parametrize("work", ["SUBMISSION=work.zip", "CLASS=class.zip"])
+def test_only_trust_1_trusts_the_code(work):
+    trusts = {value: "--trust" in make("--dry-run", "grade", work, f"TRUST={value}").stdout
+              for value in ("", "0", "1")}
+    assert trusts == {"": False, "0": False, "1": True}
