@@ -212,6 +212,15 @@ def test_a_run_during_a_review_sends_comments_on_changed_work_back(desk, review)
             in desk.report("1")["parts"][0]["adjustments"]] == [("sums.py:3", -1)]
 
 
+def test_work_that_came_while_its_student_was_removed_is_not_a_zero(desk, review):
+    review.act("1", "y", "decide", kind="remove", reason="Left")
+    desk.grade(download(desk, {"owl": "# New.\n" + RIGHT}), "--part", "y")
+    act = re.search(r'"undo" data-act="(\w+)"', review.ask()[1])[1]
+    assert review.ask("acts", {"action": "undo", "act": act})[0] == 200
+    assert "Not graded yet" in review.ask("gradebook.csv")[1]
+    assert desk.gradebook()["1"]["total"] == ""
+
+
 def test_markers_on_two_computers_merge_their_work(desk, review, tmp_path):
     elsewhere = shutil.copytree(desk.folder / "graded", tmp_path / "elsewhere")
     with Review(elsewhere, desk.course) as other:

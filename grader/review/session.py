@@ -14,6 +14,7 @@ from grader.errors import UsageError, describe
 from grader.gradebook.acts import Act
 from grader.gradebook.book import Gradebook, open_stores
 from grader.gradebook.folder import TERM, Folder
+from grader.gradebook.records import Student
 from grader.gradebook.store import BusyError
 from grader.review.exports import Exports, not_uploaded
 from grader.review.pages import Pages
@@ -57,7 +58,7 @@ class Session:
             book.add_acts(acts)
             is_for_all = any(not act.student for act in acts)
             for key in book.students if is_for_all else {act.student for act in acts}:
-                book.update(book.students[key])
+                _update(book, book.students[key])
 
     def write_in_pauses(self) -> None:
         """Never returns."""
@@ -102,10 +103,7 @@ class Session:
                 raise UsageError(f"{self.folder.path} has no grades yet. Run `slm class` again.")
             book.start_saving()
             for student in book.students.values():  # A kill may have come right after an act.
-                if student.key in book.rows or not any(
-                        each.submission and not each.result
-                        for each in filter(None, map(student.attempt, book.parts))):
-                    book.update(student)
+                _update(book, student)
             self._book, self._is_written = book, False
             return book
 
@@ -146,3 +144,12 @@ class Session:
             self._book = None
             self._let_go()
             raise
+
+
+def _update(book: Gradebook, student: Student) -> None:
+    """Work that came while its student was removed has no result, and must not count as 0."""
+    for part_id in book.parts:
+        if (attempt := student.attempt(part_id)) and attempt.submission and not attempt.result:
+            student.faults.setdefault(part_id, f"Not graded yet. Run: slm class --out "
+                                               f"{book.folder.path} --part {part_id}")
+    book.update(student)
