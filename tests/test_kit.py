@@ -70,7 +70,7 @@ def test_kit_holds_the_parts_that_are_on_and_nothing_of_the_staffs(untouched):
     assert sorted(name for name in names if name.startswith("starter/")) == [
         "starter/small_language_model.py", "starter/test_tokenizer.py",
         "starter/test_word_node.py", "starter/tokenizer.py", "starter/word_node.py"]
-    forbidden = r"solution|hidden|mistakes|pycache|^tests/|classroom|gradescope|verify|/[c-f]/"
+    forbidden = r"solution|hidden|mistakes|pycache|^tests/|batch|review|gradescope|verify|/[c-f]/"
     assert [name for name in names if re.search(forbidden, name)] == []
     listed = slm("--help", cwd=untouched).stdout.partition("Commands:")[2]
     assert re.findall(r"^  (\w+)", listed, re.M) == ["grade", "format", "pack", "books", "explore"]

@@ -34,7 +34,7 @@ class Follower(Struct):
     chance: Annotated[float, Meta(ge=0, le=1.001)] | None  # The network's, give or take rounding.
 
 
-class Step(Struct):
+class NextWords(Struct):
     total: Count
     different: Count
     followers: Annotated[list[Follower], Meta(max_length=20)]
@@ -44,8 +44,8 @@ class View(Struct):
     path: Words
     at: Count
     first: Count  # The place in the path of the first step.
-    steps: Annotated[list[Step], Meta(max_length=100)]
-    beyond: Annotated[list[Step], Meta(max_length=20)]  # After each road from the path's end.
+    steps: Annotated[list[NextWords], Meta(max_length=100)]
+    beyond: Annotated[list[NextWords], Meta(max_length=20)]  # After each road from the path's end.
 
 
 class Sentence(Struct):

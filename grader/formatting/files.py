@@ -11,21 +11,21 @@ from typing import NamedTuple
 from grader.course import Course
 from grader.formatting.meaning import UNREADABLE, parse
 from grader.formatting.mend import Mender
-from grader.formatting.unused import Surroundings
+from grader.formatting.unused import FileContext
 from grader.read.entries import Entry, entries_of
 from grader.read.gather import clean, gather
 from grader.read.owners import without_lms_names
 from grader.read.submission import Submission, submission_of
 
 
-class Outcome(NamedTuple):
+class Formatted(NamedTuple):
     path: PurePosixPath
     changed: bool
     left: list[str]  # What must be mended by hand.
     is_python: bool = True
 
 
-def mend_files(path: Path, course: Course) -> list[Outcome]:
+def mend_files(path: Path, course: Course) -> list[Formatted]:
     """Mend a folder or one file. Nothing is written until every file has been worked out."""
     folder = path if path.is_dir() else path.parent
     work = _Work(folder, course)
@@ -58,11 +58,11 @@ class _Work:
                 self._errors[path] = (f"{path}:{getattr(error, 'lineno', None) or 1}: "
                                       f"{type(error).__name__}: {getattr(error, 'msg', error)}")
 
-    def mend(self, paths: list[PurePosixPath]) -> Iterator[Outcome]:
+    def mend(self, paths: list[PurePosixPath]) -> Iterator[Formatted]:
         copies: dict[bytes, list[PurePosixPath]] = {}  # Equal files must stay equal.
         for path in sorted(paths, key=lambda path: (str(path) not in self._names, path)):
             if path in self._errors:
-                yield Outcome(path, False, [self._errors[path]], is_python=False)
+                yield Formatted(path, False, [self._errors[path]], is_python=False)
             else:
                 copies.setdefault(clean(self.sources[path]), []).append(path)
         for content, group in copies.items():
@@ -70,12 +70,12 @@ class _Work:
             new = {path: _saved_like(self.sources[path], mender.text) for path in group}
             changed = mender.text != content.decode()
             if changed and (doubt := self._new_doubt(new)):
-                yield Outcome(group[0], False, [f"{group[0]} is left alone, or else: {doubt}"])
+                yield Formatted(group[0], False, [f"{group[0]} is left alone, or else: {doubt}"])
                 continue
             self.sources |= new
             for path in group:
-                yield Outcome(path, changed, [f"{path}:{line}:{column}: {code} {text}"
-                                              for line, column, code, text in mender.faults])
+                yield Formatted(path, changed, [f"{path}:{line}:{column}: {code} {text}"
+                                                for line, column, code, text in mender.faults])
 
     def _mended(self, path: PurePosixPath, text: str) -> Mender:
         name, style = self._names.get(str(path), path.name), self._course.policy.style
@@ -96,7 +96,7 @@ class _Work:
             required.update(word.decode() for code in unparsed
                             if PurePosixPath(name).stem.encode() in code
                             for word in re.findall(rb"\w+", code))
-            mender.mend(Surroundings(self._graded_as(path), others, required))
+            mender.mend(FileContext(self._graded_as(path), others, required))
         return mender
 
     def _read(self, entries: list[Entry]) -> Submission:

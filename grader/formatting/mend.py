@@ -12,7 +12,7 @@ from pathlib import Path
 from grader.formatting import ruff
 from grader.formatting.lines import close_gaps, shorten, split_string, wrap
 from grader.formatting.meaning import meaning
-from grader.formatting.unused import Surroundings, remove_unused_imports
+from grader.formatting.unused import FileContext, remove_unused_imports
 from grader.judge.style_hints import StyleFault
 from grader.sandbox.guest.inspector import style_faults
 
@@ -31,7 +31,7 @@ class Mender:
     def faults(self) -> list[StyleFault]:
         return [fault for fault in self._all_faults if not fault.code.startswith(self._ignored)]
 
-    def mend(self, around: Surroundings) -> None:
+    def mend(self, around: FileContext) -> None:
         for _ in range(MAX_ROUNDS):
             before = self.text
             if self.faults:

@@ -15,13 +15,13 @@ HARMLESS_CALLS = {"compile", "dict", "frozenset", "getLogger", "list", "maketran
                   "range", "set", "tuple", "TypeVar"}
 
 
-class Surroundings(NamedTuple):
+class FileContext(NamedTuple):
     path: PurePosixPath
     others: Mapping[PurePosixPath, ast.Module]  # The submission's other files.
     required: set[str]  # The names that the rubrics ask of this file.
 
 
-def remove_unused_imports(text: str, faults: Sequence[StyleFault], around: Surroundings) -> str:
+def remove_unused_imports(text: str, faults: Sequence[StyleFault], around: FileContext) -> str:
     if around.path.name in ("__init__.py", "conftest.py"):  # Their imports are for other files.
         return text
     tree, lines = ast.parse(text), text.encode().split(b"\n")
@@ -86,7 +86,7 @@ def _is_repeated(node: Import, alias: ast.alias, tree: ast.Module, block: list[a
     return False
 
 
-def _is_idle(node: Import, alias: ast.alias, tree: ast.Module, around: Surroundings) -> bool:
+def _is_idle(node: Import, alias: ast.alias, tree: ast.Module, around: FileContext) -> bool:
     """Say whether both the name and the act of importing can be done without."""
     name, path = _bound(alias), _source(node, alias).strip(".").split(".")
     if name == "*" or name in around.required or path[0] in IMPORTED_FOR_EFFECT:

@@ -24,7 +24,7 @@ class Chosen(NamedTuple):
     check: OfficialCheck
 
 
-class Result(NamedTuple):
+class CheckRun(NamedTuple):
     outcome: Check
     script: str = ""  # The calls of a failed check, whole.
 
@@ -66,7 +66,7 @@ def choose(name: str, suite: Suite) -> Chosen:
 
 
 def run_one(chosen: Chosen, files: Mapping[str, bytes], suite: Suite, course: Course,
-            sandboxes: Sandboxes) -> Result:
+            sandboxes: Sandboxes) -> CheckRun:
     """Run it even if a check that it needs would fail. A file that does not load is told."""
     check = chosen.check._replace(details=chosen.check.details._replace(needs=""))
     with closing(StudentCode(sandboxes, course, suite.parts[chosen.part_id], files)) as student:
@@ -78,5 +78,5 @@ def run_one(chosen: Chosen, files: Mapping[str, bytes], suite: Suite, course: Co
             calls = script(student) if verdict.outcome.status == "failed" else ""
         blame([verdict], student)
     if unloaded and verdict.outcome.status == "not_run":
-        return Result(unloaded[0])
-    return Result(verdict.outcome, calls)
+        return CheckRun(unloaded[0])
+    return CheckRun(verdict.outcome, calls)

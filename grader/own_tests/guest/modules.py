@@ -46,7 +46,7 @@ def _imported_by(name: str, source: bytes) -> Iterator[str]:
                 yield each.value.removesuffix(".py").replace(".", "/") + ".py"
 
 
-class Importer:
+class TracingImporter:
     """A finder for the student's modules. They are compiled from the text that was handed in."""
 
     def __init__(self, folder: str, sources: Mapping[str, bytes], code_files: Iterable[str],
@@ -69,7 +69,7 @@ class Importer:
 
 
 class _Loader(SourceFileLoader):
-    def __init__(self, name: str, path: str, importer: Importer) -> None:
+    def __init__(self, name: str, path: str, importer: TracingImporter) -> None:
         super().__init__(name, path)
         self._importer, self._file = importer, importer.name_of(path)
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from grader.own_tests.guest.events import Begun, Ended, Event, Loaded, Stubs
-from grader.own_tests.guest.modules import Importer
+from grader.own_tests.guest.modules import TracingImporter
 from grader.own_tests.guest.tracing import Trace
 from grader.sandbox.guest import failure, hypothesis_settings, private_names, seeding
 from grader.sandbox.guest.syntax import stubs_in
@@ -18,7 +18,7 @@ MAX_PRINTED = 1000
 class Watcher:
     """Notes how each test ends, what it ran and whether it asserted."""
 
-    def __init__(self, importer: Importer, announce: Callable[[Event], None],
+    def __init__(self, importer: TracingImporter, announce: Callable[[Event], None],
                  take_output: Callable[[], tuple[str, str]]) -> None:
         self._folder, self._tracer = importer.folder, importer.tracer
         self._assertions, self._tamper_check = importer.assertions, importer.tamper_check

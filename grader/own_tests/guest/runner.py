@@ -13,7 +13,7 @@ from coverage.exceptions import CoverageException
 
 from grader.own_tests.guest.assertions import Assertions
 from grader.own_tests.guest.events import Collected, Covered, Event, Tampered, sign
-from grader.own_tests.guest.modules import PLUGINS, Importer, with_helpers
+from grader.own_tests.guest.modules import PLUGINS, TracingImporter, with_helpers
 from grader.own_tests.guest.plugins import Watcher
 from grader.own_tests.guest.tamper_check import Machinery, TamperCheck
 from grader.own_tests.guest.tracing import Tracer, coverage_of
@@ -62,7 +62,7 @@ def warm_up() -> None:
     _coverage(["sample.py"], importer, watcher)
 
 
-def _importer_for(code_files: list[str]) -> Importer:
+def _importer_for(code_files: list[str]) -> TracingImporter:
     folder = Path.cwd()
     sources = {path.relative_to(folder).as_posix(): path.read_bytes()
                for path in sorted(folder.rglob("*.py"))}
@@ -70,12 +70,12 @@ def _importer_for(code_files: list[str]) -> Importer:
     traced = {str(folder / name): sources[name] for name in code_files}
     tamper_check = TamperCheck(str(folder), traced)
     tracer = Tracer(traced, tamper_check.note)
-    return Importer(str(folder), sources, code_files, tracer,
-                    Assertions(str(folder), tracer.note_assertion), tamper_check)
+    return TracingImporter(str(folder), sources, code_files, tracer,
+                           Assertions(str(folder), tracer.note_assertion), tamper_check)
 
 
-def _run_tests(test_files: list[str], leave_out: list[str], importer: Importer, watcher: Watcher,
-               announce: Callable[[Event], None]) -> None:
+def _run_tests(test_files: list[str], leave_out: list[str], importer: TracingImporter,
+               watcher: Watcher, announce: Callable[[Event], None]) -> None:
     if "hypothesis" in sys.modules:
         hypothesis_settings.load_profile()
     sys.meta_path.insert(0, importer)
@@ -111,7 +111,7 @@ def _borrow_from(conftest: ModuleType) -> None:
             "pytest_generate_tests": staticmethod(generate)})())
 
 
-def _coverage(names: list[str], importer: Importer, watcher: Watcher) -> Covered:
+def _coverage(names: list[str], importer: TracingImporter, watcher: Watcher) -> Covered:
     watcher.credited.add(importer.tracer.imports)
     covered = Covered({})
     for name in names:

@@ -31,14 +31,14 @@ INTERRUPTIBLE = {"match", "search", "fullmatch", "print", "str", "int", "format"
 WATCHES = "@watches"  # Kept among a frame's variables, since a frame's id is soon used again.
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """Where a frame stands in a loop."""
 
     step: int  # Which of the loop's statements.
     offset: int | None = None  # In the bytecode, where one round can pass it only once.
     visit: object = None  # The same for one stay at this offset, where stays can be told apart.
 
-    def is_a_round_after(self, last: "Place") -> bool:
+    def is_a_round_after(self, last: "Position") -> bool:
         if self.offset is None or last.offset is None:
             return self.step < last.step
         is_new_visit = None not in (self.visit, last.visit) and self.visit is not last.visit
@@ -55,7 +55,7 @@ class Watch:
     state: list[Any] | None = None
     unchanged_since: float = 0
     laps: int = 0  # Since the state last changed.
-    place: Place = Place(-1)
+    place: Position = Position(-1)
 
 
 class StallFinder:
@@ -135,18 +135,18 @@ def _watches_of(frame: FrameType) -> dict[Loop, Watch]:
 
 
 def _place_of(frame: FrameType, callee: FrameType | None, loop: Loop, is_innermost: bool,
-              folder: str) -> Place:
+              folder: str) -> Position:
     line = frame.f_lineno
     step = sum(each.lineno <= line for each in loop.body)
     if not (is_innermost and is_straight(loop, line)):
-        return Place(step)
+        return Position(step)
     calls, visit = calls_on(loop, line), None
     if callee is None and (PURE | MUTATORS).issuperset(calls) and INTERRUPTIBLE.isdisjoint(calls):
         visit = object()
     elif callee and callee.f_code.co_filename.startswith(folder) \
             and calls.count(callee.f_code.co_name) == 1:
         visit = _watches_of(callee)
-    return Place(step, frame.f_lasti, visit)
+    return Position(step, frame.f_lasti, visit)
 
 
 def _state_of(frame: FrameType, source: Source, loops: list[Loop]) -> list[Any] | None:
