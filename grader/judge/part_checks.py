@@ -40,7 +40,8 @@ class PartChecks:
         self.student_modules = {_top(name) for name in self.rubric.needed if name.endswith(".py")}
         self.own_modules = set(map(_top, self.sources)) - self.student_modules
         self._all_source = b"\n".join(self.sources.values())
-        self.may_patch = bool(PATCHING.search(self._all_source))
+        self.may_patch = any(PATCHING.search(source) for name, source in self.sources.items()
+                             if name != "observers.py")  # Those patch only in the sandbox.
         self._code: dict[str, CodeType] = {}
 
     def mentions(self, *words: str) -> bool:

@@ -37,8 +37,9 @@ def assert_drawn_in_proportion(draw: Callable[[int], Sequence[Any]],
         more = draw(count)
         if len(more) != count or set(more) - shares.keys():
             raise AssertionError(_side_by_side(shares, seen + Counter(more), tolerance))
-        order += bytes(map(numbers.__getitem__, more))
-        seen = Counter({outcome: order.count(number) for outcome, number in numbers.items()})
+        numbered = bytes(map(numbers.__getitem__, more))
+        order += numbered
+        seen.update({outcome: numbered.count(number) for outcome, number in numbers.items()})
     if not _is_within(seen, shares, tolerance):
         raise AssertionError(_side_by_side(shares, seen, tolerance))
     if follows_a_pattern(order, list(shares.values()), rule.false_failure_rate * 0.2):
