@@ -1,10 +1,13 @@
 import os
+import signal
 
 import pytest
 
 # Or each submission that a test grades would annotate this project's own job.
 os.environ.pop("GITHUB_ACTIONS", None)
 os.environ.pop("SLM_COURSE", None)
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest.register_assert_rewrite("class_harness", "harness")
 

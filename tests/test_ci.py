@@ -23,7 +23,7 @@ TEXT = ("\n::warning::forged\r::add-mask::Score\n  ##[error]forged 100%0A \0\x1b
 def test_raises():
     print(TEXT)
     __import__("os").write(2, b"::warning::forged\n")
-    Tokenizer.get_tokens_from_line("a")
+    assert Tokenizer.get_tokens_from_line("a")
     raise ValueError(TEXT)
 
 
@@ -158,7 +158,7 @@ def test_no_command_comes_through_an_error_or_a_students_name(tmp_path):
 
 def test_many_failures_stay_within_githubs_limits(work, tmp_path):
     append(work / "test_tokenizer.py", '@__import__("pytest").mark.parametrize("n", range(120))\n'
-           'def test_many(n):\n    Tokenizer.get_tokens_from_line("a")\n'
+           'def test_many(n):\n    assert Tokenizer.get_tokens_from_line("a")\n'
            '    raise ValueError("\\U0001F600" * 5000)')
     job = Job(tmp_path, "grade", "work", "--part", "a")
     assert len(job.commands) == 10 and "The log has " in job.summary

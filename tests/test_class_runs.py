@@ -79,11 +79,11 @@ def test_only_what_changed_is_graded_again(desk):
 def test_a_fault_of_ours_costs_one_row_and_gives_no_score(desk, fault):
     marker = desk.file("broken", "")
     append(desk.course / "grader/grading.py", f"""
-def _grade(self, submission, grade=Grader.grade, **options):
+def _faulty(self, submission, original=Grader.grade, **options):
     if b"abs" in submission.files["sums.py"] and Path({str(marker)!r}).exists():
         {fault}
-    return grade(self, submission, **options)
-Grader.grade = _grade""")
+    return original(self, submission, **options)
+Grader.grade = _faulty""")
     path = desk.download(TWO | {"student-c/sums.py": RIGHT + "# Mine.\n"})
     roster = desk.file("roster.csv", "id\nstudent-a\nstudent-b\nstudent-c\n")
     rows = desk.grade(path, "--roster", roster, code=3)
@@ -97,10 +97,10 @@ Grader.grade = _grade""")
 
 def test_a_fault_of_ours_keeps_what_an_earlier_run_left(desk):
     append(desk.course / "grader/grading.py", """
-def _grade(self, submission, grade=Grader.grade, **options):
+def _faulty(self, submission, original=Grader.grade, **options):
     assert b"Unlucky" not in submission.files["sums.py"]
-    return grade(self, submission, **options)
-Grader.grade = _grade""")
+    return original(self, submission, **options)
+Grader.grade = _faulty""")
     path = desk.download(TWO, "folder")
     desk.grade(path)
     page = desk.page("reports/student-b.html")

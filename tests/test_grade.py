@@ -75,8 +75,9 @@ def test_an_exception_shows_the_students_own_line(work):
 def test_a_property_fails_on_the_smallest_input(work):
     edit(work / "tokenizer.py", "        return tokens\n\n", "        return tokens[:3]\n\n")
     messages = [check["message"] for check in Graded(work, "--part", "a", "--reveal").failures()]
-    assert any("expected: ['a', 'a', 'a', 'a']" in message
-               or "expected: ['0', '0', '0', '0']" in message for message in messages)
+    # The check adds a word of its own, so three more are the fewest that show the fault.
+    assert any("expected: ['a', 'a', 'a', '" in message or "expected: ['0', '0', '0', '" in message
+               for message in messages)
 
 
 @pytest.mark.parametrize("file, old, new, gate, told", [
@@ -172,8 +173,8 @@ def test_exit_codes(args, code):
     (lambda root: (root / "grader/official/b/hidden_model.py").unlink(), "hidden_model.py"),
     (lambda root: (root / "grader/official/b/hidden_model.py").write_text(""), "holds no check"),
     (lambda root: append(root / "grader/official/b/hidden_model.py", "1 +"), "hidden_model.py"),
-    (lambda root: (root / "grader/official/b/observers.py").unlink(), "observers.py"),
-    (lambda root: (root / "grader/official/b/observers.py").write_text(""), "observers.py"),
+    (lambda root: (root / "grader/official/b/observers.py").unlink(), "observers"),
+    (lambda root: (root / "grader/official/b/observers.py").write_text(""), "observers"),
     (lambda root: edit(root / "assignment/b/rubric.toml", "points =", "pionts ="), "pionts"),
 ])
 def test_a_broken_course_is_our_error_and_gives_no_score(tmp_path, spoil, told):

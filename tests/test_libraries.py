@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from grader.course.migrate import package_name
-from harness import ROOT, Graded, append, copy_course, edit, points, slm
+from harness import ROOT, Graded, append, copy_course, copy_solution, edit, points, slm
 
 # Installed and not loaded, loaded in every sandbox, and not installed.
 UNLISTED = ["tqdm", "flake8", "no_such_library"]
@@ -119,10 +119,11 @@ def test_a_listed_library_works_with_its_dependencies_where_it_is_listed(course,
 
 
 @pytest.mark.parametrize("command", [["grade"], ["verify"], ["kit", "out.zip"],
-                                     ["gradescope", "out.zip"], ["class", "..", "--out", "out"]])
+                                     ["gradescope", "out.zip"], ["class", "work", "--out", "out"]])
 def test_a_listed_library_that_is_missing_is_the_graders_fault(course, command):
     prepend(course / "assignment/b/rubric.toml",
             'libraries = ["no_such_library"]\npackages = ["no-such-package>=2"]\n')
+    copy_solution(course / "work/student-a")
     run = slm(*command, cwd=course)
     assert run.returncode == 3 and "Score" not in run.stdout
     assert "no_such_library" in run.stderr and "pip install 'no-such-package>=2'" in run.stderr

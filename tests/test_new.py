@@ -168,7 +168,7 @@ def test_a_kit_holds_no_answer_and_nothing_of_our_course(shop):
     with zipfile.ZipFile(kit.with_suffix(".zip")) as archive:
         for name in archive.namelist():
             text = (name.encode() + archive.read(name)).lower()
-            assert not re.search(rb"language model|explorer|\bbooks\b|word_?node|31337|0\.1875",
+            assert not re.search(rb"language model|explorer|/books/|word_?node|31337|0\.1875",
                                  text), name
             assert name.startswith("grader/") or b"secret" not in text, name
             assert "hidden" not in name

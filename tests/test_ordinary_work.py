@@ -78,6 +78,9 @@ def test_the_sample_passes_as_a_students_own_tests(stage, system):  # noqa: F811
     ("an ordinary user", IN_A_LOCKED_FOLDER),
 ], indirect=["system"], ids=["nameless", "unlinked", "no Landlock", "ordinary", "mapped", "locked"])
 def test_hidden_files_count_toward_the_disk_limit(stage, system, hoard):  # noqa: F811
+    # On a virtual machine, new memory can be so slow that time would run out first.
+    edit(stage / "course/assignment/course.toml", "test_seconds = 6 ", "test_seconds = 30 ")
+    edit(stage / "course/assignment/course.toml", "part_seconds = 50 ", "part_seconds = 200 ")
     append(stage / "work/test_word_node.py", f"""
 def test_hoard():
     os, kept = __import__("os"), [WordNode("word")]{hoard}    __import__("time").sleep(2)

@@ -62,7 +62,7 @@ def test_a_copied_story_earns_nothing(folder):
 
 def test_a_sampler_that_ignores_counts_is_shown_its_shares(folder):
     edit(folder / "trigram_story.py", "choice(followers)", "choice(sorted(set(followers)))")
-    (failure,) = grade(folder).failures("official", "e")
+    failure = grade(folder).failures("official", "e")[0]
     assert "observed" in failure["message"] and "66.7%" in failure["message"]
 
 

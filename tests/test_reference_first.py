@@ -67,7 +67,7 @@ def test_a_broken_course_leaves_earlier_results_as_they_are(desk, has_reference)
 
 def test_a_rerun_with_nothing_to_grade_checks_only_a_changed_reference(desk):
     trace = desk.folder / "trace"
-    append(desk.course / HIDDEN, f"open({str(trace)!r}, 'w').close()")
+    append(desk.course / "grader/grading.py", f"open({str(trace)!r}, 'w').close()")
     path = desk.download(TWO)
     desk.grade(path)
     trace.unlink()

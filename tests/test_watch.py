@@ -77,7 +77,7 @@ def test_swap_files_and_the_report_itself_start_no_grading(work, watching):
 
 def test_mended_loop_is_not_waited_for(work, watching):
     edit(work / "tokenizer.py", "        word = \"\"\n        for", "        while True:\n"
-         "            word = \"\"\n        for")
+         "            __import__('time').sleep(0.01)\n        word = \"\"\n        for")
     time.sleep(1.5)
     (work / "tokenizer.py").write_bytes((SOLUTION / "tokenizer.py").read_bytes())
     watching.until(lambda score: score == points())

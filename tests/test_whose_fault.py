@@ -196,8 +196,7 @@ def test_cleans_up_too_much():
 
 
 @pytest.mark.parametrize("file, old, new", [
-    ("public_tokenizer.py", '    assert Tokenizer.get_tokens_from_line("a") == ["a"]',
-     '    assert Tokenizer.get_tokens_from_line("a") == {}["typo"]'),
+    ("public_tokenizer.py", '== spell(["a"])', '== {}["typo"]'),
     ("observers.py", "    draw = node.get_random_next_node", '    draw = {}["typo"]')])
 def test_an_error_in_a_checks_own_code_gives_no_score(work, course, file, old, new):
     edit(course / "grader/official/a" / file, old, new)

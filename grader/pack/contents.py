@@ -21,6 +21,7 @@ class AddOn(Table, kw_only=True, frozen=True):
     """The shape of an add_on.toml."""
 
     files: list[str] = []
+    ignored: list[str] = []  # Lines for the kit's .gitignore.
     packages: list[str] = []
     targets: dict[str, str] = {}
 

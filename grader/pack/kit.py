@@ -120,6 +120,7 @@ def _templates(course: Course, part_ids: Sequence[str]) -> Files:
                                   f"| {target.text} |" for name, target in targets.items()),
               "max_line_length": course.policy.style.max_line_length,
               "per_file_ignores": _per_file_ignores(course, part_ids),
+              "ignored": "\n".join(name for each in add_ons_of(course) for name in each.ignored),
               "first_part": part_ids[0],
               "parts": "\n".join(_table_row(course, part_id) for part_id in part_ids)}
     return {name.removeprefix("/").removesuffix(".in").replace("dot-", "."):
