@@ -7,6 +7,7 @@ from itertools import accumulate, product
 SHORT_BOOK, LONG_BOOK = 27_000, 110_000
 MARKS = (",", ".", "?", "!")
 TOKENS_PER_LINE = 10
+WIDE_LINE = 45
 
 
 def made_up_words(count: int) -> list[str]:
@@ -25,13 +26,13 @@ def as_text(tokens: list[str]) -> str:
                    for start in range(0, len(tokens), TOKENS_PER_LINE))
 
 
-def spread_out(tokens: list[str], width: int = 45) -> str:
+def spread_out(tokens: list[str]) -> str:
     """Return two tokens to a line, with a wide margin.
 
     A short book then has the lines and bytes of a long one, and yet code that copies its whole
     list for each token is still in time.
     """
-    return "".join(" ".join(tokens[start:start + 2]).ljust(width) + "\n"
+    return "".join(" ".join(tokens[start:start + 2]).ljust(WIDE_LINE) + "\n"
                    for start in range(0, len(tokens), 2))
 
 

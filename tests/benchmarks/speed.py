@@ -37,7 +37,9 @@ CORES = 2
 BOOKS = ["alice", "bartleby", "casebook", "sawyer", "sherlock", "wild"]
 # The peer has no time limit and opens no archive, so it gets neither hangs nor broken zips.
 # It has no hypothesis either, and would be timed on tests that it cannot run.
-PEER_STYLES = [style for style in STYLES if "hypothesis" not in style.name]
+# The quadratic style is timed apart: it takes seconds on a book, which the peer never tries.
+PEER_STYLES = [style for style in STYLES if style.name not in ("hypothesis_and_generator",
+                                                               "quadratic")]
 CLASSES = {"all right": {}, "half with a bug": {"buggy": 0.5}}
 
 
@@ -211,6 +213,8 @@ class Bench:
     def commands(self):
         self.alone("`slm --help`", SLM, "--help")
         self.alone("`make grade`, with `.venv` built", "make", "grade")
+        self.alone("Right but quadratic code", SLM, "grade",
+                   next(style for style in STYLES if style.name == "quadratic"))
         for part in "cdef":
             self.alone(f"`slm grade --part {part}`", SLM, "grade", "--part", part)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from string import ascii_letters, digits, punctuation
 from typing import Any
 
-from grader.judge.books import SHORT_BOOK, book_tokens, spread_out
+from grader.judge.books import SHORT_BOOK, as_text, book_tokens
 from grader.judge.checks import ascii_locale, check, for_all, observe, precomputed
 from tokenizer import Tokenizer
 
@@ -105,11 +105,14 @@ def test_long_line() -> None:
 @precomputed
 def book() -> tuple[bytes, tuple[int, int]]:
     tokens = book_tokens(SHORT_BOOK)
-    return spread_out(tokens, width=80).encode(), digest(tokens)  # Over a megabyte.
+    # Over a megabyte and 15,000 lines. Most tokens come last, so that code which copies its list
+    # for each line is still quick.
+    margins = "".join(f"{token} \n" + f"{' ' * 80}\n" * 19 for token in tokens[:650])
+    return (margins + as_text(tokens[650:])).encode(), digest(tokens)
 
 
 @check("Loop over every line to the end of the file. Give read and readlines no size, and set no "
-       "limit on the lines or the tokens.", needs="test_file", slow=5)
+       "limit on the lines or the tokens.", needs="test_blank_lines", slow=5)
 def test_book() -> None:
     """A whole book is read."""
     content, expected = book()
