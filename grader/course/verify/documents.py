@@ -6,6 +6,7 @@ from grader.course import Course
 from grader.course.new.sources import holds_tests
 from grader.course.rubric import Rubric
 from grader.read.submission import Submission
+from grader.sandbox.guest.definitions import parse_without_magics
 
 
 def unlisted_checks(course: Course, part_id: str) -> Iterator[str]:
@@ -19,7 +20,7 @@ def unlisted_checks(course: Course, part_id: str) -> Iterator[str]:
 def signature_faults(rubric: Rubric, starter: Submission, reference: Submission) -> Iterator[str]:
     for file in rubric.interface:
         try:
-            stubs, written = (dict(_signatures(ast.parse(each.files[file])))
+            stubs, written = (dict(_signatures(_parse(each, file)))
                               for each in (starter, reference))
         except (KeyError, SyntaxError):
             yield f"{file} is missing or has a syntax error, in the starter or the reference."
@@ -32,6 +33,12 @@ def signature_faults(rubric: Rubric, starter: Submission, reference: Submission)
             elif not _is_private(name):
                 owner = "starter" if name in stubs else "reference"
                 yield f"{file}: {name} is only in the {owner}."
+
+
+def _parse(submission: Submission, file: str) -> ast.Module:
+    if file in submission.notebooks:
+        return parse_without_magics(submission.files[file].decode().split("\n"))
+    return ast.parse(submission.files[file])
 
 
 def _signatures(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, str]]:

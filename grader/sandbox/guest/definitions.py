@@ -93,7 +93,7 @@ def _needed(statements: list[Statement], wanted: list[str]) -> list[Statement]:
 def _statements(cell: str, number: int) -> list[Statement]:
     for texts in _readings_of(cell):
         with suppress(*UNREADABLE):
-            nodes = _parse_without_magics(texts).body
+            nodes = parse_without_magics(texts).body
             return [_describe(each, texts, number) for node in nodes for each in _runnable(node)]
     lines = [(text, number, line) for line, text in enumerate(textwrap.dedent(cell).split("\n"), 1)]
     return [Statement(lines, set(DEFINES.findall(cell)), set(), "broken")]
@@ -122,7 +122,7 @@ def _runnable(node: ast.stmt) -> list[ast.stmt]:
     return [node]
 
 
-def _parse_without_magics(texts: list[str]) -> ast.Module:
+def parse_without_magics(texts: list[str]) -> ast.Module:
     """Replace each magic with `pass`. Only the parser can tell one from a line in a string."""
     while True:
         try:
