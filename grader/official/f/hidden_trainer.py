@@ -78,7 +78,7 @@ def test_batches() -> None:
 
 
 @check("The progress is the steps done so far over the steps of all the epochs. It starts at 0, "
-       "grows with every batch, and does not start again with each epoch.",
+       "grows with every batch, and does not start again with each epoch. Nor do `t` and `square`.",
        needs="test_many_updates")
 def test_schedule_in_training() -> None:
     """train takes each step at the schedule's rate."""
