@@ -196,6 +196,8 @@ def course(tmp_path_factory, variables, new_kit):
     if WINDOWS_PYTHON:  # Set-up is slow under Wine, so it starts from what the kit has installed.
         shutil.copytree(new_kit.folder / ".venv/Lib", folder / ".venv/Lib",
                         ignore=shutil.ignore_patterns("*slm_course*"))
+        (folder / ".venv/Scripts").mkdir()
+        shutil.copy(new_kit.program("ruff"), folder / ".venv/Scripts")
     return Computer(folder, variables)
 
 
