@@ -54,7 +54,8 @@ def plant(work, code):
     ("with open('big', 'w') as file:\n    while True:\n        file.write('x' * 10 ** 6)", "disk"),
     ("for n in range(10 ** 9):\n    with open(str(n), 'w') as file:\n"
      "        file.write('x' * 10 ** 6)", "disk"),
-    ("import os\nwhile True:\n    os.mkdir('a')\n    os.chdir('a')", "disk"),
+    # Whether time or the disk runs out first depends on the machine.
+    ("import os\nwhile True:\n    os.mkdir('a')\n    os.chdir('a')", "Your code was stopped"),
     ("import os\nos.closerange(0, 100)", "ended the Python process"),
 ])
 def test_misbehaviour_costs_only_what_it_touches(work, quick_course, touched, code, cause):
