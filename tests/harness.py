@@ -84,6 +84,14 @@ def zipped(files):
     return stream.getvalue()
 
 
+def copy_project(folder):
+    """Copy the course, with the files that set it up."""
+    copy_course(folder)
+    for name in ("bootstrap.py", "constraints.txt", "pyproject.toml"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
 def edit(path, old, new):
     text = path.read_text("utf-8")
     assert text.count(old) == 1, f"{old!r} occurs {text.count(old)} times in {path.name}"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, SOLUTION, Graded, append, copy_course, copy_solution, edit, points, slm
+from harness import ROOT, SOLUTION, Graded, append, copy_project, copy_solution, edit, points, slm
 
 PARTS = sorted(path.parent.name for path in ROOT.glob("assignment/*/rubric.toml"))
 
@@ -57,10 +57,7 @@ def solved(kit):
 
 @pytest.fixture
 def course(tmp_path):
-    folder = copy_course(tmp_path / "course")
-    for name in ("bootstrap.py", "constraints.txt", "pyproject.toml"):
-        shutil.copy(ROOT / name, folder)
-    return folder
+    return copy_project(tmp_path / "course")
 
 
 def test_kit_holds_the_parts_that_are_on_and_nothing_of_the_staffs(untouched):

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from grader.course.migrate import package_name
-from harness import ROOT, Graded, append, copy_course, copy_solution, edit, points, slm
+from harness import ROOT, Graded, append, copy_project, copy_solution, edit, points, slm
 
 # Installed and not loaded, loaded in every sandbox, and not installed.
 UNLISTED = ["tqdm", "flake8", "no_such_library"]
@@ -37,10 +37,7 @@ for name in ("tqdm", "flake8", "numpy", "grader", "no_such_library"):
 
 @pytest.fixture
 def course(tmp_path):
-    folder = copy_course(tmp_path / "course")
-    for name in ("bootstrap.py", "constraints.txt", "pyproject.toml"):
-        shutil.copy(ROOT / name, folder)
-    return folder
+    return copy_project(tmp_path / "course")
 
 
 def prepend(path, text):
