@@ -9,7 +9,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from grader import leftovers
 from grader.course import PACKAGE, Course
 from grader.errors import GraderError, MachineError, UsageError
 from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP, NO_METHOD, NO_NONO
@@ -128,7 +127,8 @@ class Sandboxes:
         return ProbeResult(sandbox.lacks, f"{lacks}in a trial, code could {', '.join(escapes)}")
 
     def _try_escapes(self, sandbox: Sandbox) -> list[str]:
-        with tempfile.TemporaryDirectory(prefix=leftovers.prefix) as folder, \
+        # The fork server removes its own folder even if the grader is killed.
+        with tempfile.TemporaryDirectory(dir=self.warm().base) as folder, \
                 socket.create_server(("127.0.0.1", 0)) as listener:
             canary = Path(folder, "canary")
             canary.touch()
