@@ -1,7 +1,7 @@
-"""Writing files so that none is ever seen half-written."""
+"""Reads folders, and writes files so that none is ever seen half-written."""
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,6 +43,17 @@ def _replace(path: Path, pieces: Iterable[bytes], mode: int) -> None:
         with suppress(OSError):
             draft.unlink()
         raise
+
+
+def read_tree(top: Path, skip: Collection[str] = ()) -> dict[str, bytes]:
+    """Return the files by relative path, without hidden ones, caches and folders in `skip`."""
+    files, unwanted = {}, {"__pycache__", *skip}
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = sorted(name for name in subfolders
+                               if name not in unwanted and name[0] != ".")
+        for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+            files[path.relative_to(top).as_posix()] = path.read_bytes()
+    return files
 
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -13,9 +13,9 @@ import msgspec
 from grader.batch import worker
 from grader.batch.pools import CLUSTER_GONE, Pool
 from grader.batch.worker import Fault, Graded, Job
-from grader.course.verify.reference import Solution
 from grader.errors import GraderError
 from grader.read.submission import Submission
+from grader.reference import Solution
 
 REFERENCE = "reference"  # Its key among the submissions.
 MAX_DEATHS = 8  # Of workers, on one submission.

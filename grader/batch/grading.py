@@ -6,8 +6,8 @@ import msgspec
 from grader.batch.dispatch import Dispatcher, Finished
 from grader.batch.worker import Fault, Graded
 from grader.gradebook.book import Gradebook
+from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Attempt, Result, Student
-from grader.gradebook.store import digest_of
 from grader.gradebook.work import load_submission
 from grader.record import Report, Revealed
 from grader.score.points import gates_pass

@@ -9,8 +9,8 @@ from grader.batch.worker import Fault
 from grader.course import Course
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
+from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Attempt, Work
-from grader.gradebook.store import digest_of
 from grader.gradebook.work import SUBMISSIONS, keep_submission, keep_work
 from grader.lms.submitter import HandIn, Submitter
 from grader.read.attempts import Listing, combined, listing_of, part_history, submitted_parts

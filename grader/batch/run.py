@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from grader.batch.cache_key import cache_key_of, course_files, engine_digest
+from grader.batch.cache_key import cache_key_of, files_for_grading
 from grader.batch.dispatch import Dispatcher
 from grader.batch.entry import Entry
 from grader.batch.grading import Grading
@@ -15,15 +15,15 @@ from grader.batch.request import Request
 from grader.batch.worker import Job
 from grader.course import Course
 from grader.course.libraries import check_installed
-from grader.course.verify.reference import Solution
 from grader.gradebook.book import Gradebook, open_gradebook
+from grader.gradebook.digests import digest_of, engine_digest
 from grader.gradebook.folder import HISTORY, Folder
 from grader.gradebook.history import Change
 from grader.gradebook.records import Assignment, Student
 from grader.gradebook.rows import Row
-from grader.gradebook.store import digest_of
 from grader.lms.download import open_download
 from grader.lms.layouts import find_class
+from grader.reference import Solution
 
 Progress = Callable[[Iterator[Student], int], Iterable[Student]]
 
@@ -100,7 +100,7 @@ def _start_saving(book: Gradebook, grading: Grading) -> None:
 
 
 def _dispatcher(course: Course, request: Request, part_ids: list[str]) -> tuple[Dispatcher, str]:
-    engine, files = engine_digest(), course_files(course, part_ids)
+    engine, files = engine_digest(), files_for_grading(course, part_ids)
     private = [path.resolve() for path in (request.path, request.out, request.roster,
                                            *request.adjust) if path]
     job = Job(os.urandom(8).hex(), course, part_ids, request.trust, private, engine,

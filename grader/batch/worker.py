@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from grader.batch.cache_key import engine_digest
 from grader.course import PACKAGE, Course
 from grader.errors import UsageError, describe
 from grader.files import write_tree
+from grader.gradebook.digests import engine_digest
 from grader.read.submission import Submission
 from grader.record import Report, Revealed, plain
 

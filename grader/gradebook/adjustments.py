@@ -9,9 +9,9 @@ from grader.course.rubric import Manual
 from grader.errors import UsageError
 from grader.gradebook.acts import NO_WORK, Act, in_force, read_acts
 from grader.gradebook.book import Gradebook
+from grader.gradebook.digests import digest_of
 from grader.gradebook.forms import Line, read_lines
 from grader.gradebook.records import Attempt, Student
-from grader.gradebook.store import digest_of
 from grader.lms.text import id_key
 from grader.score.points import gates_pass
 

@@ -10,12 +10,13 @@ from unicodedata import normalize
 from grader.errors import UsageError
 from grader.gradebook.acts import EVERY_PART, Act, Log, as_worded, in_force
 from grader.gradebook.decide import Decided
+from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import CACHE, LOG, OPENER, TERM, Folder
 from grader.gradebook.history import Change, change_between
 from grader.gradebook.people import Directory
 from grader.gradebook.records import Assignment, PartRules, Result, Student
 from grader.gradebook.rows import Row, part_row_of
-from grader.gradebook.store import Store, digest_of
+from grader.gradebook.store import Store
 from grader.record import Report
 from grader.score.points import add_up
 

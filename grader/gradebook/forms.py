@@ -9,7 +9,7 @@ from grader.course import Course
 from grader.course.rubric import GATES
 from grader.errors import UsageError
 from grader.gradebook.acts import EVERY_PART, Act
-from grader.gradebook.store import digest_of
+from grader.gradebook.digests import digest_of
 from grader.lms.sheets import moment_in, number_in, parse_sheet, points_text, read_text
 from grader.record import Part, plain
 from grader.score.points import score_part

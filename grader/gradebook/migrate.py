@@ -15,10 +15,10 @@ from grader.gradebook.acts import Act
 from grader.gradebook.adjustments import OLD_FILE
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decide import is_awaited
+from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS
 from grader.gradebook.forms import is_bonus, row_digest
 from grader.gradebook.records import Assignment, Attempt, PartRules, Result, Student, Work
-from grader.gradebook.store import digest_of
 from grader.gradebook.work import keep_work
 from grader.lms.known import FOLDERS
 from grader.read.submission import Submission
@@ -126,14 +126,16 @@ def _old_rows(path: Path) -> dict[str, dict[str, str]]:
 
 def _old_files(book: Gradebook) -> dict[str, dict[str, bytes]]:
     """Return each student's files. Only their panel of the class page says which are theirs."""
-    from grader.review.templating import markdown
+    from markdown_it import MarkdownIt
 
     if not book.cache.all("SELECT 1 FROM sqlite_master WHERE name = 'kept'"):
         return {}
+    # These are that release's settings, whatever today's pages use.
+    markdown = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
     by_look = {}
     for value, in book.cache.run("SELECT value FROM kept WHERE shelf = 'files'"):
         files = msgspec.json.decode(value)
-        look = [(name, str(markdown(text)) if name.endswith(".md") else text)
+        look = [(name, markdown.render(text) if name.endswith(".md") else text)
                 for name, text in files.items()]
         by_look[digest_of(look)] = {name: text.encode() for name, text in files.items()}
     return {name: by_look.get(digest_of([

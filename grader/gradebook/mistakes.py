@@ -7,8 +7,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from grader.causes import Cause, group_by_cause
+from grader.gradebook.digests import digest_of
 from grader.gradebook.records import PartRules, Result
-from grader.gradebook.store import digest_of
 from grader.record import Check, Part
 
 RAISED = re.compile(r"^(\w+(?:Error|Exception))\b", re.MULTILINE)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from unicodedata import normalize
 
+from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Student
-from grader.gradebook.store import digest_of
 from grader.lms.submitter import Submitter
 from grader.lms.text import id_key, is_letter, label_of, name_key
 

@@ -1,6 +1,5 @@
 """Tables of values by key, in one SQLite file. Nothing reaches the file before `start_saving`."""
 import errno
-import hashlib
 import os
 import shutil
 import sqlite3
@@ -15,10 +14,6 @@ from grader.errors import UsageError
 
 LITTLE_ROOM = 1_000_000  # Bytes.
 Value = TypeVar("Value")
-
-
-def digest_of(*things: object) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode(things)).hexdigest()
 
 
 class BusyError(UsageError):

@@ -6,8 +6,9 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.course.rubric import Manual, Rubric
+from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Cells, Work
-from grader.gradebook.store import Store, digest_of
+from grader.gradebook.store import Store
 from grader.read.essays import STAND_IN, is_document, is_form_of
 from grader.read.notebook import Notebook
 from grader.read.submission import Submission

@@ -2,11 +2,11 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FrameType
 
 from grader.course import Course
+from grader.files import read_tree
 from grader.judge.asserts import compile_check
 
 PATCHING = re.compile(rb"patch|setattr|\b(?:builtins|random|sys)\.\w+ *=[^=]")
@@ -32,7 +32,7 @@ class PartChecks:
         self.folder = course.official / part_id
         self.libraries = course.libraries(part_id)
         self.prefix = f"{self.folder}{os.sep}"
-        files = dict(self._files())
+        files = read_tree(self.folder)
         self.sources = {name: content for name, content in files.items() if name.endswith(".py")}
         data = {name: content for name, content in files.items() if not name.endswith(NOT_DATA)}
         self.data = {name: content for name, content in data.items() if not is_hidden(name)}
@@ -63,12 +63,6 @@ class PartChecks:
     def running_line(self) -> str:
         frame = self.running_frame()
         return f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else str(self.folder)
-
-    def _files(self) -> Iterator[tuple[str, bytes]]:
-        for folder, subfolders, names in os.walk(self.folder):
-            subfolders[:] = [name for name in subfolders if not name.startswith((".", "__pyc"))]
-            for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
-                yield path.relative_to(self.folder).as_posix(), path.read_bytes()
 
 
 def _top(file: str) -> str:

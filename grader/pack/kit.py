@@ -25,7 +25,7 @@ STAFF_ONLY = [
     "grader/commands/grade_class.py", "grader/batch/*", "grader/lms/*", "grader/gradebook/*",
     "grader/commands/review.py", "grader/review/*",
     "grader/*gradescope*",
-    "grader/commands/verify.py", "grader/course/verify/*",
+    "grader/commands/verify.py", "grader/course/verify/*", "grader/reference.py",
     "grader/commands/kit.py", "grader/pack/kit.py", "grader/pack/template/*",
     "grader/pack/contents.py", "grader/sandbox/guest/seatbelt.py",
 ]

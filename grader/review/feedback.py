@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decide import is_awaited
+from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Assignment, Attempt, Student
-from grader.gradebook.store import digest_of
 from grader.gradebook.work import load_submission
 from grader.lms.base import Feedback
 from grader.lms.known import BY_NAME

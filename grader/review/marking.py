@@ -11,9 +11,9 @@ from grader.gradebook.acts import EVERY_PART, Act, user_name
 from grader.gradebook.adjustments import bind_to_work
 from grader.gradebook.book import Gradebook
 from grader.gradebook.comments import Comment, comments_in
+from grader.gradebook.digests import digest_of
 from grader.gradebook.forms import FORMS, parse_act
 from grader.gradebook.records import Student, Work
-from grader.gradebook.store import digest_of
 from grader.gradebook.work import load_files
 from grader.lms.sheets import number_in, points_text
 from grader.lms.text import one_line

@@ -4,10 +4,10 @@ import os
 from markupsafe import Markup
 
 from grader.gradebook.book import Gradebook
+from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import ESSAYS, INDEX, REPORTS
 from grader.gradebook.records import Student
 from grader.gradebook.rows import Row
-from grader.gradebook.store import digest_of
 from grader.gradebook.work import load_files
 from grader.report.json_file import as_json
 from grader.review.marking import work_of

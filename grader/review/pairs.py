@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.gradebook.book import Gradebook
+from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Attempt, Student, Work
-from grader.gradebook.store import digest_of
 from grader.gradebook.work import load_files
 from grader.review.templating import text_of
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Lock
 
-from grader.batch.cache_key import engine_digest
 from grader.errors import UsageError, describe
 from grader.gradebook.acts import Act
 from grader.gradebook.book import Gradebook, open_stores
+from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import TERM, Folder
 from grader.gradebook.records import Student
 from grader.gradebook.store import BusyError

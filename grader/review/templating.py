@@ -33,11 +33,6 @@ def template(name: str) -> jinja2.Template:
     return _templates().get_template(f"{name}.html")
 
 
-def markdown(text: str) -> Markup:
-    """Lay out a student's prose. Their HTML, links and pictures stay text."""
-    return Markup(_markdown_parser().render(text))
-
-
 def markdown_blocks(text: str) -> list[tuple[int, Markup]]:
     """Return each paragraph, list or table after the line on which it starts."""
     parser = _markdown_parser()
@@ -94,6 +89,7 @@ def _document_text(suffix: str, content: bytes) -> str:
 
 @cache
 def _markdown_parser() -> Any:
+    """Return what lays out a student's prose. Their HTML, links and pictures stay text."""
     from markdown_it import MarkdownIt
 
     return MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])

@@ -17,12 +17,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.batch.cache_key import engine_digest
 from grader.course import find_course
 from grader.course.verify.mistakes import read_mistakes
 from grader.files import write_tree
 from grader.gradebook.acts import Act
 from grader.gradebook.book import open_gradebook
+from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import Folder
 from grader.read.submission import read_submission
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from grader.course import Course
 from grader.course.settings import Limits
-from grader.course.verify.reference import Solution, reference_faults
 from grader.grading import Grader
 from grader.read.submission import Submission, read_submission
+from grader.reference import Solution, reference_faults
 
 ROOM = 10  # A beginner's right answer may be this many times slower than the solution.
 LEAST_CALL_SECONDS = 5

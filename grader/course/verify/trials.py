@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from grader.course import Course
 from grader.course.rubric import Rubric
 from grader.course.verify.mistakes import Mistake, StaleMistakeError
-from grader.course.verify.reference import describe_failure, reference_faults
 from grader.grading import Grader
 from grader.read.submission import Submission
 from grader.record import Part
+from grader.reference import describe_failure, reference_faults
 from grader.score.points import round_points
 
 
