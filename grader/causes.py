@@ -1,4 +1,6 @@
 """Groups a part's failures by cause, so that every output tells each cause once."""
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from grader.record import Check, Criterion, Part
@@ -19,16 +21,35 @@ class Cause(NamedTuple):
 
 def group_by_cause(part: Part, with_hidden: bool = True) -> list[Cause]:
     """Return the causes of a part's failures, in the order in which to mend them."""
-    found = [(criterion, check) for criterion in part.criteria for check in criterion.checks
-             if check.status in OPEN and (with_hidden or not check.hidden)]
-    found.sort(key=lambda each: _rank(*each))
+    found = [(criterion, check, loss) for criterion in part.criteria
+             for check, loss in losses_in(criterion, with_hidden) if check.status in OPEN]
+    found.sort(key=lambda each: _rank(*each[:2]))
     causes: dict[str, Cause] = {}
-    for criterion, check in found:
+    for criterion, check, loss in found:
         key = _key(criterion, check)
         cause = causes.get(key) or Cause(key, criterion, [], 0)
         cause.checks.append(check)
-        causes[key] = cause._replace(points=round(cause.points + _loss(criterion, check), 2))
+        causes[key] = cause._replace(points=round(cause.points + loss, 2))
     return list(causes.values())
+
+
+def losses_in(criterion: Criterion, with_hidden: bool = True) -> Iterator[tuple[Check, float]]:
+    """Yield each check that has not passed, with its share of the points that the criterion lost.
+
+    The checks' own points need not add up to that. Each is rounded by itself, and a criterion may
+    be all or nothing, or waived.
+    """
+    unpassed = [check for check in criterion.checks if not check.passed]
+    own = [check.max_score - check.score for check in unpassed]
+    if not with_hidden and any(check.hidden for check in criterion.checks):
+        # A share would give away how the hidden checks went.
+        yield from ((check, loss) for check, loss in zip(unpassed, own) if not check.hidden)
+        return
+    weights = own if any(own) else [1] * len(own)
+    lost, whole = criterion.max_score - criterion.score, sum(weights)
+    so_far = [round(lost * weight / whole, 2) for weight in accumulate(weights)]
+    for check, (before, after) in zip(unpassed, pairwise([0, *so_far])):
+        yield check, round(after - before, 2)
 
 
 def _rank(criterion: Criterion, check: Check) -> tuple[bool, ...]:
@@ -40,11 +61,3 @@ def _key(criterion: Criterion, check: Check) -> str:
     if check.status != "failed" and check.message and not check.cause:
         return check.message
     return check.cause or f"{criterion.id}: {check.name}"
-
-
-def _loss(criterion: Criterion, check: Check) -> float:
-    """Where a criterion is all or nothing, its first failure also costs what passed."""
-    is_first = check is next(each for each in criterion.checks if not each.passed)
-    return sum(each.max_score - each.score
-               for each in (criterion.checks if is_first else [check])
-               if each is check or each.passed)

@@ -130,8 +130,9 @@ def test_right_work_has_every_public_point_and_the_hidden_ones_are_to_come(solve
     here, staff = Graded(cwd=solved), Graded(solved / "starter")
     assert hidden_checks(here) == hidden_checks(staff) != []
     assert here.report["max_score"] == staff.score == points()
-    to_come = sum(points for _, points in hidden_checks(here))
-    assert here.score + to_come == pytest.approx(points(), abs=0.1)
+    to_come = round(points() - here.score, 2)
+    assert f"worth {to_come:g} more" in here.screen
+    assert sum(points for _, points in hidden_checks(here)) == pytest.approx(to_come, abs=0.1)
     assert {check["status"] for check in here.failures()} == {"pending"}
     assert "nothing has failed" in here.screen and "FAIL" not in here.screen
 

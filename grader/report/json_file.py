@@ -3,12 +3,13 @@ import msgspec
 
 from grader.causes import group_by_cause
 from grader.record import Report
+from grader.score.points import round_points
 
 
 def as_json(report: Report) -> bytes:
     fields = msgspec.to_builtins(report)
     for part, written in zip(report.parts, fields["parts"]):
-        written["causes"] = [{"cause": cause.key, "points": cause.points,
+        written["causes"] = [{"cause": cause.key, "points": round_points(cause.points),
                               "gate": cause.criterion.gate,
                               "checks": [check.name for check in cause.checks]}
                              for cause in group_by_cause(part)]

@@ -6,7 +6,7 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from grader.causes import Cause, group_by_cause
+from grader.causes import Cause, group_by_cause, losses_in
 from grader.record import Check, Criterion, Part, Report
 from grader.report.strength import strength_lines
 from grader.report.text import (cost_of, hidden_mark, once_mended, others_of, place_of, points_of,
@@ -67,13 +67,13 @@ def first_to_fix(report: Report) -> tuple[Part, Cause] | None:
 def headline(report: Report) -> Text:
     """Return the score, and in a kit what the hidden checks hold back."""
     score = f"Score: {report.score:g}/{report.max_score:g}"
-    checks = [check for part in report.parts for criterion in part.criteria
-              for check in criterion.checks]
-    to_come = round(sum(check.max_score for check in checks
+    unpassed = [each for part in report.parts for criterion in part.criteria
+                for each in losses_in(criterion)]
+    to_come = round(sum(loss for check, loss in unpassed
                         if check.hidden and check.status == "pending"), 2)
     if not to_come:
         return Text(score, "bold green" if report.score >= report.max_score else "bold")
-    if all(check.passed or check.status == "pending" for check in checks):
+    if all(check.status == "pending" for check, _ in unpassed):
         return Text(f"{score} so far, and nothing has failed.\nHidden checks, worth {to_come:g} "
                     "more, are still to come: they run when you hand in.", "bold green")
     worth = f"{to_come:g}" if to_come % 1 == 0 or to_come < 1 else f"about {to_come:.0f}"
