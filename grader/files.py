@@ -24,6 +24,10 @@ def write_whole(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666)
         raise cannot_write(path, error) from None
 
 
+def cannot_read(path: Path | str, error: OSError) -> UsageError:
+    return UsageError(f"Cannot read {path}: {error.strerror}.")
+
+
 def cannot_write(path: Path, error: OSError) -> Exception:
     """Return the error to raise. A full disk is the machine's fault, and a bad path the user's."""
     if error.errno in DISK_FULL:

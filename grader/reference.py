@@ -4,7 +4,8 @@ from textwrap import indent
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.read.submission import Submission, read_submission
+from grader.read.reader import read_submission
+from grader.read.submission import Submission
 from grader.record import Check, Part, Report, plain
 
 FAULTS_SHOWN = 20

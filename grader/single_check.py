@@ -10,7 +10,7 @@ from grader.judge.notebooks import Notebooks
 from grader.judge.one_check import choose, run_one
 from grader.judge.suite import Suite
 from grader.read.part_files import course_data, files_for
-from grader.read.submission import read_submission
+from grader.read.reader import read_submission
 from grader.report.terminal import print_check
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.sandboxes import Sandboxes

@@ -11,7 +11,8 @@ from grader.course import Course
 from grader.grading import Progress
 from grader.read.entries import is_clutter
 from grader.read.gather import is_kept
-from grader.read.submission import Submission, read_submission
+from grader.read.reader import read_submission
+from grader.read.submission import Submission
 from grader.record import Report
 from grader.report.github import commands_off
 from grader.report.watch_screen import WatchScreen

@@ -25,7 +25,7 @@ NO_WORKER_SECONDS = 60
 Finished = tuple[str, bytes | Fault]
 
 
-class Task(NamedTuple):
+class GradingTask(NamedTuple):
     key: str
     submission: Submission
     deaths: int = 0
@@ -43,7 +43,7 @@ class Dispatcher(ExitStack):
         super().__init__()
         self.job, self.open_pool, self.reference = job, open_pool, reference
         self.has_started = self.has_reference_passed = False
-        self.running: dict[Future[Any], Task] = {}
+        self.running: dict[Future[Any], GradingTask] = {}
         self.finished: deque[Finished] = deque()
 
     @cached_property
@@ -52,7 +52,7 @@ class Dispatcher(ExitStack):
 
     def start(self, key: str, submission: Submission) -> None:
         self._start_reference()
-        self._submit(Task(key, submission))
+        self._submit(GradingTask(key, submission))
 
     def check_reference(self) -> None:
         """Wait until the reference is graded. Raise GraderError unless it earns everything."""
@@ -74,9 +74,9 @@ class Dispatcher(ExitStack):
     def _start_reference(self) -> None:
         if not self.has_started:
             self.has_started = True
-            self._submit(Task(REFERENCE, self.reference.submission))
+            self._submit(GradingTask(REFERENCE, self.reference.submission))
 
-    def _submit(self, task: Task) -> None:
+    def _submit(self, task: GradingTask) -> None:
         self.running[self.pool.executor.submit(worker.grade, self.job, task.submission)] = task
 
     def _hand_out(self) -> Iterator[Finished]:
@@ -94,7 +94,7 @@ class Dispatcher(ExitStack):
             except CancelledError:
                 raise GraderError(CLUSTER_GONE) from None
 
-    def _retry(self, task: Task) -> None:
+    def _retry(self, task: GradingTask) -> None:
         if task.deaths < MAX_DEATHS:
             time.sleep(PAUSE_SECONDS * (task.deaths - 1))
             self._submit(task)

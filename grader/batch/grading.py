@@ -7,7 +7,7 @@ from grader.batch.dispatch import Dispatcher, Finished
 from grader.batch.worker import Fault, Graded
 from grader.gradebook.book import Gradebook
 from grader.gradebook.digests import digest_of
-from grader.gradebook.records import Attempt, Result, Student
+from grader.gradebook.records import Attempt, PartResult, Student
 from grader.gradebook.work import load_submission
 from grader.record import Report, Revealed
 from grader.score.points import gates_pass
@@ -77,7 +77,7 @@ class Grading:
 
     def _save(self, digest: str, report: Report, revealed: Revealed) -> None:
         for part in report.parts:
-            self.book.term.save("result", f"{digest} {part.id}", Result(
+            self.book.term.save("result", f"{digest} {part.id}", PartResult(
                 part=part, problem=report.problem, notes=report.notes, confined=report.confined,
                 revealed=revealed.get(part.id, {})))
         self.book.cache.put("graded", digest, b"")

@@ -16,7 +16,8 @@ from grader.lms.submitter import HandIn, Submitter
 from grader.read.attempts import Listing, combined, listing_of, part_history, submitted_parts
 from grader.read.gather import Upload
 from grader.read.names import expected_names, meant_as
-from grader.read.submission import Submission, read_submission, submission_of
+from grader.read.reader import read_submission, submission_of
+from grader.read.submission import Submission
 from grader.record import plain
 
 FEW = 0.25  # Where a smaller share of a download holds a part, they are early or it is a slip.

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Request(NamedTuple):
+class ClassRequest(NamedTuple):
     path: Path | None  # Of the download. Without one, the folder's own attempts are used.
     out: Path
     part_ids: list[str]  # Empty where the download is to say.

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from grader.batch.cache_key import cache_key_of, files_for_grading
 from grader.batch.dispatch import Dispatcher
-from grader.batch.entry import Entry
 from grader.batch.grading import Grading
+from grader.batch.inputs import Inputs
 from grader.batch.pools import dask_pool, local_pool
-from grader.batch.request import Request
+from grader.batch.request import ClassRequest
 from grader.batch.worker import Job
 from grader.course import Course
 from grader.course.libraries import check_installed
@@ -25,7 +25,7 @@ from grader.lms.download import open_download
 from grader.lms.layouts import find_class
 from grader.reference import Solution
 
-Progress = Callable[[Iterator[Student], int], Iterable[Student]]
+ShowProgress = Callable[[Iterator[Student], int], Iterable[Student]]
 
 
 class Summary(NamedTuple):
@@ -37,7 +37,7 @@ class Summary(NamedTuple):
     notices: list[str]
 
 
-def grade_class(course: Course, request: Request, progress: Progress) -> Summary:
+def grade_class(course: Course, request: ClassRequest, progress: ShowProgress) -> Summary:
     folder, download = Folder(request.out), None
     with ExitStack() as stack:
         top = request.path and stack.enter_context(open_download(request.path))
@@ -45,15 +45,15 @@ def grade_class(course: Course, request: Request, progress: Progress) -> Summary
         if top:
             download = find_class(top, course, str(request.out.resolve()))
         book = stack.enter_context(open_gradebook(folder, engine_digest()))
-        entry = Entry(book, course, request, download)
-        check_installed(course, entry.part_ids)
-        dispatcher, cache_key = _dispatcher(course, request, entry.part_ids)
+        inputs = Inputs(book, course, request, download)
+        check_installed(course, inputs.part_ids)
+        dispatcher, cache_key = _dispatcher(course, request, inputs.part_ids)
         grading = Grading(book, stack.enter_context(dispatcher), cache_key)
-        return _grade(book, entry, grading, progress)
+        return _grade(book, inputs, grading, progress)
 
 
-def _grade(book: Gradebook, entry: Entry, grading: Grading, progress: Progress) -> Summary:
-    replaced = {student.key for student in entry.replaced}
+def _grade(book: Gradebook, inputs: Inputs, grading: Grading, progress: ShowProgress) -> Summary:
+    replaced = {student.key for student in inputs.replaced}
     removed = {key: student for key, student in book.students.items()
                if key in replaced or book.removal_of(student)}
     students = [student for key, student in book.students.items() if key not in removed]
@@ -80,10 +80,10 @@ def _grade(book: Gradebook, entry: Entry, grading: Grading, progress: Progress) 
     grading.forget_unused()
     book.term.commit()
     book.cache.commit()
-    notices = [*entry.notices, *exports.copies, *exports.notices, *not_uploaded(book)]
-    return Summary(entry.assignment, [(student, row.only(entry.part_ids))
-                                      for student, row in exports.listed],
-                   len(grading.graded), entry.new_acts, book.changes, notices)
+    notices = [*inputs.notices, *exports.copies, *exports.notices, *not_uploaded(book)]
+    return Summary(inputs.assignment, [(student, row.only(inputs.part_ids))
+                                       for student, row in exports.listed],
+                   len(grading.graded), inputs.new_acts, book.changes, notices)
 
 
 def _start_saving(book: Gradebook, grading: Grading) -> None:
@@ -99,7 +99,8 @@ def _start_saving(book: Gradebook, grading: Grading) -> None:
     book.cache.run("DROP TABLE IF EXISTS kept")
 
 
-def _dispatcher(course: Course, request: Request, part_ids: list[str]) -> tuple[Dispatcher, str]:
+def _dispatcher(course: Course, request: ClassRequest,
+                part_ids: list[str]) -> tuple[Dispatcher, str]:
     engine, files = engine_digest(), files_for_grading(course, part_ids)
     private = [path.resolve() for path in (request.path, request.out, request.roster,
                                            *request.adjust) if path]

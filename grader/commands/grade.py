@@ -38,7 +38,8 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     is_debugged = "pydevd" in sys.modules or "bdb" in sys.modules  # Before pytest imports bdb.
     from grader.course import find_course
     from grader.grading import Grader, Progress
-    from grader.read.submission import Submission, read_submission
+    from grader.read.reader import read_submission
+    from grader.read.submission import Submission
     from grader.score.points import compute_totals
 
     course = find_course(path)

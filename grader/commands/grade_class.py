@@ -44,10 +44,11 @@ def run(path: Path | None, out: Path, part: tuple[str, ...], roster: Path | None
         raise click.UsageError(f"--scheduler needs Dask. Run: {sys.executable} -m pip install "
                                "distributed")
 
-    from grader.batch.request import Request
+    from grader.batch.request import ClassRequest
     from grader.batch.run import grade_class
 
-    request = Request(path, out, part_ids, roster, column, list(adjust), jobs, scheduler, trust)
+    request = ClassRequest(path, out, part_ids, roster, column, list(adjust), jobs, scheduler,
+                           trust)
     try:
         summary = grade_class(course, request, _with_progress_bar)
     except KeyboardInterrupt:

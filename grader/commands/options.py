@@ -33,5 +33,8 @@ course = click.option("--course", type=PATH, metavar="DIR", expose_value=False,
 submission = click.argument("path", type=PATH, required=False)
 zip_to_write = click.argument("out", type=PATH, metavar="OUT.zip", callback=_must_be_zip)
 parts = click.option("--part", metavar="ID", multiple=True, help="Only this part. May be repeated.")
+port = click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N",
+                    help="The default, 0, is any free one.")
+no_browser = click.option("--no-browser", is_flag=True, help="Only print the address.")
 trust = click.option("--trust", is_flag=True,
                      help="Run the code even if this machine cannot confine it.")

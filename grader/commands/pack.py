@@ -17,7 +17,7 @@ def run(path: Path | None, part: tuple[str, ...], trust: bool) -> None:
     from grader.grading import Grader
     from grader.pack.hand_in import files_to_hand_in, gaps, untouched_essays
     from grader.pack.zips import write_zip
-    from grader.read.submission import read_submission
+    from grader.read.reader import read_submission
     from grader.record import plain
     from grader.report.terminal import print_summary
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Points = Annotated[float, Meta(ge=0)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
 ImportName = Annotated[str, Meta(pattern=r"^\w+$")]
 InnerPath = Annotated[str, Meta(pattern=r"^(?![./\\])(?!.*[/\\]\.\.)")]  # Never leaves its folder.
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
@@ -31,13 +32,13 @@ class Coverage(Rule, tag="coverage", kw_only=True, frozen=True):
     """All or nothing: the student's tests cover enough lines and branches of each file."""
 
     files: list[str]
-    percent: Annotated[float, Meta(ge=0, le=100)]
+    percent: Percent
 
 
 class TestStrength(Rule, tag="test_strength", kw_only=True, frozen=True):
     """By file of the coverage rule: the student's tests notice enough of the bugs planted in it."""
 
-    percent: Annotated[float, Meta(ge=0, le=100)]
+    percent: Percent
 
 
 class Manual(Rule, tag="manual", kw_only=True, frozen=True):
@@ -70,9 +71,9 @@ class Rubric(Table, kw_only=True, frozen=True):
     hidden_visibility: Visibility = "visible"  # When Gradescope shows how hidden checks went.
     withheld: list[Withheld] = []  # Written by `slm kit`, in place of the hidden files.
     style: Literal["gate", "deduction", "off"] = "gate"
-    style_percent: Annotated[float, Meta(ge=0, le=100)] = 10  # The most that a deduction takes.
+    style_percent: Percent = 10  # The most that a deduction takes.
     style_ignore: list[str] = []
-    starter_percent: Annotated[float, Meta(ge=0, le=100)] = 0  # The most that the starter may earn.
+    starter_percent: Percent = 0  # The most that the starter may earn.
     starter_compiles: bool = True
     libraries: list[ImportName] = []  # What students may import, beyond the standard library.
     packages: list[str] = []  # What pip installs for the part, if not just its libraries.

@@ -4,12 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from grader.course.rubric import ImportName, InnerPath, Points, Table
+from grader.course.rubric import ImportName, InnerPath, Percent, Points, Table
 
 MB = 1_000_000
 Positive = Annotated[float, Meta(gt=0)]
 Chance = Annotated[float, Meta(gt=0, lt=1)]
-Percent = Annotated[float, Meta(ge=0, le=100)]
 
 
 class Submissions(Table, kw_only=True, frozen=True):

@@ -17,9 +17,11 @@ from grader.explorer.adapters import MODELS, SAVED_NETWORK
 from grader.explorer.session import CodeError, ModelSession, Shape
 from grader.explorer.shapes import Question, Sentence, Size, Suggestions, View
 from grader.explorer.texts import LoadedTexts
+from grader.files import cannot_read
 from grader.judge.notebooks import Notebooks
 from grader.read.part_files import course_data, files_for
-from grader.read.submission import Submission, read_submission
+from grader.read.reader import read_submission
+from grader.read.submission import Submission
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.sandboxes import Sandboxes
 
@@ -151,4 +153,4 @@ def _read_network(path: Path) -> bytes:
             raise UsageError(f"{path} is larger than {MAX_NETWORK_MB} MB.")
         return path.read_bytes()
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+        raise cannot_read(path, error) from None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from grader.course.settings import MB
 from grader.errors import UsageError
+from grader.files import cannot_read
 
 MAX_MB = 8
 MAX_TEXTS = 30
@@ -56,7 +57,7 @@ class LoadedTexts:
             with path.open("rb") as stream:
                 self.add(name or path.name, stream.read(MAX_MB * MB + 1))
         except OSError as error:
-            raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+            raise cannot_read(path, error) from None
 
     def add(self, name: str, saved: bytes) -> None:
         if len(saved) > MAX_MB * MB:

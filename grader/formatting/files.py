@@ -9,13 +9,15 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.course import Course
-from grader.formatting.meaning import UNREADABLE, parse
+from grader.formatting.meaning import parse
 from grader.formatting.mend import Mender
 from grader.formatting.unused import FileContext
-from grader.read.entries import Entry, entries_of
+from grader.read.entries import FileEntry, entries_of
 from grader.read.gather import clean, gather
 from grader.read.owners import without_lms_names
-from grader.read.submission import Submission, submission_of
+from grader.read.reader import submission_of
+from grader.read.submission import Submission
+from grader.sandbox.guest.syntax import UNREADABLE
 
 
 class Formatted(NamedTuple):
@@ -99,7 +101,7 @@ class _Work:
             mender.mend(FileContext(self._graded_as(path), others, required))
         return mender
 
-    def _read(self, entries: list[Entry]) -> Submission:
+    def _read(self, entries: list[FileEntry]) -> Submission:
         upload = gather(entries, "the submission", self._course.policy.uploads)
         return submission_of(without_lms_names(upload, self._course), self._course)
 
@@ -109,8 +111,8 @@ class _Work:
     def _new_doubt(self, new: Mapping[PurePosixPath, bytes]) -> str:
         """Say why the grader would no longer take these files: a size limit, or a rival copy."""
         contents = self.sources | dict(new)
-        entries = [Entry(entry.path, len(contents[entry.path]),
-                         partial(bytes, contents[entry.path]))
+        entries = [FileEntry(entry.path, len(contents[entry.path]),
+                             partial(bytes, contents[entry.path]))
                    if entry.path in contents else entry for entry in self._entries]
         now = self._read(entries)
         if now.problem and not self._as_read.problem:

@@ -3,7 +3,8 @@ import ast
 import warnings
 from typing import Any
 
-UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+from grader.sandbox.guest.syntax import UNREADABLE
+
 OPPOSITES: dict[type, type] = {ast.In: ast.NotIn, ast.Is: ast.IsNot}
 
 

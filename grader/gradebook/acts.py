@@ -14,11 +14,12 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.files import cannot_write, write_whole
+from grader.files import cannot_read, cannot_write, write_whole
 from grader.lms.sheets import points_text
 
 Kind = Literal["points", "bonus", "mark", "set", "waive", "excuse", "extend", "remove", "undo",
                "comment", "reword"]
+REPLACING = ("mark", "set", "extend")  # A later act of such a kind replaces an earlier one.
 EVERY_PART = "all"
 NO_WORK = "none"  # The version of a part that was not handed in.
 
@@ -97,7 +98,7 @@ def read_acts(path: Path) -> list[Act]:
     try:
         *lines, tail = path.read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n")
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+        raise cannot_read(path, error) from None
     acts = [_act_in(line) for line in lines]
     for number, (line, act) in enumerate(zip(lines, acts), 1):
         if line.strip() and not act:

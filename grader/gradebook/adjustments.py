@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.course import Course
 from grader.course.rubric import Manual
 from grader.errors import UsageError
-from grader.gradebook.acts import NO_WORK, Act, in_force, read_acts
+from grader.gradebook.acts import NO_WORK, REPLACING, Act, in_force, read_acts
 from grader.gradebook.book import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.forms import Line, read_lines
@@ -51,7 +51,7 @@ class Adjustments:
                       present: set[tuple[str, str]]) -> None:
         """Say so where another file has since undone or replaced what a repeated row decided."""
         for act in theirs:
-            replaces = known.kind in ("mark", "set", "extend") and act.when > known.when and (
+            replaces = known.kind in REPLACING and act.when > known.when and (
                 act.kind, act.part, act.criterion) == (known.kind, known.part, known.criterion)
             if (replaces or known.id in act.undoes) and not any(
                     (self._owner(act), row) in present for row in act.rows):

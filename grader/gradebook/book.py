@@ -9,16 +9,15 @@ from unicodedata import normalize
 
 from grader.errors import UsageError
 from grader.gradebook.acts import EVERY_PART, Act, Log, as_worded, in_force
-from grader.gradebook.decide import Decided
+from grader.gradebook.decide import Decided, report_from
 from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import CACHE, LOG, OPENER, TERM, Folder
 from grader.gradebook.history import Change, change_between
 from grader.gradebook.people import Directory
-from grader.gradebook.records import Assignment, PartRules, Result, Student
+from grader.gradebook.records import Assignment, PartResult, PartRules, Student
 from grader.gradebook.rows import Row, part_row_of
 from grader.gradebook.store import Store
 from grader.record import Report
-from grader.score.points import add_up
 
 FORMAT = 1
 REVIEW_SECONDS = 30  # How long a run waits for a review to write its files and let go.
@@ -132,15 +131,23 @@ class Gradebook:
                           key=lambda each: (normalize("NFKD", each.name).casefold(), each.id))
         return [(student, self.rows[student.key]) for student in students]
 
-    def result_of(self, digest: str, part_id: str) -> Result:
-        if result := self.term.load("result", f"{digest} {part_id}", Result):
+    def team_of(self, student: Student, part_id: str) -> list[Student]:
+        """Return all who handed in this work together."""
+        own = student.attempt(part_id)
+        return [student, *(other for other in self.students.values() if own and own.source
+                           and other is not student and other.key in self.rows
+                           and (theirs := other.attempt(part_id))
+                           and (theirs.source, theirs.submission) == (own.source, own.submission))]
+
+    def result_of(self, digest: str, part_id: str) -> PartResult:
+        if result := self.term.load("result", f"{digest} {part_id}", PartResult):
             return result
         raise self.term.damaged("a result is missing")
 
     def decided(self, student: Student, part_id: str, by_staff: bool = True) -> Decided:
         attempt, rules = student.attempt(part_id), self.parts[part_id]
         result = (self.result_of(attempt.result, part_id) if attempt and attempt.result
-                  else Result(part=deepcopy(rules.blank)))
+                  else PartResult(part=deepcopy(rules.blank)))
         acts = [act for act in self.acts_of(student.key)
                 if by_staff and act.part in (part_id, EVERY_PART)]
         return Decided(result, student.attempts.get(part_id, []), acts, rules,
@@ -189,16 +196,3 @@ class Gradebook:
             self._change_count += 1
             self.changes.append(change)
         self.term.commit()
-
-
-def report_from(parts: list[Decided]) -> Report:
-    attempts = [each for each in parts if each.attempt]
-    problems = {each.result.problem for each in attempts}
-    notes = [note for each in attempts if each.attempt
-             for note in (*each.result.notes, *each.attempt.notes)]
-    notes += [f"Part {each.part.id} has changed since staff marked it, and awaits review."
-              for each in parts if each.is_stale]
-    return add_up(Report(score=0, max_score=0, parts=[each.part for each in parts],
-                         confined=all(each.result.confined for each in parts),
-                         problem=min(problems) if len(problems) == 1 else "",
-                         notes=list(dict.fromkeys(notes))))

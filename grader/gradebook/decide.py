@@ -3,10 +3,10 @@ from datetime import datetime
 
 from grader.gradebook.acts import Act
 from grader.gradebook.deadlines import days_late, extension_of, late_penalty
-from grader.gradebook.records import Attempt, PartRules, Result
+from grader.gradebook.records import Attempt, PartResult, PartRules
 from grader.lms.sheets import points_text
-from grader.record import Adjustment, Criterion
-from grader.score.points import charge_for_submissions, gates_pass, round_points
+from grader.record import Adjustment, Criterion, Report
+from grader.score.points import add_up, charge_for_submissions, gates_pass, round_points
 
 
 def is_awaited(criterion: Criterion) -> bool:
@@ -16,8 +16,8 @@ def is_awaited(criterion: Criterion) -> bool:
 class Decided:
     """One student's part. `add_up` then works out its score."""
 
-    def __init__(self, result: Result, attempts: list[Attempt], acts: list[Act], rules: PartRules,
-                 extension: datetime | None) -> None:
+    def __init__(self, result: PartResult, attempts: list[Attempt], acts: list[Act],
+                 rules: PartRules, extension: datetime | None) -> None:
         self.result, self.part, self.acts = result, result.part, acts
         self.attempt = attempts[-1] if attempts else None
         self.handed_in = [attempt for attempt in attempts if attempt.work.is_handed_in]
@@ -139,3 +139,16 @@ class Decided:
             return act.gate_failed
         is_waived = any(other.kind == "waive" and other.when < act.when for other in self.acts)
         return bool(self.handed_in and self.handed_in[0].first_failed_a_gate and not is_waived)
+
+
+def report_from(parts: list[Decided]) -> Report:
+    attempts = [each for each in parts if each.attempt]
+    problems = {each.result.problem for each in attempts}
+    notes = [note for each in attempts if each.attempt
+             for note in (*each.result.notes, *each.attempt.notes)]
+    notes += [f"Part {each.part.id} has changed since staff marked it, and awaits review."
+              for each in parts if each.is_stale]
+    return add_up(Report(score=0, max_score=0, parts=[each.part for each in parts],
+                         confined=all(each.result.confined for each in parts),
+                         problem=min(problems) if len(problems) == 1 else "",
+                         notes=list(dict.fromkeys(notes))))

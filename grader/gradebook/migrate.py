@@ -18,7 +18,7 @@ from grader.gradebook.decide import is_awaited
 from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS
 from grader.gradebook.forms import is_bonus, row_digest
-from grader.gradebook.records import Assignment, Attempt, PartRules, Result, Student, Work
+from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
 from grader.gradebook.work import keep_work
 from grader.lms.known import FOLDERS
 from grader.read.submission import Submission
@@ -59,7 +59,7 @@ def take_in(book: Gradebook, course: Course) -> None:
                 official=["official"], self_tests=["self_tests"]))
             if row.get("status") != "no submission":
                 digest = digest_of(student.key, report)
-                book.term.save("result", f"{digest} {part.id}", Result(
+                book.term.save("result", f"{digest} {part.id}", PartResult(
                     part=part, problem=report.problem, notes=report.notes,
                     confined=report.confined))
                 student.attempts[part.id] = [Attempt(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.causes import Cause, group_by_cause
 from grader.gradebook.digests import digest_of
-from grader.gradebook.records import PartRules, Result
+from grader.gradebook.records import PartResult, PartRules
 from grader.record import Check, Part
 
 RAISED = re.compile(r"^(\w+(?:Error|Exception))\b", re.MULTILINE)
@@ -20,7 +20,7 @@ Signs = dict[str, str]  # By what a check asked: how the code failed. Both are d
 Member = TypeVar("Member")
 
 
-def for_staff(result: Result) -> Part:
+def for_staff(result: PartResult) -> Part:
     """Return a copy of the part in which hidden checks show their inputs and errors."""
     def revealed(check: Check, full: Check | None) -> Check:
         if not full:
@@ -36,7 +36,7 @@ def for_staff(result: Result) -> Part:
         for criterion in result.part.criteria])
 
 
-def mistakes_in(result: Result, rules: PartRules) -> dict[str, Cause]:
+def mistakes_in(result: PartResult, rules: PartRules) -> dict[str, Cause]:
     """Return the causes of a part's failures, each by its first check or its stub."""
     if result.problem or not result.part.handed_in:
         return {}

@@ -38,7 +38,7 @@ class Work(Struct, kw_only=True):
 class Attempt(Struct, kw_only=True):
     work: Work
     submission: str = ""  # The digest of all that is needed to grade it again.
-    result: str = ""  # With the part's id, the key of its `Result`.
+    result: str = ""  # With the part's id, the key of its `PartResult`.
     time: datetime | None = None  # With no zone, it is on the course's clock.
     marked_late: bool = False
     submission_number: int | None = None
@@ -48,7 +48,7 @@ class Attempt(Struct, kw_only=True):
     first_failed_a_gate: bool | None = None  # When it was first graded.
 
 
-class Result(Struct, kw_only=True):
+class PartResult(Struct, kw_only=True):
     """What the grader made of one part, before penalties and decisions."""
 
     part: Part
@@ -74,6 +74,9 @@ class Student(Struct, kw_only=True):
 
     def attempt(self, part_id: str) -> Attempt | None:
         return attempts[-1] if (attempts := self.attempts.get(part_id)) else None
+
+    def work(self, part_id: str) -> Work:
+        return attempt.work if (attempt := self.attempt(part_id)) else Work()
 
 
 class PartRules(Struct, kw_only=True):

@@ -11,14 +11,14 @@ from grader.lms.sheets import Cell, points_text
 from grader.record import Criterion
 
 # Of a student's parts, the status that comes first here is that of their row.
-Status = Literal["grader fault", "awaiting review", "unreadable", "graded", "empty",
-                 "no submission", "excused"]
-STATUSES: tuple[Status, ...] = get_args(Status)
+RowStatus = Literal["grader fault", "awaiting review", "unreadable", "graded", "empty",
+                    "no submission", "excused"]
+STATUSES: tuple[RowStatus, ...] = get_args(RowStatus)
 PART_COLUMNS = ("penalty", "late", "adjustment", "total")
 
 
 class PartRow(Struct, kw_only=True):
-    status: Status
+    status: RowStatus
     score: float
     max_score: float
     cells: dict[str, Cell]  # By column.
@@ -41,7 +41,7 @@ class Row(Struct, kw_only=True):
         return Row(parts={name: part for name, part in self.parts.items() if name in part_ids})
 
     @property
-    def status(self) -> Status:
+    def status(self) -> RowStatus:
         return min((part.status for part in self.parts.values()), key=STATUSES.index)
 
     @property
@@ -98,7 +98,7 @@ def part_row_of(decided: Decided, student: Student, rules: PartRules) -> PartRow
         acts={act.id: f"{act}, by {act.who}" for act in decided.acts})
 
 
-def _status(decided: Decided) -> Status:
+def _status(decided: Decided) -> RowStatus:
     if decided.part.excused:
         return "excused"
     if decided.awaits_review:

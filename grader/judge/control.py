@@ -8,7 +8,7 @@ from grader.judge.official import Verdict, run_checks
 from grader.judge.student import StudentCode
 from grader.judge.suite import OfficialCheck, Suite
 from grader.read.part_files import course_data, files_for
-from grader.read.submission import read_submission
+from grader.read.reader import read_submission
 from grader.sandbox.host.sandboxes import Sandboxes
 
 

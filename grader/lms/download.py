@@ -13,8 +13,10 @@ from typing import IO
 
 from grader.course.settings import MB, Uploads
 from grader.errors import UsageError
-from grader.read.entries import (DAMAGE, Entry, UnreadableError, entries_of, file_entry, is_clutter,
-                                 past_limit, reading, within_limits, zip_entry, zip_name)
+from grader.files import cannot_read
+from grader.read.entries import (DAMAGE, FileEntry, UnreadableError, entries_of, file_entry,
+                                 is_clutter, past_limit, reading, within_limits, zip_entry,
+                                 zip_name)
 
 IN_MEMORY = 20 * MB  # A larger archive inside the download is copied to a temporary file.
 
@@ -29,13 +31,13 @@ class OnDisk:
         with os.scandir(self.path) as found:
             return [OnDisk(item.name, item.path, item.is_dir()) for item in found]
 
-    def entries(self, limits: Uploads) -> Iterator[Entry]:
+    def entries(self, limits: Uploads) -> Iterator[FileEntry]:
         if self.is_folder:
             yield from entries_of(Path(self.path), self.name, limits)
         else:
             yield file_entry(Path(self.path), PurePosixPath(self.name))
 
-    def unpacked(self, limits: Uploads) -> Iterator[Entry]:
+    def unpacked(self, limits: Uploads) -> Iterator[FileEntry]:
         return entries_of(Path(self.path), self.name, limits)
 
     def open(self) -> IO[bytes]:
@@ -76,12 +78,12 @@ class InZip:
         return [InZip(name, self.archive, members, is_folder)
                 for (name, is_folder), members in groups.items()]
 
-    def entries(self, limits: Uploads) -> Iterator[Entry]:
+    def entries(self, limits: Uploads) -> Iterator[FileEntry]:
         entries = (zip_entry(self.archive, member, path or self.name, self.name)
                    for path, member in self.members if path or not self.is_folder)
         return within_limits(entries, self.name, limits, packed=True)
 
-    def unpacked(self, limits: Uploads) -> Iterator[Entry]:
+    def unpacked(self, limits: Uploads) -> Iterator[FileEntry]:
         member = self.members[-1][1]
         if member.file_size > limits.archive_mb * MB:
             raise past_limit(self.name, f"more than {limits.archive_mb:g} MB")
@@ -130,7 +132,7 @@ def visible(folder: Item) -> list[Item]:
     try:
         items = folder.children()
     except OSError as error:
-        raise UsageError(f"Cannot read {folder.name}: {error.strerror}.") from None
+        raise cannot_read(folder.name, error) from None
     return sorted((item for item in items if item.name == ".." or not is_clutter(item.name)
                    and item.name.lower() not in ("thumbs.db", "desktop.ini")),
                   key=lambda item: item.name)

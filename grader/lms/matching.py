@@ -14,7 +14,7 @@ from grader.lms.text import id_key, label_of, name_key
 NOT_LISTED = "matches no single row of the roster"
 
 
-class Match(NamedTuple):
+class RosterMatch(NamedTuple):
     places: set[int]  # In the roster.
     is_certain: bool
     is_group: bool = False
@@ -49,7 +49,7 @@ class Matcher:
         self.ids_are_personal = not self.lms.numbers_groups or (
             not self.by_group and 2 * sum(agreed) > len(agreed))
 
-    def match(self, submitter: Submitter) -> Match:
+    def match(self, submitter: Submitter) -> RosterMatch:
         texts = submitter.id, *submitter.ids.values(), submitter.short_name
         by_id = next(filter(None, (self.by_id[id_key(text)] for text in texts)), set())
         places = {place for place in by_id
@@ -59,8 +59,8 @@ class Matcher:
         if members and (not places or self.lms.numbers_groups
                         or self.lms.files_groups_under_a_member and places <= members):
             groups = {normalize("NFC", self.people[place].group) for place in members}
-            return Match(members, len(groups) == 1, is_group=True)
-        return Match(places, len(places) == 1)
+            return RosterMatch(members, len(groups) == 1, is_group=True)
+        return RosterMatch(places, len(places) == 1)
 
 
 def _could_be(submitter: Submitter, person: Person) -> bool:
@@ -81,11 +81,11 @@ def join(download: Download, roster: Roster) -> Joined:
     for place, person in enumerate(roster.people):
         submitter = Submitter(person.name, person.id)
         match matches[place]:
-            case [(group, Match(is_certain=True, is_group=True))]:
+            case [(group, RosterMatch(is_certain=True, is_group=True))]:
                 matched.add(group)
                 submitter.hand_ins, submitter.source = group.hand_ins, group.source
                 submitter.notes.append(f"with the group {person.group}")
-            case [(submitter, Match(is_certain=True))]:
+            case [(submitter, RosterMatch(is_certain=True))]:
                 matched.add(submitter)
                 person = _with_true_id(person, submitter.id, roster)
                 if download.lms.files_groups_under_a_member and not _could_be(submitter, person):

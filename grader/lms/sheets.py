@@ -9,6 +9,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from grader.errors import UsageError
+from grader.files import cannot_read
 from grader.lms.text import label_of
 
 MAX_MB = 20
@@ -58,7 +59,7 @@ def read_text(path: Path) -> str:
         with path.open("rb") as stream:
             content = stream.read(MAX_MB * 1_000_000 + 1)
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+        raise cannot_read(path, error) from None
     if len(content) > MAX_MB * 1_000_000:
         raise UsageError(f"{path} is larger than {MAX_MB} MB, which is too much for a class list.")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

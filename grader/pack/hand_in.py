@@ -9,8 +9,9 @@ from grader.course.rubric import Manual
 from grader.pack.zips import Files, read
 from grader.read.essays import is_form_of
 from grader.read.names import expected_names, meant_as, places_of
+from grader.read.other_files import is_data
 from grader.read.part_files import course_data, files_for
-from grader.read.submission import Submission, is_data
+from grader.read.submission import Submission
 
 TEXT_NAME = rb"""['"/\\]([^'"/\\\n]+?)(?:\.txt)?(?=['"])"""  # The end of a quoted path.
 

@@ -30,7 +30,7 @@ class DamagedError(UnreadableError):
     """A file is broken, as opposed to dangerous."""
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     path: PurePosixPath
     size: int
     read: Callable[[], bytes] | None  # None for a link or a device, which is never followed.
@@ -48,15 +48,15 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in CLUTTER
 
 
-def entries_of(source: Path | IO[bytes], name: str, limits: Uploads) -> Iterator[Entry]:
+def entries_of(source: Path | IO[bytes], name: str, limits: Uploads) -> Iterator[FileEntry]:
     """Yield each file that is not clutter. Read an entry before asking for the next."""
     is_folder = isinstance(source, Path) and source.is_dir()
     entries = _walk(Path(str(source))) if is_folder else _unpack(source, name)
     return within_limits(entries, name, limits, packed=not is_folder)
 
 
-def within_limits(entries: Iterable[Entry], name: str, limits: Uploads,
-                  packed: bool) -> Iterator[Entry]:
+def within_limits(entries: Iterable[FileEntry], name: str, limits: Uploads,
+                  packed: bool) -> Iterator[FileEntry]:
     total = 0
     for count, entry in enumerate(entries):
         total += entry.size if packed else 0
@@ -79,56 +79,57 @@ def past_limit(name: str, what: str) -> UnreadableError:
 FOLDER = -1  # In place of a size: a folder counts toward the limits, but is not handed on.
 
 
-def _walk(top: Path) -> Iterator[Entry]:
+def _walk(top: Path) -> Iterator[FileEntry]:
     for folder, subfolders, files in os.walk(top):
         subfolders[:] = sorted(name for name in subfolders if not is_clutter(name)
                                and not os.path.exists(os.path.join(folder, name, "pyvenv.cfg")))
         inside = PurePosixPath(Path(folder).relative_to(top).as_posix())
-        yield Entry(inside, FOLDER, None)
+        yield FileEntry(inside, FOLDER, None)
         for name in sorted(files):
             yield file_entry(Path(folder, name), inside / name)
 
 
-def file_entry(path: Path, inner: PurePosixPath) -> Entry:
+def file_entry(path: Path, inner: PurePosixPath) -> FileEntry:
     with reading(str(inner)):
         status = path.lstat()
     read = partial(_read, str(inner), partial(io.FileIO, path), status.st_size)
-    return Entry(inner, status.st_size, read if stat.S_ISREG(status.st_mode) else None)
+    return FileEntry(inner, status.st_size, read if stat.S_ISREG(status.st_mode) else None)
 
 
-def _unpack(source: Path | IO[bytes], name: str) -> Iterator[Entry]:
+def _unpack(source: Path | IO[bytes], name: str) -> Iterator[FileEntry]:
     with reading(name), source.open("rb") if isinstance(source, Path) else source as stream:
         is_zip = stream.read(2) == b"PK"  # By content: people rename a tar to .zip.
         stream.seek(0)
         yield from _unzip(stream, name) if is_zip else _untar(stream, name)
 
 
-def _unzip(stream: IO[bytes], name: str) -> Iterator[Entry]:
+def _unzip(stream: IO[bytes], name: str) -> Iterator[FileEntry]:
     with zipfile.ZipFile(stream) as archive:
         for member in archive.infolist():
             yield zip_entry(archive, member, zip_name(member), name)
 
 
-def zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo, inner: str, name: str) -> Entry:
+def zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo, inner: str,
+              name: str) -> FileEntry:
     """Make an entry at the path `inner`. Messages call the archive `name`."""
     read = partial(_read, name, partial(archive.open, member), member.file_size)
     if inner.endswith("/"):
         return _folder(inner, name)
-    return Entry(_inside(inner, name), member.file_size,
-                 None if stat.S_ISLNK(member.external_attr >> 16) else read)
+    return FileEntry(_inside(inner, name), member.file_size,
+                     None if stat.S_ISLNK(member.external_attr >> 16) else read)
 
 
-def _untar(stream: IO[bytes], name: str) -> Iterator[Entry]:
+def _untar(stream: IO[bytes], name: str) -> Iterator[FileEntry]:
     with tarfile.open(fileobj=stream) as archive:
         for member in archive:
             read = partial(_read, name, partial(archive.extractfile, member), member.size)
-            yield _folder(member.name, name) if member.isdir() else Entry(
+            yield _folder(member.name, name) if member.isdir() else FileEntry(
                 _inside(member.name, name), member.size, read if member.isfile() else None)
 
 
-def _folder(inner: str, archive: str) -> Entry:
+def _folder(inner: str, archive: str) -> FileEntry:
     """Dropbox lists the top folder as "/". A folder is never unpacked, so that does no harm."""
-    return Entry(_inside(inner.lstrip("/"), archive), FOLDER, None)
+    return FileEntry(_inside(inner.lstrip("/"), archive), FOLDER, None)
 
 
 def zip_name(member: zipfile.ZipInfo) -> str:

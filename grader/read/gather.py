@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.course.settings import MB, Uploads
-from grader.read.entries import (DamagedError, Entry, UnreadableError, entries_of, is_archive,
+from grader.read.entries import (DamagedError, FileEntry, UnreadableError, entries_of, is_archive,
                                  past_limit)
 from grader.read.essays import is_document
 
@@ -39,7 +39,7 @@ def is_kept(name: str, limits: Uploads) -> bool:
     return name.lower().endswith((*TEXT, *limits.suffixes))
 
 
-def gather(entries: Iterable[Entry], name: str, limits: Uploads) -> Upload:
+def gather(entries: Iterable[FileEntry], name: str, limits: Uploads) -> Upload:
     upload = Upload([], [], is_packed=is_archive(name))
     try:
         _gather(entries, 0, _Allowance(name, limits), upload)
@@ -55,7 +55,7 @@ class _Allowance:
         self.name, self.limits = name, limits
         self.files = self.size = self.unpacked = self.documents = 0
 
-    def take(self, entry: Entry) -> None:
+    def take(self, entry: FileEntry) -> None:
         self.files += 1
         self.size += 0 if is_archive(entry.path.name) else entry.size
         if self.files > self.limits.kept_files:
@@ -63,7 +63,7 @@ class _Allowance:
         if max(self.size, entry.size) > self.limits.kept_mb * MB:
             raise past_limit(self.name, f"more than {self.limits.kept_mb:g} MB of source and text")
 
-    def take_document(self, entry: Entry) -> bytes | None:
+    def take_document(self, entry: FileEntry) -> bytes | None:
         """Return what may be an essay. Past the limit it is left unread, and costs no points."""
         if not entry.read or self.documents + entry.size > self.limits.kept_mb * MB:
             return None
@@ -72,13 +72,14 @@ class _Allowance:
             return entry.read()
         return None
 
-    def pass_over(self, entry: Entry) -> None:
+    def pass_over(self, entry: FileEntry) -> None:
         self.unpacked += entry.size
         if self.unpacked > self.limits.archive_mb * MB:
             raise past_limit(self.name, f"more than {self.limits.archive_mb:g} MB")
 
 
-def _gather(entries: Iterable[Entry], archives: int, allowance: _Allowance, upload: Upload) -> None:
+def _gather(entries: Iterable[FileEntry], archives: int, allowance: _Allowance,
+            upload: Upload) -> None:
     for entry in entries:
         name = entry.path.name
         if archives:

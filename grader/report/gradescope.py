@@ -16,7 +16,7 @@ AS_TEXT = {"output_format": "text", "test_output_format": "text", "test_name_for
 FAULT = ("The autograder failed, through no fault of yours. There is no score, and this does not "
          "count as a submission. Please tell your course staff.")
 MAX_FAILURES = 20  # In one entry.
-Entry = dict[str, Any]
+TestResult = dict[str, Any]
 
 
 def as_results(report: Report, rubrics: Mapping[str, Rubric], extra_data: Any,
@@ -54,7 +54,7 @@ def _summary(part: Part, rubric: Rubric) -> Iterator[str]:
             yield f"  {criterion.title} ({criterion.max_score:g} points) is awaiting review."
 
 
-def _entries(part: Part, rubric: Rubric) -> Iterator[Entry]:
+def _entries(part: Part, rubric: Rubric) -> Iterator[TestResult]:
     """Return entries whose points add up to the part's, but for those that are marked by hand."""
     automatic = [criterion for criterion in part.criteria if not criterion.manual]
     # The cost of a cause would give away how the hidden checks went.
@@ -76,13 +76,13 @@ def _entries(part: Part, rubric: Rubric) -> Iterator[Entry]:
                      rubric.hidden_visibility)
 
 
-def _absence(part: Part) -> Entry:
+def _absence(part: Part) -> TestResult:
     check = part.criteria[0].checks[0]
     return _entry(part, check.name, False, account(check), 0,
                   sum(criterion.max_score for criterion in part.criteria if not criterion.manual))
 
 
-def _check(part: Part, check: Check, rubric: Rubric, text: str) -> Entry:
+def _check(part: Part, check: Check, rubric: Rubric, text: str) -> TestResult:
     return _entry(part, f"{check.name} (hidden check)" if check.hidden else check.name,
                   check.passed, text, check.score, check.max_score,
                   rubric.hidden_visibility if check.hidden else "visible")
@@ -96,6 +96,6 @@ def _failures(criterion: Criterion) -> str:
 
 
 def _entry(part: Part, name: str, passed: bool, output: str, score: float, max_score: float,
-           visibility: str = "visible") -> Entry:
+           visibility: str = "visible") -> TestResult:
     return {"name": f"Part {part.id}: {name}", "status": "passed" if passed else "failed",
             "score": score, "max_score": max_score, "output": output, "visibility": visibility}

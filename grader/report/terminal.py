@@ -11,6 +11,7 @@ from grader.record import Check, Criterion, Part, Report
 from grader.report.strength import strength_lines
 from grader.report.text import (cost_of, hidden_mark, once_mended, others_of, place_of, points_of,
                                 standing)
+from grader.score.points import gates_pass
 
 MAX_IN_FULL = 5  # Per criterion. Further public failures are listed by title.
 UNWRAPPED = 10_000  # Columns. A log keeps each line whole, so that it can be searched.
@@ -147,7 +148,7 @@ def _part(part: Part, first: Check | None) -> Iterator[RenderableType]:
     for criterion in part.criteria:
         yield _criterion(criterion)
         yield from _failures(criterion, causes, first)
-    if not all(criterion.passed for criterion in part.criteria if criterion.gate):
+    if not gates_pass(part):
         yield Text(f"  A failed gate makes the part's score 0. {once_mended(part)}".rstrip(),
                    "yellow")
     if part.submission_number is not None:

@@ -1,6 +1,7 @@
 """The wording that the plain-text outputs share: JUnit, GitHub and Gradescope."""
 from grader.causes import Cause
 from grader.record import Check, Criterion, Part
+from grader.score.points import gates_pass
 
 MAX_OTHERS = 8
 
@@ -80,7 +81,7 @@ def standing(part: Part) -> str:
     if not part.handed_in:
         return "not handed in"
     points = f"{part.score:g}/{part.max_score:g}"
-    if all(criterion.passed for criterion in part.criteria if criterion.gate):
+    if gates_pass(part):
         return points
     return f"{points}, as a gate failed. {once_mended(part)}".rstrip(". ")
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.gradebook.acts import EVERY_PART, Act, user_name
+from grader.gradebook.acts import EVERY_PART, REPLACING, Act, user_name
 from grader.gradebook.adjustments import bind_to_work
 from grader.gradebook.book import Gradebook
 from grader.gradebook.comments import Comment, comments_in
@@ -21,7 +21,6 @@ from grader.record import plain
 from grader.review.templating import text_of
 
 MAX_CHARACTERS = 5000
-REPLACING = ("mark", "set", "extend")  # A later act of such a kind replaces an earlier one.
 FOR_THE_GROUP = ("mark", "comment")
 
 
@@ -29,7 +28,7 @@ class ConflictError(UsageError):
     """Another tab or another run has changed what the page showed."""
 
 
-class Form(Struct, kw_only=True):
+class MarkingForm(Struct, kw_only=True):
     action: Literal["decide", "comment", "reword", "keep", "undo", "withdraw"]
     who: str = ""
     student: str = ""  # The name of their report.
@@ -55,21 +54,8 @@ def student_named(book: Gradebook, file_name: str) -> Student:
     raise ConflictError("This student is no longer in the gradebook. Reload the page.")
 
 
-def team_of(book: Gradebook, student: Student, part_id: str) -> list[Student]:
-    """Return all who handed in this work together."""
-    own = student.attempt(part_id)
-    return [student, *(other for other in book.students.values() if own and own.source
-                       and other is not student and other.key in book.rows
-                       and (theirs := other.attempt(part_id))
-                       and (theirs.source, theirs.submission) == (own.source, own.submission))]
-
-
-def work_of(student: Student, part_id: str) -> Work:
-    return attempt.work if (attempt := student.attempt(part_id)) else Work()
-
-
 class Marking:
-    def __init__(self, book: Gradebook, form: Form) -> None:
+    def __init__(self, book: Gradebook, form: MarkingForm) -> None:
         self.book, self.form = book, form
         if len(form.reason) > MAX_CHARACTERS:
             raise UsageError(f"Keep it to {MAX_CHARACTERS:,} characters.")
@@ -120,14 +106,14 @@ class Marking:
                        and form.mistake in row.parts[form.part].signs]
             if len(members) < len(names):
                 raise ConflictError("This group has changed since you opened it. Reload the page.")
-            return [_given(replace(act, version=work_of(student, form.part).version), student)
+            return [_given(replace(act, version=student.work(form.part).version), student)
                     for student in members if not any(
                         (other.comment, other.part) == (act.comment, act.part)
                         for other in self.book.acts_of(student.key))]
         student = self._student()
         if not student.attempt(form.part):
             raise UsageError("There is no work to comment on. Use a decision to give points.")
-        self._attach(act, work_of(student, form.part), form.file, form.line)
+        self._attach(act, student.work(form.part), form.file, form.line)
         return self._for_each(act, student)
 
     def _wording(self) -> tuple[str, str, float]:
@@ -181,7 +167,7 @@ class Marking:
     def _keep(self) -> list[Act]:
         """Move a comment to the new work: to its line, if that is still there."""
         student, old = self._student(), self._standing()
-        work = work_of(student, old.part)
+        work = student.work(old.part)
         lines = [str(number) for number, text in enumerate(self._lines(work, old.file), 1)
                  if _quoted(text) == old.code]
         act = Act(kind="comment", name="", part=old.part, comment=old.comment, points=old.points,
@@ -217,12 +203,12 @@ class Marking:
 
     def _student(self) -> Student:
         student = student_named(self.book, self.form.student)
-        if work_of(student, self.form.part).version != self.form.version:
+        if student.work(self.form.part).version != self.form.version:
             raise ConflictError("New work has come in since you opened this. Read it first.")
         return student
 
     def _reach(self, act: Act, student: Student) -> list[Student]:
-        return team_of(self.book, student, act.part) if act.kind in FOR_THE_GROUP else [student]
+        return self.book.team_of(student, act.part) if act.kind in FOR_THE_GROUP else [student]
 
     def _for_each(self, act: Act, student: Student) -> list[Act]:
         return [_given(act, each) for each in self._reach(act, student)]

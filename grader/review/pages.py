@@ -10,7 +10,6 @@ from grader.gradebook.records import Student
 from grader.gradebook.rows import Row
 from grader.gradebook.work import load_files
 from grader.report.json_file import as_json
-from grader.review.marking import work_of
 from grader.review.overview import class_page
 from grader.review.pairs import Pairs
 from grader.review.panel import document_path, panel_of
@@ -65,7 +64,7 @@ class Pages:
 
     def _write_documents(self, student: Student) -> list[str]:
         paths = []
-        for work in (work_of(student, part_id) for part_id in self.book.parts):
+        for work in (student.work(part_id) for part_id in self.book.parts):
             for name, digest in work.files.items():
                 if path := document_path(student, work, name):
                     self.folder.write(path, load_files(self.book.term, {name: digest})[name])

@@ -9,7 +9,7 @@ from grader.gradebook.work import load_files
 from grader.review.templating import text_of
 
 
-class Match(NamedTuple):
+class SimilarWork(NamedTuple):
     part: str
     keys: tuple[str, str]  # Of the two students.
     share: float
@@ -29,24 +29,24 @@ class Pairs:
             if attempt := student.attempt(part_id):
                 self._prints(part_id, attempt.work)
 
-    def among(self, students: list[Student]) -> list[tuple[Match, list[Student]]]:
+    def among(self, students: list[Student]) -> list[tuple[SimilarWork, list[Student]]]:
         return [(match, [self.book.students[key] for key in match.keys])
                 for part_id in self.book.parts for match in self._of_part(part_id, students)]
 
-    def _of_part(self, part_id: str, students: list[Student]) -> list[Match]:
+    def _of_part(self, part_id: str, students: list[Student]) -> list[SimilarWork]:
         # A group hands in one attempt, and is not a copy of itself.
         attempts = list({(attempt.source, attempt.work.version): (student.key, attempt)
                          for student in students if (attempt := student.attempt(part_id))}.values())
         signature = digest_of(self._key(part_id, Work()), sorted(self._others[part_id]),
                               [(key, each.work.files) for key, each in attempts])
-        kept = self.book.cache.load("pairs", part_id, tuple[str, list[Match]])
+        kept = self.book.cache.load("pairs", part_id, tuple[str, list[SimilarWork]])
         if kept and kept[0] == signature:
             return kept[1]
         matches = list(self._matches(part_id, attempts))
         self.book.cache.save("pairs", part_id, (signature, matches))
         return matches
 
-    def _matches(self, part_id: str, attempts: list[tuple[str, Attempt]]) -> Iterator[Match]:
+    def _matches(self, part_id: str, attempts: list[tuple[str, Attempt]]) -> Iterator[SimilarWork]:
         from grader.review.similarity import shared_lines, similar_pairs
 
         for pair in similar_pairs([self._prints(part_id, each.work) for _, each in attempts]):
@@ -54,7 +54,7 @@ class Pairs:
             lines = [{list(self._own(part_id, work))[number]: marked for number, marked
                       in shared_lines(self._prints(part_id, work), pair).items()}
                      for work in (one.work, other.work)]
-            yield Match(part_id, (left, right), pair.share, lines)
+            yield SimilarWork(part_id, (left, right), pair.share, lines)
 
     def _own(self, part_id: str, work: Work) -> dict[str, str]:
         """Leave out the files that are compared under another part."""

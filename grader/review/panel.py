@@ -3,15 +3,14 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.gradebook.book import Gradebook, report_from
-from grader.gradebook.decide import Decided
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decide import Decided, report_from
 from grader.gradebook.folder import ESSAYS
 from grader.gradebook.mistakes import for_staff
 from grader.gradebook.records import Cells, Student, Work
 from grader.gradebook.work import load_files
 from grader.read.essays import is_document
 from grader.record import Check, Part
-from grader.review.marking import team_of, work_of
 from grader.review.templating import render, text_of
 
 
@@ -44,12 +43,12 @@ def panel_of(book: Gradebook, student: Student, can_mark: bool) -> bytes:
     parts = [book.decided(student, part_id) for part_id in book.parts]
     report, panes = report_from(parts), []
     for decided in parts:
-        work = work_of(student, decided.part.id)
+        work = student.work(decided.part.id)
         files = [ShownFile(name, text_of(name, content), document_path(student, work, name),
                            work.cells.get(name))
                  for name, content in load_files(book.term, work.files).items()]
         panes.append(Pane(for_staff(decided.result), decided, work, files,
-                          team_of(book, student, decided.part.id)[1:] if can_mark else []))
+                          book.team_of(student, decided.part.id)[1:] if can_mark else []))
     return render("panel", student=student, report=report, panes=panes, can_mark=can_mark)
 
 

@@ -15,7 +15,7 @@ from grader.errors import UsageError, describe
 from grader.gradebook.comments import comments_in
 from grader.gradebook.folder import ESSAYS, FEEDBACK, GRADEBOOK, OPENER, UPLOAD, Folder
 from grader.gradebook.store import BusyError
-from grader.review.marking import ConflictError, Form, Marking, student_named
+from grader.review.marking import ConflictError, Marking, MarkingForm, student_named
 from grader.review.overview import class_page
 from grader.review.panel import panel_of
 from grader.review.session import Session
@@ -86,7 +86,7 @@ def _routes(session: Session) -> Blueprint:
 
     @routes.post("/acts")
     def act() -> dict[str, str]:
-        form = msgspec.json.decode(request.get_data(), type=Form)
+        form = msgspec.json.decode(request.get_data(), type=MarkingForm)
         with session.turn() as book:
             session.save(Marking(book, form).acts())
         return {}

@@ -16,7 +16,7 @@ from grader.causes import group_by_cause
 from grader.course import find_course
 from grader.course.verify.mistakes import read_mistakes
 from grader.grading import Grader
-from grader.read.submission import read_submission
+from grader.read.reader import read_submission
 
 TESTS = Path(__file__).resolve().parent.parent
 STYLES = [*sorted(TESTS.glob("*_styles/*/")), TESTS / "neural_style"]

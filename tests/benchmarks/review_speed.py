@@ -24,7 +24,7 @@ from grader.gradebook.acts import Act
 from grader.gradebook.book import open_gradebook
 from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import Folder
-from grader.read.submission import read_submission
+from grader.read.reader import read_submission
 
 sys.path.append(str(Path(__file__).parent.parent))
 from review_harness import Review, chromium  # noqa: E402

@@ -9,8 +9,10 @@ from msgspec.structs import replace
 from grader.course import Course
 from grader.course.settings import Limits
 from grader.grading import Grader
-from grader.read.submission import Submission, read_submission
+from grader.read.reader import read_submission
+from grader.read.submission import Submission
 from grader.reference import Solution, reference_faults
+from grader.score.points import gates_pass
 
 ROOM = 10  # A beginner's right answer may be this many times slower than the solution.
 LEAST_CALL_SECONDS = 5
@@ -58,5 +60,4 @@ def try_starter(course: Course, part_id: str) -> StarterTrial:
     with Grader(course, [part_id], trust=True) as grader:
         part = grader.grade(read_submission(course.starter, course)).parts[0]
     earned = sum(criterion.score for criterion in part.criteria)
-    return StarterTrial(math.ceil(100 * earned / part.max_score),
-                        all(criterion.passed for criterion in part.criteria if criterion.gate))
+    return StarterTrial(math.ceil(100 * earned / part.max_score), gates_pass(part))

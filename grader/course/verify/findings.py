@@ -12,7 +12,7 @@ from grader.course.verify.handout import handout_faults
 from grader.course.verify.mistakes import read_mistakes
 from grader.errors import UsageError
 from grader.judge.suite import Suite
-from grader.read.submission import read_submission
+from grader.read.reader import read_submission
 
 
 class Finding(NamedTuple):

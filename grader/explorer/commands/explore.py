@@ -15,9 +15,8 @@ STORY = "test_files/story.txt"
 @options.parts
 @click.option("--model", type=options.PATH, metavar="FILE",
               help="A saved network. Without it, a small one is trained.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N",
-              help="0 picks a free port.")
-@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@options.port
+@options.no_browser
 @options.trust
 def run(path: Path | None, text: tuple[Path, ...], part: tuple[str, ...], model: Path | None,
         port: int, no_browser: bool, trust: bool) -> None:

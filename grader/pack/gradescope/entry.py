@@ -10,7 +10,7 @@ from grader.files import write_whole
 from grader.grading import Grader
 from grader.pack.gradescope.history import History
 from grader.read.attempts import submitted_parts
-from grader.read.submission import read_submission
+from grader.read.reader import read_submission
 from grader.report.gradescope import as_fault, as_results
 from grader.score.points import compute_totals
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.batch.intake import FEW, Intake, add_attempt
-from grader.batch.request import Request
+from grader.batch.request import ClassRequest
 from grader.batch.worker import Fault
 from grader.course import Course
 from grader.course.rubric import Official, SelfTests
@@ -29,10 +29,10 @@ from grader.record import plain
 from grader.score.points import score_part
 
 
-class Entry:
+class Inputs:
     """Checks all that the instructor gave, before anything is graded or written."""
 
-    def __init__(self, book: Gradebook, course: Course, request: Request,
+    def __init__(self, book: Gradebook, course: Course, request: ClassRequest,
                  download: Download | None) -> None:
         self.book, self.course, self.request = book, course, request
         self.download = download or Download(FOLDERS, [], [])
