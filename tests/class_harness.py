@@ -2,9 +2,10 @@
 import csv
 import json
 import shutil
-import zipfile
+import subprocess
+import sys
 
-from harness import copy_course, edit, slm
+from harness import copy_course, edit, slm, zipped
 
 from grader.files import write_tree
 
@@ -12,6 +13,26 @@ RIGHT = "def double(n):\n    return 2 * n\n"  # 10 points
 HALF_RIGHT = "def double(n):\n    return 2 * abs(n)\n"  # 6 points
 WRONG = "def double(n):\n    return n\n"  # 0 points
 SLOW = "import time\n\n\ndef double(n):\n    time.sleep(0.2)\n    return 2 * n\n"
+TWO = {"student-a/sums.py": RIGHT, "student-b/sums.py": HALF_RIGHT}
+MANY = {f"student-{number}/sums.py": f"{SLOW}# {number}\n" for number in range(8)}
+ALL_RIGHT = {f"student-{number}": "10" for number in range(8)}
+HEADER = "student,part,points,reason\n"  # Of an adjustments file.
+# Runs `slm`, which stands still after its first report until its input is closed.
+HOLDING = """
+import os, sys
+sys.path[0] = os.getcwd()
+from grader.cli import main
+from grader.review.pages import Pages
+
+def write_and_hold(*args, write=Pages.write_student):
+    Pages.write_student = write
+    write(*args)
+    print("held", flush=True)
+    sys.stdin.read()
+
+Pages.write_student = write_and_hold
+main()
+"""
 RUBRIC = """title = "{title}"
 {files}
 checks = ["public.py", "hidden.py"]
@@ -64,13 +85,22 @@ class Desk:
     def download(self, files, form="zip"):
         if form == "folder":
             return write(self.folder / "download", files)
-        return write_zip(self.folder / "download.zip", files)
+        return self.file("download.zip", zipped(files))
 
     def run(self, path, *args):
         return slm("class", path, "--out", self.out, "--jobs", 1, *args, cwd=self.course)
 
+    def start(self, path, *args):
+        """Start a run, and hold it part of the way through until `communicate` is called."""
+        process = subprocess.Popen(
+            [sys.executable, "-c", HOLDING, "class", path, "--out", self.out, *args],
+            cwd=self.course, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+            text=True, start_new_session=True)
+        assert process.stdout.readline() == "held\n", process.communicate()
+        return process
+
     def grade(self, path, *args, code=0):
-        """Give the gradebook's rows by id."""
+        """Return the gradebook's rows by id."""
         run = self.run(path, *args)
         assert run.returncode == code, run.stderr
         assert not run.stderr
@@ -103,7 +133,7 @@ def column(rows, name="total"):
 
 
 def points_in(report):
-    """Give every score in a report, down to each check's."""
+    """Return every score in a report, down to each check's."""
     return [report["score"], *(
         (part["score"], criterion["score"], check["name"], check["status"], check["score"])
         for part in report["parts"] for criterion in part["criteria"]
@@ -114,10 +144,3 @@ def write(folder, files):
     write_tree(folder, {name: content if isinstance(content, bytes) else content.encode()
                         for name, content in files.items()})
     return folder
-
-
-def write_zip(path, files):
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return path

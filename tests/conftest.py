@@ -26,3 +26,11 @@ def desk(tmp_path):
     from class_harness import Desk
 
     return Desk(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from review_harness import chromium
+
+    with chromium() as browser:
+        yield browser

@@ -13,7 +13,7 @@ STYLES = sorted((ROOT / "tests/counting_styles").iterdir())
 
 
 def reference(file):
-    """Give the names that one file of the reference defines."""
+    """Return the names that one file of the reference defines."""
     return runpy.run_path(str(SOLUTION / file))
 
 

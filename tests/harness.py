@@ -5,15 +5,19 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 SOLUTION = ROOT / "solution"
 FILES = ["tokenizer.py", "word_node.py", "small_language_model.py", "test_tokenizer.py",
          "test_word_node.py"]
+PATIENCE = 120  # Seconds before a test gives up waiting.
 
 
 def criteria(part_id):
@@ -86,8 +90,11 @@ def zipped(files):
 
 def copy_project(folder):
     """Copy the course, with the files that set it up."""
-    copy_course(folder)
-    for name in ("bootstrap.py", "constraints.txt", "pyproject.toml"):
+    return copy_set_up(copy_course(folder))
+
+
+def copy_set_up(folder):
+    for name in ("README.md", ".gitignore", "bootstrap.py", "constraints.txt", "pyproject.toml"):
         shutil.copy(ROOT / name, folder)
     return folder
 
@@ -101,3 +108,25 @@ def edit(path, old, new):
 def append(path, text):
     """Add top-level code, with the blank lines that flake8 asks for."""
     path.write_text(f"{path.read_text('utf-8')}\n\n{text.strip()}\n", "utf-8")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def wait_until_gone(processes):
+    """A process that has been killed takes a moment to end."""
+    def is_gone(process):
+        with suppress(psutil.NoSuchProcess):
+            return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_until(lambda: all(map(is_gone, processes)))
+
+
+def remove_cgroup(folder):
+    wait_until(lambda: not (folder / "cgroup.procs").read_text())
+    folder.rmdir()

@@ -34,7 +34,7 @@ def test_named(name):
 
 
 def commands_in(log):
-    """Give the commands that GitHub's runner would obey, as (name, properties, message)."""
+    """Return the commands that GitHub's runner would obey, as (name, properties, message)."""
     commands, token = [], None
     for line in re.split(r"\r\n|\r|\n", log):
         found = re.match(r"\s*::([^ :]+) ?(.*?)::(.*)", line) or re.search(

@@ -6,11 +6,9 @@ import tarfile
 import zipfile
 
 import pytest
-from class_harness import HALF_RIGHT, PARTS, RIGHT, Desk, column, write
+from class_harness import ALL_RIGHT, HALF_RIGHT, HEADER, MANY, PARTS, RIGHT, Desk, column, write
 from harness import ROOT, Graded, edit, slm, zipped
-from test_class_runs import ALL_RIGHT, MANY, started
 
-HEADER = "student,part,points,reason\n"
 UNTIDY = HALF_RIGHT + "x=1\n"
 
 
@@ -100,7 +98,7 @@ def test_the_log_outlives_damage_and_merges(desk):
 
 def test_a_run_that_is_killed_keeps_the_decisions_that_it_has_shown(desk):
     path = desk.download(MANY)
-    process = started(desk, path, "--jobs", "1", *adjust(desk, "".join(
+    process = desk.start(path, "--jobs", "1", *adjust(desk, "".join(
         f"{who},x,-1,Untidy\n" for who in ALL_RIGHT)))
     process.kill()  # A report with a decision in it has just been written.
     process.communicate()

@@ -3,20 +3,16 @@ import sys
 import zipfile
 
 import pytest
-from class_harness import HALF_RIGHT, RIGHT, WRONG, column, write, write_zip
-from harness import slm
+from class_harness import HALF_RIGHT, RIGHT, WRONG, column, write
+from harness import slm, zipped
 
 both_forms = pytest.mark.parametrize("form", ["zip", "folder"])
-
-
-def zipped(desk, files):
-    return write_zip(desk.folder / "inner.zip", files).read_bytes()
 
 
 @both_forms
 def test_folders_archives_and_clones(desk, form):
     files = {"student-a/sums.py": RIGHT, "student-a/.git/sums.py": WRONG,
-             "student-b.zip": zipped(desk, {"work/sums.py": HALF_RIGHT}),
+             "student-b.zip": zipped({"work/sums.py": HALF_RIGHT}),
              "student-c.zip": b"PK and then nothing", "student-d/essay.pdf": "",
              "marking scheme.pdf": "", ".DS_Store": ""}
     rows = desk.grade(desk.download({f"wrapper/{name}": files[name] for name in files}, form))
@@ -40,7 +36,7 @@ def test_a_clone_of_the_whole_kit_is_one_student(desk):
 def test_canvas(desk):
     rows = desk.grade(desk.download({
         "astudent_1001_50001_sums-1.py": RIGHT,
-        "béstudent_LATE_1002_50002_my_2_3_work.zip": zipped(desk, {"sums.py": HALF_RIGHT}),
+        "béstudent_LATE_1002_50002_my_2_3_work.zip": zipped({"sums.py": HALF_RIGHT}),
         "team_1_1003_50003_sums.py": RIGHT, "dstudent_1004_text.html": "<p>See my email.</p>",
         "LATE_anon_aB3dE_50005_sums.py": RIGHT, "stray.zip": ""}))
     assert column(rows) == {"1001": "10", "1002": "6", "1003": "10", "1004": "0", "aB3dE": "10"}
@@ -166,7 +162,7 @@ def test_what_is_no_class_is_refused(desk, files, name, message):
     ["v1/sums.py", "v2/sums.py"], ["student-a/sums.py"],
     ["student-a/src/sums.py", "student-a/tests/test_sums.py"]])
 def test_one_students_zip_is_no_class(desk, names):
-    path = write_zip(desk.folder / "upload.zip", dict.fromkeys(names, RIGHT))
+    path = desk.file("upload.zip", zipped(dict.fromkeys(names, RIGHT)))
     assert "`slm grade`" in desk.refusal(path)
     assert not desk.out.exists()
 

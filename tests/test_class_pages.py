@@ -3,14 +3,13 @@ import random
 
 import pytest
 from class_harness import HALF_RIGHT, RIGHT, WRONG, Desk
-from review_harness import chromium
 
 pytestmark = pytest.mark.xdist_group("class pages")
 MARKUP = "</pre></template><img src=x onerror=\"document.title='ran'\">"
 
 
 def own_code(seed, name="value"):
-    """Give a function whose shape depends on the seed alone."""
+    """Return a function whose shape depends on the seed alone."""
     chance = random.Random(seed)
     return f"\n\ndef extra_{seed}({name}):\n" + "".join(
         f"    {name} = {name} {chance.choice('+-*%')} {chance.randrange(99)}\n" for _ in range(30))
@@ -31,12 +30,6 @@ def graded(tmp_path_factory):
     desk.grade(desk.download({f"{who}/sums.py": text for who, text in code.items()}), "--roster",
                desk.file("roster.csv", f"{roster}newt{MARKUP},newt\n"))
     return desk
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

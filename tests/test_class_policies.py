@@ -1,11 +1,9 @@
 """Adjustments, marks by hand, and the penalties for lateness and for many submissions."""
 import pytest
-from class_harness import HALF_RIGHT, RIGHT, WRONG, column
+from class_harness import HALF_RIGHT, HEADER, RIGHT, TWO, WRONG, column
 from harness import edit, zipped
 
-HEADER = "student,part,points,reason\n"
 MARKUP = "<img src=x> ![a](b.png)"
-TWO = {"student-a/sums.py": RIGHT, "student-b/sums.py": HALF_RIGHT}
 DUE = ("# due = 2027-03-01T23:59:00-05:00", "due = 2026-03-01T23:59:00-05:00")
 
 

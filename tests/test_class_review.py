@@ -7,9 +7,8 @@ import zipfile
 
 import pytest
 from class_harness import HALF_RIGHT, RIGHT, WRONG, Desk, column
-from harness import slm
-from review_harness import Review, chromium
-from test_class_runs import wait_until
+from harness import slm, wait_until
+from review_harness import Review
 
 pytestmark = pytest.mark.xdist_group("class review")
 MARKUP = "</textarea></template><img src=x onerror=\"document.title='ran'\">"
@@ -48,16 +47,9 @@ def review(desk):
         yield review
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
 def visit(browser):
     context, errors = browser.new_context(), []
-    context.set_default_timeout(15_000)
     context.on("weberror", lambda error: errors.append(error.error))
 
     def visit(address):

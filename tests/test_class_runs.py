@@ -3,42 +3,15 @@ import os
 import signal
 import subprocess
 import sys
-import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 import psutil
 import pytest
 from benchmarks.generated_class import generate
-from class_harness import HALF_RIGHT, RIGHT, SLOW, column, points_in, write
-from harness import Graded, append, copy_course, edit
+from class_harness import ALL_RIGHT, MANY, RIGHT, TWO, column, points_in, write
+from harness import Graded, append, copy_course, edit, wait_until, wait_until_gone
 
-TWO = {"student-a/sums.py": RIGHT, "student-b/sums.py": HALF_RIGHT}
-MANY = {f"student-{number}/sums.py": f"{SLOW}# {number}\n" for number in range(8)}
-ALL_RIGHT = {f"student-{number}": "10" for number in range(8)}
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and file modes")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def started(desk, path, *args):
-    """Start a run, and wait until it is part of the way through."""
-    process = subprocess.Popen(
-        [sys.executable, "-m", "grader", "class", path, "--out", desk.out, *args], cwd=desk.course,
-        stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    wait_until(lambda: any(desk.out.glob("reports/*.html")) or process.poll() is not None)
-    assert process.poll() is None, process.communicate()
-    return process
-
-
-def is_gone(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def test_a_class_gets_the_scores_that_slm_grade_gives(desk):
@@ -116,22 +89,20 @@ Grader.grade = _faulty""")
 @pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
 def test_a_stopped_run_leaves_no_process_and_goes_on_later(desk, stop):
     path = desk.download(MANY)
-    process = started(desk, path, "--jobs", "2")
+    process = desk.start(path, "--jobs", "2")
     family = psutil.Process(process.pid).children(recursive=True)
     os.killpg(process.pid, signal.SIGINT) if stop == "ctrl-c" else process.kill()
     _, errors = process.communicate()
-    wait_until(lambda: all(map(is_gone, family)))
+    wait_until_gone(family)
     assert len(family) > 2 and "Traceback" not in errors
     assert not (desk.out / "gradebook.csv").exists()
     assert column(desk.grade(path, "--jobs", 4)) == ALL_RIGHT
     assert "Unchanged: 0." not in desk.screen
 
 
-@posix_only
 def test_two_runs_do_not_share_a_folder(desk):
     path = desk.download(MANY)
-    with started(desk, path, "--jobs", "1") as process:
-        process.send_signal(signal.SIGSTOP)
+    with desk.start(path, "--jobs", "1") as process:
         try:
             assert "Another run" in desk.refusal(path)
         finally:
@@ -178,7 +149,7 @@ def cluster(desk):
 
 def test_a_cluster_grades_with_the_clients_course_and_outlives_a_worker(desk, cluster):
     address, workers = cluster
-    process = started(desk, desk.download(MANY), "--scheduler", address)
+    process = desk.start(desk.download(MANY), "--scheduler", address)
     workers[0].kill()
     assert process.communicate()[1] == ""
     assert column(desk.gradebook()) == ALL_RIGHT
@@ -195,7 +166,7 @@ def test_a_cluster_grades_with_the_clients_course_and_outlives_a_worker(desk, cl
 def test_a_cluster_that_loses_every_worker_says_so_and_keeps_what_was_graded(desk, cluster):
     address, workers = cluster
     path = desk.download(MANY)
-    process = started(desk, path, "--scheduler", address)
+    process = desk.start(path, "--scheduler", address)
     for worker in workers:
         worker.kill()
     _, errors = process.communicate()

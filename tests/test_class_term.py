@@ -3,10 +3,9 @@ import io
 import zipfile
 
 import pytest
-from class_harness import HALF_RIGHT, RIGHT, WRONG, column, write
+from class_harness import HALF_RIGHT, HEADER, RIGHT, WRONG, column, write
 from harness import edit, slm, zipped
 
-HEADER = "student,part,points,reason\n"
 NAMES = ["owl", "fox", "hare"]
 
 

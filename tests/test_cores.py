@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from class_harness import RIGHT, write
-from harness import append, slm
+from harness import append, remove_cgroup, slm
 
 from grader import cores
 
@@ -43,7 +43,7 @@ def one_core():
     (outer / "cpu.cfs_quota_us").write_text((outer / "cpu.cfs_period_us").read_text())
     (outer / "inner").mkdir()
     yield ["sh", "-c", f'echo $$ > {outer}/inner/cgroup.procs && exec "$@"', "sh"]
-    (outer / "inner").rmdir()
+    remove_cgroup(outer / "inner")
     outer.rmdir()
 
 

@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from explorer_harness import TEXT, WORD_MAP, exploring
-from harness import FILES, ROOT, SOLUTION, append, copy_course, copy_solution, edit, slm
+from harness import (FILES, ROOT, SOLUTION, append, copy_course, copy_solution, edit, slm,
+                     wait_until_gone)
 
 pytestmark = pytest.mark.xdist_group("explorer")
 COUNTING, NGRAMS, TRIGRAMS, NETWORK = ("counting_model.py", "ngram.py", "trigram_story.py",
@@ -198,7 +199,8 @@ def test_it_opens_on_the_story_and_ctrl_c_leaves_nothing_running():
         children = psutil.Process(explorer.process.pid).children(recursive=True)
         explorer.process.send_signal(signal.SIGINT)
         assert explorer.process.wait() == 0
-    assert children and not any(child.is_running() for child in children)
+    assert children
+    wait_until_gone(children)
 
 
 def test_only_the_models_of_the_parts_that_are_on_are_offered(explorer, counting):
@@ -297,7 +299,6 @@ def test_a_text_that_is_too_short_is_not_blamed_on_the_code(tmp_path, content):
 
 def test_a_network_that_hangs_is_waited_for_once(tmp_path, monkeypatch):
     course = copy_course(tmp_path)
-    edit(course / "assignment/course.toml", "call_seconds = 2 ", "call_seconds = 0.25 ")
     monkeypatch.setenv("SLM_COURSE", str(course))
     # It hangs at one temperature, so a second try at another would give an answer.
     edit(course / "solution" / NETWORK, "        if temperature < 0:",

@@ -1,5 +1,4 @@
 """The explorer's page, in a real browser."""
-import shutil
 from contextlib import ExitStack
 from itertools import combinations
 
@@ -8,19 +7,10 @@ import pytest
 from explorer_harness import TEXT, exploring
 from harness import edit
 
-sync_api = pytest.importorskip("playwright.sync_api")
-expect = sync_api.expect
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = [pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH"),
-              pytest.mark.xdist_group("explorer_page")]
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.xdist_group("explorer_page")
 PATH = "#map .word:is(.lit, .here)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=30_000)
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, Graded, append, copy_solution, edit, full_marks, points, slm
+from harness import (ROOT, Graded, append, copy_solution, edit, full_marks, points, remove_cgroup,
+                     slm)
 from leaks import leaks_of
 from test_confinement import WITHOUT_LANDLOCK
 
@@ -123,7 +124,7 @@ def small_machine():
     joins = "".join(f"echo $$ > {group}/cgroup.procs && " for group in groups)
     yield ["sh", "-c", joins + 'exec "$@"', "sh"]
     for group in groups:
-        group.rmdir()
+        remove_cgroup(group)
 
 
 def hidden_tests(results):

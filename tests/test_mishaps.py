@@ -11,9 +11,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from class_harness import RIGHT, column, write
-from harness import slm
-from test_class_runs import ALL_RIGHT, MANY, TWO, is_gone, wait_until
+from class_harness import ALL_RIGHT, MANY, RIGHT, TWO, column, write
+from harness import slm, wait_until, wait_until_gone
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and mounts")
 
@@ -69,7 +68,10 @@ def handles_ctrl_c(process):
 @pytest.mark.parametrize("command", ["class", "grade"])
 @pytest.mark.parametrize("delay", [0, 0.05, 0.15, 0.3, 0.6])
 def test_ctrl_c_pressed_again_and_again_leaves_nothing(desk, command, delay):
-    asleep = "import time\n\n\ndef double(n):\n    time.sleep(60)\n"
+    # The run must not end by itself, however late the first press comes.
+    desk.set_policy("call_seconds = 2 ", "call_seconds = 300 ")
+    desk.set_policy("part_seconds = 50 ", "part_seconds = 3000 ")
+    asleep = "import time\n\n\ndef double(n):\n    time.sleep(300)\n"
     path = desk.download({"student-a/sums.py": asleep} | MANY, "folder")
     args = [path, "--out", desk.out] if command == "class" else [path / "student-a"]
     process = start(desk, command, *args)
@@ -80,7 +82,8 @@ def test_ctrl_c_pressed_again_and_again_leaves_nothing(desk, command, delay):
         seen.update(family(process))
         os.killpg(process.pid, signal.SIGINT)
         time.sleep(0.01)
-    assert all(map(is_gone, seen)) and not os.listdir(desk.folder / "tmp")
+    wait_until_gone(seen)
+    assert not os.listdir(desk.folder / "tmp")
     _, errors = process.communicate()
     assert process.returncode == 130 and "Traceback" not in errors, errors
 

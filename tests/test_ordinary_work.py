@@ -83,7 +83,7 @@ def test_hidden_files_count_toward_the_disk_limit(stage, system, hoard):  # noqa
     edit(stage / "course/assignment/course.toml", "part_seconds = 50 ", "part_seconds = 200 ")
     append(stage / "work/test_word_node.py", f"""
 def test_hoard():
-    os, kept = __import__("os"), [WordNode("word")]{hoard}    __import__("time").sleep(2)
+    os, kept = __import__("os"), [WordNode("word")]{hoard}    __import__("time").sleep(20)
     assert os and kept
 """)
     [failure] = [check for check in own_tests(stage, system) if not check["passed"]]

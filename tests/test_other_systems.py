@@ -17,7 +17,7 @@ from contextlib import contextmanager
 import pytest
 
 from explorer_harness import Running
-from harness import (FILES, ROOT, SOLUTION, Graded, append, copy_course, copy_solution, edit,
+from harness import (FILES, ROOT, SOLUTION, Graded, append, copy_project, copy_solution, edit,
                      points, slm, zipped)
 
 WINDOWS_PYTHON = os.environ.get("SLM_WINDOWS_PYTHON")
@@ -190,9 +190,7 @@ def kit(new_kit):
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory, variables, new_kit):
-    folder = copy_course(tmp_path_factory.mktemp("staff") / "course")
-    for name in ("bootstrap.py", "constraints.txt", "pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, folder)
+    folder = copy_project(tmp_path_factory.mktemp("staff") / "course")
     if WINDOWS_PYTHON:  # Set-up is slow under Wine, so it starts from what the kit has installed.
         shutil.copytree(new_kit.folder / ".venv/Lib", folder / ".venv/Lib",
                         ignore=shutil.ignore_patterns("*slm_course*"))

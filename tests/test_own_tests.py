@@ -174,7 +174,7 @@ def test_it(token):
 
 
 def pad(work, covered, missed, is_branch=False):
-    """Give word_node.py exactly so many statements, or branches, that run and that do not."""
+    """Return word_node.py exactly so many statements, or branches, that run and that do not."""
     statement = "if WordNode:\n    pass\n"
     body = ("for _ in range(1):\n    pass\n" * ((covered - missed) // 2) + statement * missed
             if is_branch else "pass\n" * (covered - 4) + "def never():\n" + "    pass\n" * missed)

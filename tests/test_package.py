@@ -13,7 +13,7 @@ import zipfile
 import pytest
 
 from class_harness import write
-from harness import ROOT, append, copy_course, copy_solution, edit, full_marks, points
+from harness import ROOT, append, copy_project, copy_solution, edit, full_marks, points
 from leaks import leaks_of
 from test_confinement import WITHOUT_LANDLOCK
 from test_new import SHOP
@@ -53,7 +53,7 @@ class Environment:
 
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
-    folder = copy_instructors(tmp_path_factory.mktemp("checkout"))
+    folder = copy_project(tmp_path_factory.mktemp("checkout"))
     shutil.copytree(ROOT / "tests/right_styles", folder / "tests/right_styles")
     return folder
 
@@ -74,7 +74,7 @@ def installed(wheel, tmp_path_factory):
 @pytest.fixture
 def edited(tmp_path):
     """An instructor's copy, in which part b is worth 70 and has a check of its own."""
-    folder = copy_instructors(tmp_path / "course")
+    folder = copy_project(tmp_path / "course")
     change_part_b(folder, "")
     return folder
 
@@ -92,13 +92,6 @@ def clone(installed, tmp_path):
     copy_solution(folder / "starter")
     yield folder
     assert not (tmp_path / "trace").exists()
-
-
-def copy_instructors(folder):
-    copy_course(folder)
-    for name in ("README.md", ".gitignore", "bootstrap.py", "constraints.txt", "pyproject.toml"):
-        shutil.copy(ROOT / name, folder)
-    return folder
 
 
 def change_part_b(root, code):

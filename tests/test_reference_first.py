@@ -2,10 +2,9 @@
 import shutil
 
 import pytest
-from class_harness import HALF_RIGHT, RIGHT, column, write
-from harness import ROOT, append, edit, slm
+from class_harness import HALF_RIGHT, RIGHT, TWO, column, write
+from harness import append, copy_set_up, edit, slm
 
-TWO = {"student-a/sums.py": RIGHT, "student-b/sums.py": HALF_RIGHT}
 HIDDEN = "grader/official/x/hidden.py"
 BREAKS = [("weight=4", "weight=0", "a weight above 0"), ("def test", "def (test", "does not load"),
           ("weight=4", "criterion='oficial'", "oficial"),
@@ -15,8 +14,7 @@ BREAKS = [("weight=4", "weight=0", "a weight above 0"), ("def test", "def (test"
 @pytest.fixture
 def desk(desk):
     write(desk.course, {"solution/sums.py": RIGHT})
-    for name in ("bootstrap.py", "constraints.txt", "pyproject.toml"):
-        shutil.copy(ROOT / name, desk.course)
+    copy_set_up(desk.course)
     return desk
 
 

@@ -38,7 +38,7 @@ def course(desk):
 
 
 def failures(course):
-    """Give what is told under each claim that fails, by the claim's first two words."""
+    """Return what is told under each claim that fails, by the claim's first two words."""
     run = slm("verify", cwd=course)
     assert (run.returncode, run.stderr) == (1, ""), run.stdout + run.stderr
     assert run.stdout.endswith("The course is not sound: see part x.\n")

@@ -78,14 +78,14 @@ def running_class(course, path, *args):
             raise
 
 
-def dawdler(process, scratch):
-    """Wait until some sandbox is in the student's code, and return that process."""
+def dawdler(process, scratch, pick=lambda sandbox: sandbox):
+    """Wait until some sandbox is in the student's code, and return it or a relative of it."""
     while True:
         assert process.poll() is None
         for child in reversed(process.children(recursive=True)):  # A worker goes there too.
             with suppress(psutil.Error, OSError):
                 if child.cwd().startswith(str(scratch)) and "here" in os.listdir(child.cwd()):
-                    return child
+                    return pick(child)
         time.sleep(0.01)
 
 
@@ -102,8 +102,12 @@ def totals(path):
 
 def in_session_of(process):
     """Return those that Ctrl-Z stops. The sandboxes run on, in a session of their own."""
-    family = [process, *process.children(recursive=True)]
-    return [each for each in family if os.getsid(each.pid) == os.getsid(process.pid)]
+    found = [process]
+    for child in process.children(recursive=True):
+        with suppress(ProcessLookupError):
+            if os.getsid(child.pid) == os.getsid(process.pid):
+                found.append(child)
+    return found
 
 
 @pytest.mark.parametrize("paused", [
@@ -134,7 +138,7 @@ def test_a_class_outlasts_kills_and_a_full_disk(course, small_disk, tmp_path):
         for number in (signal.SIGKILL, signal.SIGTERM):
             signal_all([dawdler(process, small_disk)], number)
             time.sleep(0.1)
-        signal_all([dawdler(process, small_disk).parent()], signal.SIGKILL)
+        signal_all([dawdler(process, small_disk, psutil.Process.parent)], signal.SIGKILL)
         while not any(path.with_name("out").glob("reports/*.json")):
             assert process.poll() is None
             time.sleep(0.05)
