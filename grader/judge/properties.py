@@ -20,6 +20,7 @@ Recipe = Callable[[Any], Any]
 Made = TypeVar("Made")
 Property = Callable[[Any], None]
 _makers: dict[tuple[str, CodeType], Callable[[], bytes]] = {}  # By a test's file and code.
+_made: dict[tuple[Path, CodeType, tuple[int, ...]], bytes] = {}
 
 
 def for_all(recipe: Recipe, examples: int = 60) -> Callable[[Property], Callable[[], None]]:
@@ -51,21 +52,22 @@ def for_all(recipe: Recipe, examples: int = 60) -> Callable[[Property], Callable
     return decorate
 
 
-def precomputed(make: Callable[[], Made]) -> Callable[[], Made]:
+def precomputed(make: Callable[..., Made]) -> Callable[..., Made]:
     """Make a function's plain data once for all submissions. Each call returns a new copy.
 
-    It may depend on the files beside it and on the made-up books, but not on the student's code.
+    It may depend on numbers that it is given, on the files beside it and on the made-up books, but
+    not on the student's code.
     """
+    return lambda *numbers: cast(Made, marshal.loads(_made_once(make, numbers)))
+
+
+def _made_once(make: Callable[..., Any], numbers: tuple[int, ...]) -> bytes:
     source = Path(make.__code__.co_filename)
-    key = str(source), make.__code__
-
-    def make_or_read() -> bytes:
+    if (key := (source, make.__code__, numbers)) not in _made:
         files = [*sorted(source.parent.glob("*.py")), Path(books.__file__)]
-        return marshalled(source, make.__name__, b"".join(map(Path.read_bytes, files)), make)
-
-    if key not in _makers:
-        _makers[key] = cache(make_or_read)
-    return lambda: cast(Made, marshal.loads(_makers[key]()))
+        _made[key] = marshalled(source, "-".join([make.__name__, *map(str, numbers)]),
+                                b"".join(map(Path.read_bytes, files)), lambda: make(*numbers))
+    return _made[key]
 
 
 def make_examples() -> None:

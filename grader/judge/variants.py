@@ -1,24 +1,29 @@
-"""Inputs that differ with the submission, so that a table of the public answers earns nothing."""
+"""Inputs that differ with the submission, so that code cannot be fitted to the checks."""
 import random
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial, wraps
 from inspect import signature
 from string import digits
 from typing import Any
 
+from grader.judge.books import LONG_BOOK, SHORT_BOOK
 from grader.judge.student import current
 
 Spell = Callable[[Any], Any]
 ALPHABETS = ("aeiou", "bcdfghjklmnpqrstvwxyz", digits)
 MARKER = re.compile(r"</?\w+>")
+# Five digits or more, a power, or a product such as 64 * 1024.
+LARGE_NUMBER = re.compile(rb"\b[1-9](?:_?\d){4}|\d(?:e\+?|\s*(?:\*\*|<<)\s*)\d"
+                          rb"|\d\s*\*\s*\d{3}|\d{3}\s*\*\s*\d")
+# Quadratic code that takes this long on the short book still has time to spare on the long one.
+QUICK_SECONDS = 0.3
 
 
 def submission_random() -> random.Random:
     """Return a generator that the student's code seeds. To paste in its answers changes them."""
-    sources = (content for name, content in sorted(current().files.items()) if name.endswith(".py"))
-    return random.Random(zlib.crc32(b"".join(sources)))
+    return random.Random(zlib.crc32(_student_source()))
 
 
 def respelled(test: Callable[..., None]) -> Callable[..., None]:
@@ -27,18 +32,48 @@ def respelled(test: Callable[..., None]) -> Callable[..., None]:
     Its first argument, `spell`, respells text, also inside lists, tuples, sets and dicts. Case,
     marks, accented letters and a marker such as "<s>" stay as they are.
     """
+    def spellings() -> Iterator[Spell]:
+        yield lambda value: value
+        yield partial(_respell, _new_alphabet())
+
+    return _run_with_each(test, spellings)
+
+
+def on_books(test: Callable[..., None]) -> Callable[..., None]:
+    """Run a test with the length of a short book as its first argument, and perhaps a long one's.
+
+    The long book is for code that holds a number large enough to be a limit. Slow code is spared.
+    """
+    def lengths() -> Iterator[int]:
+        budget = current().budget
+        spent = budget.spent
+        yield SHORT_BOOK
+        if budget.spent - spent < QUICK_SECONDS and LARGE_NUMBER.search(_student_source()):
+            yield LONG_BOOK
+
+    return _run_with_each(test, lengths)
+
+
+def _run_with_each(test: Callable[..., None],
+                   first_arguments: Callable[[], Iterator[Any]]) -> Callable[..., None]:
     @wraps(test)
     def run(**fixtures: Any) -> None:
-        test(lambda value: value, **fixtures)
         student = current()
-        if student.checks.rubric.fresh_modules:
-            student.refresh()
-        student.transcript.clear()
-        test(partial(_respell, _new_alphabet()), **fixtures)
+        for number, argument in enumerate(first_arguments()):
+            if number and student.checks.rubric.fresh_modules:
+                student.refresh()
+            student.transcript.clear()
+            test(argument, **fixtures)
 
-    parameters = list(signature(test).parameters.values())
-    setattr(run, "__signature__", signature(test).replace(parameters=parameters[1:]))
+    whole = signature(test)
+    setattr(run, "__signature__", whole.replace(parameters=list(whole.parameters.values())[1:]))
     return run
+
+
+def _student_source() -> bytes:
+    student = current()
+    return b"\n".join(content for name, content in sorted(student.files.items())
+                      if name.endswith(".py") and name not in student.checks.rubric.tests)
 
 
 def _new_alphabet() -> dict[int, int]:

@@ -31,7 +31,8 @@ SLIPS = [(" == ", " != "), (" != ", " == "), (" < ", " <= "), (" <= ", " < "), (
 
 def planted(course, part_id, reference):
     for mistake in read_mistakes(course, part_id) or []:
-        yield mistake.name, mistake.file, reference, mistake.planted_in(reference)
+        if mistake.file.endswith(".py"):
+            yield mistake.name, mistake.file, reference, mistake.planted_in(reference)
 
 
 def fresh(course, part_id, reference):

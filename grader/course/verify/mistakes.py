@@ -13,7 +13,7 @@ class StaleMistakeError(Exception):
 class Mistake(Table, kw_only=True, frozen=True):
     name: str
     file: str
-    old: str | list[str]  # Each occurs exactly once, when its turn comes.
+    old: str | list[str] = ""  # Each occurs once, when its turn comes. "" is the whole file.
     new: str | list[str]
 
     def planted_in(self, reference: Submission) -> Submission:
@@ -24,6 +24,7 @@ class Mistake(Table, kw_only=True, frozen=True):
             raise StaleMistakeError(f"the reference has no {self.file}")
         text = reference.files[self.file].decode().replace("\r\n", "\n")
         for old, new in zip(olds, news):
+            old = old or text
             if text.count(old) != 1:
                 raise StaleMistakeError(f"{old!r} occurs {text.count(old)} times in {self.file}")
             text = text.replace(old, new)

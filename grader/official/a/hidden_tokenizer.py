@@ -4,8 +4,8 @@ from pathlib import Path
 from string import ascii_letters, digits, punctuation
 from typing import Any
 
-from grader.judge.books import SHORT_BOOK, as_text, book_tokens
-from grader.judge.checks import ascii_locale, check, for_all, observe, precomputed
+from grader.judge.books import as_text, book_tokens
+from grader.judge.checks import ascii_locale, check, for_all, observe, on_books, precomputed
 from tokenizer import Tokenizer
 
 from .observers import digest
@@ -103,8 +103,8 @@ def test_long_line() -> None:
 
 
 @precomputed
-def book() -> tuple[bytes, tuple[int, int]]:
-    tokens = book_tokens(SHORT_BOOK)
+def book(length: int) -> tuple[bytes, tuple[int, int]]:
+    tokens = book_tokens(length)
     # Over a megabyte and 15,000 lines. Most tokens come last, so that code which copies its list
     # for each line is still quick.
     margins = "".join(f"{token} \n" + f"{' ' * 80}\n" * 19 for token in tokens[:650])
@@ -113,9 +113,10 @@ def book() -> tuple[bytes, tuple[int, int]]:
 
 @check("Loop over every line to the end of the file. Give read and readlines no size, and set no "
        "limit on the lines or the tokens.", needs="test_blank_lines", slow=5)
-def test_book() -> None:
+@on_books
+def test_book(length: int) -> None:
     """A whole book is read."""
-    content, expected = book()
+    content, expected = book(length)
     Path("book.txt").write_bytes(content)
     if observe.digest_when_lines_split_at_spaces(Tokenizer, "book.txt") != expected:
         assert observe.digest_of_tokens(Tokenizer.get_tokens_from_file, "book.txt") == expected

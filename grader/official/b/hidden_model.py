@@ -1,8 +1,8 @@
 """Hidden checks of SmallLanguageModel."""
 from typing import Any
 
-from grader.judge.books import SHORT_BOOK, as_text, book_tokens, made_up_words
-from grader.judge.checks import check, for_all, observe, plain_text, precomputed
+from grader.judge.books import as_text, book_tokens, made_up_words
+from grader.judge.checks import check, for_all, observe, on_books, plain_text, precomputed
 from small_language_model import SmallLanguageModel
 from tokenizer import Tokenizer
 from word_node import WordNode
@@ -144,16 +144,17 @@ def test_repeated_words() -> None:
 
 
 @precomputed
-def book() -> tuple[str, list[int]]:
-    tokens = book_tokens(SHORT_BOOK)
+def book(length: int) -> tuple[str, list[int]]:
+    tokens = book_tokens(length)
     return as_text(tokens), digest(set(tokens), starting_words(tokens), tokens[:-1], tokens[1:])
 
 
 @check("Train with a loop, since Python allows only about 1,000 nested calls. Set no limit on the "
        "tokens, the nodes or the starting words.", weight=3, needs="test_any_files", slow=5)
-def test_book() -> None:
+@on_books
+def test_book(length: int) -> None:
     """A whole book is learned."""
-    text, expected = book()
+    text, expected = book(length)
     name = saved(text)
     if observe.digest_of_training(SmallLanguageModel(), Tokenizer, WordNode, name) != expected:
         # It may make its links in another way or order, so look at the map itself.

@@ -6,9 +6,9 @@ from typing import Any
 import pytest
 
 import counting_model as lab
-from grader.judge.books import SHORT_BOOK, book_tokens, made_up_words
+from grader.judge.books import book_tokens, made_up_words
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
-                                 plain_text)
+                                 on_books, plain_text)
 
 from .hidden_words import BOOK_HINT
 from .public_model import rows, texts_from, words_in
@@ -137,23 +137,26 @@ def table_of(words: list[str], size: int) -> dict[Any, list[str]]:
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_any_table", slow=5)
-def test_table_of_a_book() -> None:
+@on_books
+def test_table_of_a_book(length: int) -> None:
     """build_table works on a whole book."""
-    words = book_tokens(SHORT_BOOK, vocabulary=1200)
+    words = book_tokens(length, vocabulary=1200)
     assert rows(lab.build_table(words.copy())) == table_of(words, 1)
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_any_pair_table", slow=5)
-def test_pair_table_of_a_book() -> None:
+@on_books
+def test_pair_table_of_a_book(length: int) -> None:
     """build_pair_table works on a whole book."""
-    words = book_tokens(SHORT_BOOK, vocabulary=30)  # A search for each pair must still be in time.
+    words = book_tokens(length, vocabulary=30)  # A search for each pair must still be in time.
     assert rows(lab.build_pair_table(words.copy())) == table_of(words, 2)
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_any_seed", slow=5)
-def test_generate_a_book() -> None:
+@on_books
+def test_generate_a_book(length: int) -> None:
     """generate can write a very long text."""
-    source = book_tokens(SHORT_BOOK)
+    source = book_tokens(length)
     table, chance, words = table_of(source + source[:1], 1), random.Random(7), source[:1]
     while len(words) < LONG_TEXT:
         words.append(chance.choice(table[words[-1]]))
@@ -170,9 +173,10 @@ def test_generate_a_book_from_pairs() -> None:
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_copied_share", slow=5)
-def test_share_of_a_book() -> None:
+@on_books
+def test_share_of_a_book(length: int) -> None:
     """copied_share works where either text is a whole book."""
-    book = book_tokens(SHORT_BOOK)
+    book = book_tokens(length)
     excerpt = [*book[:100], "new", *book[-100:]]
     for generated, source in ((excerpt, book), (book, excerpt)):
         known = set(zip(*(source[start:] for start in range(4))))

@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Any
 
 import counting_model as lab
-from grader.judge.books import LONG_BOOK, SHORT_BOOK, as_text, book_tokens, spread_out
-from grader.judge.checks import check, for_all, plain_text
+from grader.judge.books import LONG_BOOK, as_text, book_tokens, spread_out
+from grader.judge.checks import check, for_all, on_books, plain_text
 
 from .public_words import bars_of
 
@@ -83,9 +83,10 @@ def test_second_chart() -> None:
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_clean_empty", slow=5)
-def test_clean_book() -> None:
+@on_books
+def test_clean_book(length: int) -> None:
     """clean works on a whole book."""
-    tokens = book_tokens(SHORT_BOOK)
+    tokens = book_tokens(length)
     assert lab.clean(spread_out(tokens)) == [token for token in tokens if token.isalpha()]
 
 
@@ -98,24 +99,27 @@ def test_strip_book() -> None:
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_odd_words", slow=5)
-def test_odd_words_of_a_book() -> None:
+@on_books
+def test_odd_words_of_a_book(length: int) -> None:
     """odd_words works on a whole book."""
-    words = [f"{word}'s" if word.endswith("e") else word for word in book_tokens(SHORT_BOOK)]
+    words = [f"{word}'s" if word.endswith("e") else word for word in book_tokens(length)]
     expected = Counter(word for word in words if not word.isalpha())
     assert lab.odd_words(words) == dict(expected)
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_top_words", slow=5)
-def test_top_words_of_a_book() -> None:
+@on_books
+def test_top_words_of_a_book(length: int) -> None:
     """top_words works on a whole book."""
-    counts = Counter(book_tokens(SHORT_BOOK))
-    top = lab.top_words(book_tokens(SHORT_BOOK), 1200)
+    counts = Counter(book_tokens(length))
+    top = lab.top_words(book_tokens(length), 1200)
     assert [count for _, count in top] == [count for _, count in counts.most_common(1200)]
     assert dict(top) == {word: counts[word] for word, _ in top}  # Ties may come in any order.
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_ten_bars", slow=5)
-def test_chart_of_a_book() -> None:
+@on_books
+def test_chart_of_a_book(length: int) -> None:
     """The chart counts a whole book."""
-    words = MANY_WORDS * (SHORT_BOOK // len(MANY_WORDS))
+    words = MANY_WORDS * (length // len(MANY_WORDS))
     assert bars_of(words) == sorted(Counter(words).most_common(10))

@@ -3,9 +3,9 @@ from collections import Counter
 from typing import Any
 
 import ngram
-from grader.judge.books import LONG_BOOK, SHORT_BOOK, as_text, book_tokens, made_up_words
+from grader.judge.books import LONG_BOOK, as_text, book_tokens, made_up_words
 from grader.judge.checks import (ascii_locale, assert_drawn_in_proportion, assert_each_is_drawn,
-                                 check, for_all, plain_text)
+                                 check, for_all, on_books, plain_text)
 
 from .public_functions import Counts, generated, saved, unigram_sentences
 
@@ -184,22 +184,25 @@ def test_normalize_book() -> None:
 
 
 @check(BOOK_HINT, criterion="unigram", weight=0.5, needs="test_any_unigrams", slow=5)
-def test_unigrams_of_a_book() -> None:
+@on_books
+def test_unigrams_of_a_book(length: int) -> None:
     """The unigrams of a whole book are counted."""
-    assert_counted(book_sentences(SHORT_BOOK), 1)
+    assert_counted(book_sentences(length), 1)
 
 
 # Few words make few n-grams, so that code which searches the book for each one is still in time.
 @check(BOOK_HINT, criterion="bigram", weight=0.5, needs="test_any_bigrams", slow=5)
-def test_bigrams_of_a_book() -> None:
+@on_books
+def test_bigrams_of_a_book(length: int) -> None:
     """The bigrams of a whole book are counted."""
-    assert_counted(book_sentences(SHORT_BOOK, vocabulary=40), 2)
+    assert_counted(book_sentences(length, vocabulary=40), 2)
 
 
 @check(BOOK_HINT, criterion="trigram", weight=0.5, needs="test_any_trigrams", slow=5)
-def test_trigrams_of_a_book() -> None:
+@on_books
+def test_trigrams_of_a_book(length: int) -> None:
     """The trigrams of a whole book are counted."""
-    assert_counted(book_sentences(SHORT_BOOK, vocabulary=12), 3)
+    assert_counted(book_sentences(length, vocabulary=12), 3)
 
 
 def assert_any_first_word_is_drawn(n: int) -> None:

@@ -2,8 +2,7 @@
 import random
 from itertools import pairwise
 
-from grader.judge.books import SHORT_BOOK
-from grader.judge.checks import check
+from grader.judge.checks import check, on_books
 
 from .public_functions import saved
 from .public_program import assert_prints_from, assert_refused, each_n, words_printed
@@ -59,8 +58,9 @@ def test_other_bad_n() -> None:
 
 @check("Hand the whole corpus on from each function to the next, and set no limit on its size.",
        criterion="runs", weight=0.5, needs="test_runs", slow=5)
-def test_program_on_a_book() -> None:
+@on_books
+def test_program_on_a_book(length: int) -> None:
     """The program learns from a whole book."""
     # Nearly all of the sentences are "zib zab", and none of those is in the first 100 kB.
-    corpus = ("wug " * 999 + "wug.\n") * (SHORT_BOOK // 1000) + "zib zab.\n" * (SHORT_BOOK // 5)
+    corpus = ("wug " * 999 + "wug.\n") * (length // 1000) + "zib zab.\n" * (length // 5)
     assert_prints_from("zib zab", *each_n(saved(corpus, "corpus.txt")))

@@ -9,9 +9,9 @@ from typing import Any
 import pytest
 
 import trigram_story
-from grader.judge.books import LONG_BOOK, SHORT_BOOK, book_tokens, made_up_words, spread_out
+from grader.judge.books import LONG_BOOK, book_tokens, made_up_words, spread_out
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
-                                 observe, run_program)
+                                 observe, on_books, run_program)
 
 from .public_model import LOOP, endings, trained, words_of
 
@@ -159,9 +159,10 @@ def quarters_drawn(model: Any, quarters: dict[str, int], count: int) -> list[int
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_any_text", slow=5)
-def test_normalize_book() -> None:
+@on_books
+def test_normalize_book(length: int) -> None:
     """normalize works on a whole book."""
-    tokens = book_tokens(SHORT_BOOK)
+    tokens = book_tokens(length)
     expected = [token if token.isalpha() else "." for token in tokens if token != ","]
     assert trigram_story.normalize(spread_out(tokens)) == expected
 
@@ -193,11 +194,12 @@ def test_long_story() -> None:
 
 @check("Read each book to its end, and hand all of its words to train.", weight=0.5,
        needs="test_command", slow=5)
-def test_command_on_a_book() -> None:
+@on_books
+def test_command_on_a_book(length: int) -> None:
     """The program learns from the whole of a book."""
     # Nearly all of the keys are in the book's last part, so nearly every story begins there.
     last_words = [f"zz{word}" for word in made_up_words(3000)]
-    Path("book.txt").write_text(spread_out(["bats"] * SHORT_BOOK + last_words))
+    Path("book.txt").write_text(spread_out(["bats"] * length + last_words))
     assert any("zz" in run_program("trigram_story.py", "book.txt").output.lower()
                for _ in range(3)), "The end of the book is not in the story."
 

@@ -3,8 +3,8 @@ from collections import Counter
 
 import numpy as np
 
-from grader.judge.books import SHORT_BOOK, book_tokens, made_up_words, spread_out
-from grader.judge.checks import ascii_locale
+from grader.judge.books import book_tokens, made_up_words, spread_out
+from grader.judge.checks import ascii_locale, on_books
 from text_corpus import TextCorpus
 
 from .public_corpus import check
@@ -71,33 +71,37 @@ def test_ties() -> None:
 
 
 @check(BOOK_HINT, needs="test_book", weight=0.5, slow=5)
-def test_whole_book() -> None:
+@on_books
+def test_whole_book(length: int) -> None:
     """load_book and split_words work on a whole book."""
-    tokens = book_tokens(SHORT_BOOK)
+    tokens = book_tokens(length)
     text = spread_out(tokens)
     assert TextCorpus.load_book(saved(f"*** START OF IT ***\n{text}*** END OF IT ***\n")) == tokens
     assert TextCorpus.split_words(text) == tokens
 
 
 @check(BOOK_HINT, needs="test_ties", weight=0.25, slow=5)
-def test_vocabulary_of_a_book() -> None:
+@on_books
+def test_vocabulary_of_a_book(length: int) -> None:
     """build_vocabulary works on a whole book."""
-    expected = [word for word, count in Counter(book_tokens(SHORT_BOOK)).most_common() if count > 1]
-    assert TextCorpus.build_vocabulary(book_tokens(SHORT_BOOK)) == ["<unk>", *expected]
+    expected = [word for word, count in Counter(book_tokens(length)).most_common() if count > 1]
+    assert TextCorpus.build_vocabulary(book_tokens(length)) == ["<unk>", *expected]
 
 
 @check("A book has thousands of words, so an id needs a wide type such as np.int64. Set no limit "
        "on the words.", needs="test_encode", weight=0.25, slow=5)
-def test_encode_a_book() -> None:
+@on_books
+def test_encode_a_book(length: int) -> None:
     """encode works on a whole book."""
     vocabulary = ["<unk>", *made_up_words(3000)]
     ids = {word: number for number, word in enumerate(vocabulary)}
-    encoded = TextCorpus(vocabulary).encode(book_tokens(SHORT_BOOK))
-    assert np.array(encoded).tolist() == [ids.get(word, 0) for word in book_tokens(SHORT_BOOK)]
+    encoded = TextCorpus(vocabulary).encode(book_tokens(length))
+    assert np.array(encoded).tolist() == [ids.get(word, 0) for word in book_tokens(length)]
 
 
 @check(BOOK_HINT, needs="test_decode", weight=0.25, slow=5)
-def test_decode_a_book() -> None:
+@on_books
+def test_decode_a_book(length: int) -> None:
     """decode works on a whole book."""
-    corpus = TextCorpus(["<unk>", *made_up_words(3000)])
-    assert corpus.decode(np.tile(np.arange(1, 3001), 9)) == made_up_words(3000) * 9
+    corpus, times = TextCorpus(["<unk>", *made_up_words(3000)]), length // 3000
+    assert corpus.decode(np.tile(np.arange(1, 3001), times)) == made_up_words(3000) * times

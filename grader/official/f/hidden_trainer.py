@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.books import SHORT_BOOK
-from grader.judge.checks import observe
+from grader.judge.books import LONG_BOOK, SHORT_BOOK
+from grader.judge.checks import observe, on_books
 from model_trainer import ModelTrainer
 from neural_network import NeuralNetwork
 
@@ -110,17 +110,18 @@ def test_patience() -> None:
     assert_early_stop([0.2, 0.3, 0.4], patience=1, epochs_run=3, kept=3)
 
 
-def book_ids() -> np.ndarray:
+def book_ids(length: int) -> np.ndarray:
     """Return a book whose later half has other words than its first."""
-    ids: np.ndarray = np.random.default_rng(0).integers(20, size=SHORT_BOOK)
-    ids[SHORT_BOOK // 2:] += 20
+    ids: np.ndarray = np.random.default_rng(0).integers(20, size=length)
+    ids[length // 2:] += 20
     return ids
 
 
 @check(BOOK_HINT, needs="test_examples", weight=0.25, slow=5)
-def test_examples_of_a_book() -> None:
+@on_books
+def test_examples_of_a_book(length: int) -> None:
     """make_examples works on a whole book."""
-    ids = np.arange(SHORT_BOOK) % 3000
+    ids = np.arange(length) % 3000
     contexts, targets = ModelTrainer(NeuralNetwork(3000, 2, 2, [2])).make_examples(ids.copy())
     assert np.array_equal(contexts, np.column_stack([ids[:-2], ids[1:-1]])), "Contexts are wrong."
     assert np.array_equal(targets, ids[2:]), "Targets are wrong."
@@ -128,17 +129,28 @@ def test_examples_of_a_book() -> None:
 
 @check("Measure every example, and average the losses before you take exp: a product of thousands "
        "of chances rounds to 0.", needs="test_any_perplexity", weight=0.5, slow=5)
-def test_perplexity_of_a_book() -> None:
+@on_books
+def test_perplexity_of_a_book(length: int) -> None:
     """perplexity works on a whole book."""
-    network = NeuralNetwork(40, 2, 2, [3])
-    expected = math.exp(oracle.text_loss(randomize(network), book_ids()))
-    assert_close(ModelTrainer(network).perplexity(book_ids()), expected)
+    network, ids = NeuralNetwork(40, 2, 2, [3]), book_ids(length)
+    expected = math.exp(oracle.text_loss(randomize(network), ids))
+    assert_close(ModelTrainer(network).perplexity(ids), expected)
 
 
-@check(BOOK_HINT, needs="test_batches", weight=0.5, slow=5)
+@check("A book's chances do not fit in memory all at once, so give the network one batch at a "
+       "time.", needs="test_perplexity", weight=0.25, slow=5)
+def test_perplexity_in_batches() -> None:
+    """perplexity measures a book in batches."""
+    watched, ids = observe.WatchedNetwork(NeuralNetwork(40, 2, 2, [3])), book_ids(SHORT_BOOK)
+    ModelTrainer(watched).perplexity(ids)
+    assert watched.largest_batch < len(ids) - 2, "The network was given the whole book at once."
+
+
+@check(f"{BOOK_HINT} The examples' numbers need a wide type such as np.int64.",
+       needs="test_batches", weight=0.5, slow=5)
 def test_training_on_a_book() -> None:
     """An epoch visits every example of a whole book."""
-    watched = observe.WatchedNetwork(NeuralNetwork(40, 2, 2, [3]))
-    trainer = ModelTrainer(watched, 0.01, "linear", 0.5, 200)
-    _, steps = observe.train_and_watch(trainer, watched, book_ids(), HELD_OUT.copy(), 1, 1)
-    assert sorted(order_of(steps)) == sorted(book_ids()[2:].tolist())
+    watched, ids = observe.WatchedNetwork(NeuralNetwork(40, 2, 2, [3])), book_ids(LONG_BOOK)
+    trainer = ModelTrainer(watched, 0.01, "linear", 0.5, 1000)
+    _, steps = observe.train_and_watch(trainer, watched, ids.copy(), HELD_OUT.copy(), 1, 1)
+    assert sorted(order_of(steps)) == sorted(ids[2:].tolist())

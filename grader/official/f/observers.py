@@ -60,18 +60,29 @@ class WatchedNetwork:
     def __init__(self, network: Any) -> None:
         self._network = network
         self._latest: dict[str, Any] = {}
+        self.largest_batch = 0
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_network"), name)
 
+    def predict(self, contexts: Any) -> Any:
+        return self._network.predict(self._noted(contexts))
+
+    def loss(self, contexts: Any, targets: Any) -> Any:
+        return self._network.loss(self._noted(contexts), targets)
+
     def loss_and_gradients(self, contexts: Any, targets: Any) -> Any:
-        loss, gradients = self._network.loss_and_gradients(contexts, targets)
+        loss, gradients = self._network.loss_and_gradients(self._noted(contexts), targets)
         self._latest = {"contexts": np.array(contexts), "targets": np.array(targets),
                         "loss": float(loss), "gradients": [np.array(each) for each in gradients]}
         return loss, gradients
 
     def latest_step(self) -> dict[str, Any]:
         return {**self._latest, "after": [np.array(each) for each in self._network.parameters()]}
+
+    def _noted(self, contexts: Any) -> Any:
+        self.largest_batch = max(self.largest_batch, len(contexts))
+        return contexts
 
 
 def train_and_watch(trainer: Any, network: WatchedNetwork, *arguments: Any) -> tuple[Any, Any]:
