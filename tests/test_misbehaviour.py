@@ -40,7 +40,7 @@ def plant(work, code):
      "        pass", "ran too long"),
     ("import re\nre.match('(a+)+$', 'a' * 60 + '!')", "ran too long"),
     ("import time\ntime.sleep(1000)", "slept or waited"),
-    ("self.get_next_nodes()", "endless recursion"),
+    ("self.get_next_nodes()", "recursion went too deep"),
     ("hoard = []\nwhile True:\n    hoard.append('x' * 10 ** 7)", "too much memory"),
     ("input()", "waited for the keyboard"),
     ("breakpoint()", "debugger"),

@@ -1,18 +1,24 @@
 """Made-up books, for checks at the size of a real one. They are the same on every computer."""
 import random
 from functools import cache
-from itertools import accumulate, product
+from itertools import accumulate, islice, product
 
 # The tokens of a short novel, and of a long one.
 SHORT_BOOK, LONG_BOOK = 27_000, 110_000
 MARKS = (",", ".", "?", "!")
+SYLLABLES = [consonant + vowel for consonant in "bklmnr" for vowel in "aeiou"]
 TOKENS_PER_LINE = 10
 WIDE_LINE = 45
 
 
 def made_up_words(count: int) -> list[str]:
-    """Return up to 8,000 different lower-case words."""
-    return list(_vocabulary()[:count])
+    """Return up to 27,000 different lower-case words."""
+    return list(map("".join, islice(product(SYLLABLES, repeat=3), count)))
+
+
+def words_in_quarters(count: int) -> dict[str, int]:
+    """Return different words, each with the quarter of the list that it is in, from 0 to 3."""
+    return {word: 4 * number // count for number, word in enumerate(made_up_words(count))}
 
 
 def book_tokens(count: int, vocabulary: int = 3000) -> list[str]:
@@ -34,12 +40,6 @@ def spread_out(tokens: list[str]) -> str:
     """
     return "".join(" ".join(tokens[start:start + 2]).ljust(WIDE_LINE) + "\n"
                    for start in range(0, len(tokens), 2))
-
-
-@cache
-def _vocabulary() -> tuple[str, ...]:
-    syllables = [consonant + vowel for consonant in "bklm" for vowel in "aeiou"]
-    return tuple(map("".join, product(syllables, repeat=3)))
 
 
 @cache

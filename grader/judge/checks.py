@@ -11,8 +11,9 @@ from grader.judge.variants import Spell, on_books, respelled, submission_random
 from grader.sandbox.host.failure import StudentError
 
 __all__ = ["Run", "Spell", "StudentError", "ascii_locale", "assert_drawn_in_proportion",
-           "assert_each_is_drawn", "check", "for_all", "handed_in", "observe", "on_books",
-           "plain_text", "precomputed", "respelled", "run_program", "submission_random"]
+           "assert_each_is_drawn", "check", "for_all", "forgiven", "handed_in", "observe",
+           "on_books", "plain_text", "precomputed", "respelled", "run_program",
+           "submission_random"]
 
 Test = TypeVar("Test", bound=Callable[..., None])
 
@@ -62,6 +63,17 @@ def ascii_locale() -> Iterator[None]:
         yield
     finally:
         link.quietly(use_ascii, False)
+
+
+@contextmanager
+def forgiven() -> Iterator[None]:
+    """Go on if a run of the student's program crashes or hangs. A hang usually fails a check."""
+    student = current()
+    try:
+        yield
+    except StudentError as error:
+        if student.error is error and student.link.sandbox.is_open:
+            student.error, student.transcript.is_closed = None, False
 
 
 def handed_in() -> dict[str, bytes]:

@@ -19,6 +19,7 @@ MAX_CALLS = 8
 CUT = "# Some calls or values are cut short here. --check prints them whole."
 NOT_WHOLE = "# Not all that this check does can be written down. Add --pdb to step through it."
 NO_RETURN = "A function gives None when it ends without a return. Printing is not returning."
+NOT_EQUAL = "By your __eq__, or for lack of one, these two are not equal."
 WRONG_KIND = "This is not the kind of value that the handout asks for."
 NOT_RAISED = re.compile(r"DID NOT RAISE\W*(?:class '(?:\w+\.)*)?(\w+)|(\w+) not raised")
 UNITTEST_EQUALS = re.compile(r"assert(?!Not|Count)\w*Equals?|assertIs")
@@ -119,6 +120,8 @@ def _compared(error: MismatchError, student: StudentCode, printer: Printer) -> l
         lines.append(NO_RETURN)
     elif issubclass(type(actual), Proxy) and is_plain(type(expected)):
         lines.append(f"That is a {type(actual).__name__} object, not a {type(expected).__name__}.")
+    elif error.symbol == "==" and all(issubclass(type(each), Proxy) for each in (actual, expected)):
+        lines.append(NOT_EQUAL)
     elif "..." in "".join(texts):
         lines += _first_difference(expected, actual, printer)
     return lines

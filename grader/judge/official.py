@@ -19,8 +19,10 @@ from grader.sandbox.guest.server import OBSERVERS
 from grader.sandbox.host.budget import OUT_OF_TIME
 from grader.sandbox.host.failure import Failure
 from grader.sandbox.host.sandbox import GARBLED
+from grader.sandbox.host.watchdog import TOO_SLOW
 
 SKIPS = (pytest.skip.Exception, pytest.xfail.Exception)
+LOOP_HINT = "On every path through a loop, something must change that brings it nearer to its end."
 SPECIAL_METHODS = {name for name in (*dir(list), *dir(int), "__next__") if name.startswith("__")}
 
 
@@ -96,6 +98,8 @@ def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdic
                         and not student.link.has_starred):
         raise GraderError(doubt) from error
     _record_failure(error, failure, outcome, student)
+    if failure and failure.stopped == TOO_SLOW and check.details.slow == 1:
+        outcome.hint = LOOP_HINT  # The check's own hint is about a wrong answer.
     if outcome.status == "failed":
         outcome.cause = f"{check.details.criterion}: {check.title}"
     if not student.shows_inputs:

@@ -8,17 +8,17 @@ from inspect import signature
 from string import digits
 from typing import Any
 
-from grader.judge.books import LONG_BOOK, SHORT_BOOK
+from grader.judge.books import SHORT_BOOK
 from grader.judge.student import current
 
 Spell = Callable[[Any], Any]
 ALPHABETS = ("aeiou", "bcdfghjklmnpqrstvwxyz", digits)
 MARKER = re.compile(r"</?\w+>")
-# Five digits or more, a power, or a product such as 64 * 1024.
-LARGE_NUMBER = re.compile(rb"\b[1-9](?:_?\d){4}|\d(?:e\+?|\s*(?:\*\*|<<)\s*)\d"
+# From 2,000 up, or a power, or a product such as 64 * 1024.
+LARGE_NUMBER = re.compile(rb"\b(?:[2-9]|1_?\d)(?:_?\d){3}|\d(?:e\+?|\s*(?:\*\*|<<)\s*)\d"
                           rb"|\d\s*\*\s*\d{3}|\d{3}\s*\*\s*\d")
-# Quadratic code that takes this long on the short book still has time to spare on the long one.
-QUICK_SECONDS = 0.3
+# Code that is quick on one book has time to spare on the next, even if its work grows as a cube.
+LONGER_BOOKS, QUICK_SECONDS = (60_000, 135_000), 0.5
 
 
 def submission_random() -> random.Random:
@@ -40,16 +40,18 @@ def respelled(test: Callable[..., None]) -> Callable[..., None]:
 
 
 def on_books(test: Callable[..., None]) -> Callable[..., None]:
-    """Run a test with the length of a short book as its first argument, and perhaps a long one's.
+    """Run a test with the length of a short book as its first argument, then perhaps longer ones.
 
-    The long book is for code that holds a number large enough to be a limit. Slow code is spared.
+    Those are for code that holds a number large enough to be a limit. Slow code is spared them.
     """
     def lengths() -> Iterator[int]:
         budget = current().budget
-        spent = budget.spent
-        yield SHORT_BOOK
-        if budget.spent - spent < QUICK_SECONDS and LARGE_NUMBER.search(_student_source()):
-            yield LONG_BOOK
+        for length in (SHORT_BOOK, *LONGER_BOOKS):
+            before = budget.spent
+            yield length
+            if budget.spent - before > QUICK_SECONDS or budget.spent > budget.seconds_left / 3 \
+                    or not LARGE_NUMBER.search(_student_source()):
+                return
 
     return _run_with_each(test, lengths)
 

@@ -23,7 +23,10 @@ class ModelTrainer:
         return np.array([ids[i - C:i] for i in range(C, len(ids))]), ids[C:]
 
     def perplexity(self, ids):
-        return np.exp(self.net.loss_and_gradients(*self.make_examples(ids))[0])
+        X, y = self.make_examples(ids)
+        total = sum(self.net.loss_and_gradients(X[i:i + 5000], y[i:i + 5000])[0]
+                    * len(y[i:i + 5000]) for i in range(0, len(y), 5000))
+        return np.exp(total / len(y))
 
     def rate_at(self, p):
         return self.lr * self.shape(p)

@@ -38,7 +38,7 @@ def test_every_script() -> None:
        weight=0.5)
 def test_every_space() -> None:
     """Every kind of white space is dropped."""
-    line = "a\u00a0b\u2003c\u3000d\fe\vf\r\n"
+    line = "a\u00a0b\u2003c\u3000d\fe\vf\tg\r\n" * 2
     assert Tokenizer.get_tokens_from_line(line) == line.split()
 
 
@@ -89,16 +89,17 @@ def test_supplied_file() -> None:
 
 
 @precomputed
-def long_line() -> tuple[str, tuple[int, int]]:
-    tokens = [*book_tokens(11_000), "long" * 300, "."]
+def long_line(length: int) -> tuple[str, tuple[int, int]]:
+    tokens = [*book_tokens(length * 2 // 5), "long" * 300, "."]
     return " ".join(tokens) + " ", digest(tokens)
 
 
 @check("A line may hold a whole chapter. Set no limit on its length or on a word's, and use a "
        "loop: Python allows only about 1,000 nested calls.", needs="test_words", slow=5)
-def test_long_line() -> None:
+@on_books
+def test_long_line(length: int) -> None:
     """A very long line is split to its end."""
-    line, expected = long_line()
+    line, expected = long_line(length)
     assert observe.digest_of_tokens(Tokenizer.get_tokens_from_line, line) == expected
 
 

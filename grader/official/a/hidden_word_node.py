@@ -3,9 +3,9 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from grader.judge.books import made_up_words
+from grader.judge.books import made_up_words, words_in_quarters
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
-                                 observe)
+                                 observe, on_books)
 from word_node import WordNode
 
 
@@ -98,18 +98,21 @@ def test_rare_follower() -> None:
 
 @check("In a book, a word has thousands of followers. Set no limit on the list or on a count.",
        needs="test_any_followers", slow=5)
-def test_followers_of_a_book() -> None:
+@on_books
+def test_followers_of_a_book(length: int) -> None:
     """Thousands of followers are all remembered."""
-    node = observe.followed_often(WordNode, {"the": 9000, **dict.fromkeys(made_up_words(1100), 1)})
-    assert observe.sizes_of(node) == (10_100, 1101)
-    assert node.get_next_count(WordNode("the")) == 9000
+    counts = {"the": length // 3, **dict.fromkeys(made_up_words(length // 24), 1)}
+    node = observe.followed_often(WordNode, counts)
+    assert observe.sizes_of(node) == (sum(counts.values()), len(counts))
+    assert node.get_next_count(WordNode("the")) == counts["the"]
 
 
 @check("Every addition has the same chance, however many there are. Draw from all of them, not "
        "from the first or the latest few hundred.", weight=0.5, needs="test_draws", slow=5)
-def test_draws_among_thousands() -> None:
+@on_books
+def test_draws_among_thousands(length: int) -> None:
     """Draws are fair among thousands of additions."""
-    counts = {"early": 4200, "late": 2100}
+    counts = {"early": length // 13 * 2, "late": length // 13}
     node = observe.followed_often(WordNode, counts)
     # A limit moves the shares by much, and a draw from so many may be slow.
     assert_drawn_in_proportion(partial(observe.draw_followers, node), counts, tolerance=0.25)
@@ -117,9 +120,10 @@ def test_draws_among_thousands() -> None:
 
 @check("Draw from all the different followers, not from the first or the commonest few hundred.",
        weight=0.5, needs="test_draws", slow=5)
-def test_draws_among_many_words() -> None:
+@on_books
+def test_draws_among_many_words(length: int) -> None:
     """Any of a thousand different followers can be drawn."""
-    quarters = {word: number // 350 for number, word in enumerate(made_up_words(1400))}
+    quarters = words_in_quarters(length // 19)
     node = observe.followed_often(WordNode, dict.fromkeys(quarters, 1))
     assert_each_is_drawn(lambda count: list(map(quarters.get, observe.draw_followers(node, count))),
                          {0: 1 / 4, 3: 1 / 4})

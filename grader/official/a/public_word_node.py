@@ -76,7 +76,7 @@ def test_counts() -> None:
     """Followers are counted."""
     the, cat, owl = WordNode("the"), WordNode("cat"), WordNode("owl")
     assert the.get_next_count(owl) == 0
-    assert len(the.get_next_nodes()) == 0
+    assert not the.get_next_nodes(), "Asking about owl has made it a follower."
     the.add_next_node(cat)
     the.add_next_node(owl)
     the.add_next_node(cat)

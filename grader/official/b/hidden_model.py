@@ -50,6 +50,16 @@ def test_tiny_files() -> None:
         assert observe.all_learned_from(SmallLanguageModel, texts) == oracle([tokens])
 
 
+@check("Learn from whatever the file holds, each time that you are given it.", weight=0.5,
+       needs="test_second_file")
+def test_same_file_again() -> None:
+    """Training on a file of the same name adds to the model."""
+    model = SmallLanguageModel()
+    for text in ("red fox ", "red fox ", "red hen "):
+        model.train_on_file(saved(text))
+    assert observe.followers_in(model)["red"] == ["fox", "fox", "hen"]
+
+
 @check("Make the dict and the set inside __init__, on self. One that is made in the class body is "
        "shared by all models.")
 def test_models_are_separate() -> None:
@@ -106,11 +116,12 @@ def test_where_sentences_end() -> None:
 
 
 @check("Keep nothing from one sentence to the next, on self or in a default argument.",
-       needs="test_recursion")
-def test_sentences_begin_afresh() -> None:
+       needs="test_recursion", slow=3)
+@on_books
+def test_sentences_begin_afresh(length: int) -> None:
     """Each sentence begins afresh."""
-    first, second = sentences_from(trained("so a b c . "), ["a", "a"])
-    assert second == first
+    model = trained("so a b c d . ")
+    assert len(observe.different_sentences(model, model.get_word_nodes()["a"], length // 90)) == 1
 
 
 @check("Treat every token alike: one space before it, even before a comma or a quote, and nothing "
@@ -145,7 +156,7 @@ def test_repeated_words() -> None:
 
 @precomputed
 def book(length: int) -> tuple[str, list[int]]:
-    tokens = book_tokens(length)
+    tokens = book_tokens(length, vocabulary=length // 9)
     return as_text(tokens), digest(set(tokens), starting_words(tokens), tokens[:-1], tokens[1:])
 
 

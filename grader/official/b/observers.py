@@ -98,6 +98,10 @@ def sentences_with(model: Any, node: Any, word: str, count: int) -> list[bool]:
     return [word in model.generate_sentence(node) for _ in range(count)]
 
 
+def different_sentences(model: Any, node: Any, count: int) -> set[str]:
+    return {str(model.generate_sentence(node)) for _ in range(count)}
+
+
 def draw_followers(node: Any, count: int) -> list[str]:
     return [_token(node.get_random_next_node()) for _ in range(count)]
 

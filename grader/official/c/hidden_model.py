@@ -13,7 +13,8 @@ from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_draw
 from .hidden_words import BOOK_HINT
 from .public_model import rows, texts_from, words_in
 
-LONG_TEXT = 10_500  # Code that counts its words anew at each step must still be in time.
+# Of a book, so that code which counts its words anew at each step is still in time.
+GENERATED_SHARE = 0.39
 
 
 def word_lists(st: Any) -> Any:
@@ -121,9 +122,11 @@ def test_five_pair_followers() -> None:
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_pair_draws", slow=3)
-def test_long_pair_row() -> None:
+@on_books
+def test_long_pair_row(length: int) -> None:
     """Any of a pair's thousands of followers can be drawn."""
-    row = ["first"] * 1000 + made_up_words(8000) + ["last"] * 1000
+    tenth = length // 27
+    row = ["first"] * tenth + made_up_words(2 * tenth) * 4 + ["last"] * tenth
     texts = texts_from(lab.generate_from_pairs, {("an", "eel"): row}, ("an", "eel"), 3)
     assert_each_is_drawn(texts, {"an eel first": 0.1, "an eel last": 0.1})
 
@@ -140,7 +143,7 @@ def table_of(words: list[str], size: int) -> dict[Any, list[str]]:
 @on_books
 def test_table_of_a_book(length: int) -> None:
     """build_table works on a whole book."""
-    words = book_tokens(length, vocabulary=1200)
+    words = book_tokens(length, vocabulary=length // 22)
     assert rows(lab.build_table(words.copy())) == table_of(words, 1)
 
 
@@ -148,7 +151,8 @@ def test_table_of_a_book(length: int) -> None:
 @on_books
 def test_pair_table_of_a_book(length: int) -> None:
     """build_pair_table works on a whole book."""
-    words = book_tokens(length, vocabulary=30)  # A search for each pair must still be in time.
+    # Few words make few pairs, so that a search for each pair is still in time.
+    words = book_tokens(length, vocabulary=length // 900)
     assert rows(lab.build_pair_table(words.copy())) == table_of(words, 2)
 
 
@@ -158,16 +162,17 @@ def test_generate_a_book(length: int) -> None:
     """generate can write a very long text."""
     source = book_tokens(length)
     table, chance, words = table_of(source + source[:1], 1), random.Random(7), source[:1]
-    while len(words) < LONG_TEXT:
+    while len(words) < length * GENERATED_SHARE:
         words.append(chance.choice(table[words[-1]]))
     random.seed(7)
-    assert plain_text(lab.generate(table, words[0], LONG_TEXT)).split() == words
+    assert plain_text(lab.generate(table, words[0], len(words))).split() == words
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_from_pairs", slow=5)
-def test_generate_a_book_from_pairs() -> None:
+@on_books
+def test_generate_a_book_from_pairs(length: int) -> None:
     """generate_from_pairs can write a very long text."""
-    words = made_up_words(1500) * (LONG_TEXT // 1500)
+    words = made_up_words(1500) * int(length * GENERATED_SHARE / 1500)
     text = lab.generate_from_pairs(table_of(words[:1502], 2), tuple(words[:2]), len(words))
     assert plain_text(text).split() == words
 

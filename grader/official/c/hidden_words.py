@@ -39,6 +39,13 @@ def test_any_text(text: str) -> None:
     assert lab.clean(text) == re.findall(rf"[^\s{MARKS}](?:\S*[^\s{MARKS}])?", text.lower())
 
 
+@check("Use str.lower. str.casefold also changes some lower-case letters.", weight=0.25,
+       needs="test_clean_words")
+def test_only_lower_case() -> None:
+    """clean leaves lower-case letters as they are."""
+    assert lab.clean("straße") == ["straße"]
+
+
 @check("Rely only on how the marker lines begin. A book may have rows of stars of its own.")
 def test_other_books() -> None:
     """strip_gutenberg works on any book."""
@@ -111,9 +118,10 @@ def test_odd_words_of_a_book(length: int) -> None:
 @on_books
 def test_top_words_of_a_book(length: int) -> None:
     """top_words works on a whole book."""
-    counts = Counter(book_tokens(length))
-    top = lab.top_words(book_tokens(length), 1200)
-    assert [count for _, count in top] == [count for _, count in counts.most_common(1200)]
+    words, n = book_tokens(length, vocabulary=length // 9), length // 22
+    counts = Counter(words)
+    top = lab.top_words(words, n)
+    assert [count for _, count in top] == [count for _, count in counts.most_common(n)]
     assert dict(top) == {word: counts[word] for word, _ in top}  # Ties may come in any order.
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 from typing import Any
 
 import ngram
-from grader.judge.books import LONG_BOOK, as_text, book_tokens, made_up_words
+from grader.judge.books import LONG_BOOK, as_text, book_tokens, words_in_quarters
 from grader.judge.checks import (ascii_locale, assert_drawn_in_proportion, assert_each_is_drawn,
                                  check, for_all, on_books, plain_text)
 
@@ -133,6 +133,14 @@ def test_bigram_draws() -> None:
                                {"eels swim": 3, "eels": 2})
 
 
+@check("Keep nothing from one call to the next: each may bring other counts.", criterion="bigram",
+       weight=0.25, needs="test_bigram_walk")
+def test_other_counts() -> None:
+    """Each sentence is drawn from the counts that it is given."""
+    for words in (["eels", "swim"], ["newts", "walk"], ["eels", "walk"]):
+        assert generated(oracle([words], 2), 2, 1) == [" ".join(words)]
+
+
 @check(LIMIT_HINT, criterion="bigram", needs="test_bigram_walk")
 def test_bigram_limit() -> None:
     """A bigram sentence has at most 100 words."""
@@ -177,9 +185,10 @@ def book_sentences(count: int, vocabulary: int = 3000) -> list[list[str]]:
 
 
 @check(BOOK_HINT, criterion="normalizing", weight=0.5, needs="test_sentence_ends", slow=5)
-def test_normalize_book() -> None:
+@on_books
+def test_normalize_book(length: int) -> None:
     """normalize works on a whole book."""
-    sentences = book_sentences(LONG_BOOK)
+    sentences = book_sentences(LONG_BOOK + length)
     assert ngram.normalize(" ".join(" ".join(words) + "." for words in sentences)) == sentences
 
 
@@ -187,7 +196,7 @@ def test_normalize_book() -> None:
 @on_books
 def test_unigrams_of_a_book(length: int) -> None:
     """The unigrams of a whole book are counted."""
-    assert_counted(book_sentences(length), 1)
+    assert_counted(book_sentences(length, vocabulary=length // 9), 1)
 
 
 # Few words make few n-grams, so that code which searches the book for each one is still in time.
@@ -195,19 +204,19 @@ def test_unigrams_of_a_book(length: int) -> None:
 @on_books
 def test_bigrams_of_a_book(length: int) -> None:
     """The bigrams of a whole book are counted."""
-    assert_counted(book_sentences(length, vocabulary=40), 2)
+    assert_counted(book_sentences(length, vocabulary=length // 675), 2)
 
 
 @check(BOOK_HINT, criterion="trigram", weight=0.5, needs="test_any_trigrams", slow=5)
 @on_books
 def test_trigrams_of_a_book(length: int) -> None:
     """The trigrams of a whole book are counted."""
-    assert_counted(book_sentences(length, vocabulary=12), 3)
+    assert_counted(book_sentences(length, vocabulary=8 + length // 6750), 3)
 
 
-def assert_any_first_word_is_drawn(n: int) -> None:
+def assert_any_first_word_is_drawn(n: int, length: int) -> None:
     """Of thousands of sentences of one word, both the early and the late must come."""
-    quarters = {word: number // 750 for number, word in enumerate(made_up_words(3000))}
+    quarters = words_in_quarters(length // 9)
     counts = oracle([[word] for word in quarters], n)
 
     def draw(times: int) -> list[int | None]:
@@ -217,21 +226,24 @@ def assert_any_first_word_is_drawn(n: int) -> None:
 
 
 @check(MANY_HINT, criterion="unigram", weight=0.5, needs="test_unigram_draws", slow=5)
-def test_many_unigrams() -> None:
+@on_books
+def test_many_unigrams(length: int) -> None:
     """Any of thousands of unigrams can be drawn."""
-    assert_any_first_word_is_drawn(1)
+    assert_any_first_word_is_drawn(1, length)
 
 
 @check(MANY_HINT, criterion="bigram", weight=0.25, needs="test_bigram_draws", slow=5)
-def test_many_bigrams() -> None:
+@on_books
+def test_many_bigrams(length: int) -> None:
     """Any of thousands of bigrams can be drawn."""
-    assert_any_first_word_is_drawn(2)
+    assert_any_first_word_is_drawn(2, length)
 
 
 @check(MANY_HINT, criterion="trigram", weight=0.25, needs="test_trigram_draws", slow=5)
-def test_many_trigrams() -> None:
+@on_books
+def test_many_trigrams(length: int) -> None:
     """Any of thousands of trigrams can be drawn."""
-    assert_any_first_word_is_drawn(3)
+    assert_any_first_word_is_drawn(3, length)
 
 
 @check("The first, the middle and the last follower must all get their share. random.choices sees "
@@ -244,8 +256,9 @@ def test_five_followers() -> None:
 
 @check("In a book, an n-gram may come thousands of times. Use its whole count as its weight.",
        criterion="bigram", weight=0.25, needs="test_bigram_draws", slow=5)
-def test_large_counts() -> None:
+@on_books
+def test_large_counts(length: int) -> None:
     """Draws are fair where the counts are large."""
-    counts = oracle([["eels"]] * 1000 + [["newts"]] * 500, 2)
+    counts = oracle([["eels"], ["eels"], ["newts"]] * (length // 54), 2)
     assert_drawn_in_proportion(lambda times: generated(counts, 2, times), {"eels": 2, "newts": 1},
                                tolerance=0.25)

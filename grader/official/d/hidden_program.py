@@ -52,8 +52,7 @@ def test_default_n() -> None:
        criterion="command_line")
 def test_other_bad_n() -> None:
     """Any N but 1, 2 or 3 gets a plain message and a non-zero exit."""
-    for n in ("0", "-1", "two", "2.5", "12"):
-        assert_refused("corpus.txt", n)
+    assert_refused(*(["corpus.txt", n] for n in ("0", "-1", "two", "2.5", "12")))
 
 
 @check("Hand the whole corpus on from each function to the next, and set no limit on its size.",

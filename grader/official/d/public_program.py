@@ -1,9 +1,9 @@
 """Public checks of `python ngram.py`. The corpora are nonsense, so a heading is no sentence."""
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from grader.judge.checks import Run, Spell, StudentError, check, handed_in, respelled, run_program
+from grader.judge.checks import (Run, Spell, StudentError, check, forgiven, handed_in, respelled,
+                                 run_program)
 
 from .public_functions import saved
 
@@ -42,14 +42,16 @@ def is_refusal(run: Run) -> bool:
     return run.status != 0 and bool(said.strip()) and "Traceback (most recent" not in said
 
 
-def assert_refused(*args: str) -> None:
+def assert_refused(*bad_arguments: list[str]) -> None:
     saved(f"{CORPUS}.", "corpus.txt")
-    with suppress(StudentError):  # The rest of the program need not be written yet.
+    with forgiven():  # The rest of the program need not work yet.
         assert not all(is_refusal(run_program("ngram.py", *good))
                        for good in each_n("corpus.txt")), "It refuses good arguments too."
-    run = run_program("ngram.py", *args)
-    assert is_refusal(run), ("It must give a plain message and a non-zero exit status. The status "
-                             f"was {run.status}, and standard error held {run.errors[-200:]!r}.")
+    for args in bad_arguments:
+        run = run_program("ngram.py", *args)
+        assert is_refusal(run), (
+            "It must give a plain message and a non-zero exit status. The status was "
+            f"{run.status}, and standard error held {run.errors[-200:]!r}.")
 
 
 @check("In main, read, normalize, count, generate and print. Any one N will do here.",
@@ -100,10 +102,10 @@ def test_no_arguments(spell: Spell) -> None:
 @check('Catch the error from open, and call sys.exit("your message").', criterion="command_line")
 def test_missing_file() -> None:
     """A missing file gets a plain message and a non-zero exit."""
-    assert_refused("no_such_file.txt", "1")
+    assert_refused(["no_such_file.txt", "1"])
 
 
 @check('Test N before you use it, and call sys.exit("your message").', criterion="command_line")
 def test_n_too_large() -> None:
     """An N of 4 gets a plain message and a non-zero exit."""
-    assert_refused("corpus.txt", "4")
+    assert_refused(["corpus.txt", "4"])

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 import trigram_story
-from grader.judge.books import LONG_BOOK, book_tokens, made_up_words, spread_out
+from grader.judge.books import LONG_BOOK, book_tokens, made_up_words, spread_out, words_in_quarters
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
                                  observe, on_books, run_program)
 
@@ -42,11 +42,27 @@ def test_other_letters() -> None:
     assert trigram_story.normalize("CAFÉ naïve") == ["café", "naïve"]
 
 
+@check("Use str.lower. str.casefold also changes some lower-case letters.", weight=0.25,
+       needs="test_other_letters")
+def test_only_lower_case() -> None:
+    """normalize leaves lower-case letters as they are."""
+    assert trigram_story.normalize("straße") == ["straße"]
+
+
 @check("Keep what is allowed, and do not list what to remove: books use curly quotes too.",
        weight=0.5)
 def test_other_marks() -> None:
     """normalize removes marks of every kind."""
     assert trigram_story.normalize("“it” isn’t — so") == ["it", "isnt", "so"]
+
+
+@check("Make the table inside __init__. One made in the class body is shared by every model.")
+def test_models_are_separate() -> None:
+    """Two models share nothing."""
+    first = trained("bats eat moths .")
+    trained("bats eat gnats .")
+    assert first.probability("moths", "bats", "eat") == 1
+    assert first.probability("gnats", "bats", "eat") == 0
 
 
 @check("Count each trigram within its own document, with no padding. A document may have fewer "
@@ -62,13 +78,24 @@ def test_any_probability(documents: list[list[str]]) -> None:
         assert model.probability(word, first, second) == pytest.approx(share)
 
 
-@check("Make the table inside __init__. One made in the class body is shared by every model.")
-def test_models_are_separate() -> None:
-    """Two models share nothing."""
-    first = trained("bats eat moths .")
-    trained("bats eat gnats .")
-    assert first.probability("moths", "bats", "eat") == 1
-    assert first.probability("gnats", "bats", "eat") == 0
+@check("Work the answer out from the table as it is now. Do not remember an earlier one.",
+       weight=0.5, needs="test_second_document")
+def test_probability_after_more_training() -> None:
+    """A probability changes with further training."""
+    model = trained("bats eat moths")
+    model.probability("moths", "bats", "eat")
+    model.train(["bats", "eat", "gnats"])
+    assert model.probability("moths", "bats", "eat") == pytest.approx(1 / 2)
+
+
+@check("Draw from the table as it is now. Do not remember its keys or rows from an earlier story.",
+       weight=0.5, needs="test_dead_end")
+def test_story_after_more_training() -> None:
+    """A story draws on further training."""
+    model = trained("bats eat moths")
+    model.story(6)
+    observe.train_on_each(model, (("owls", "like", "voles"), ("bats", "eat", "gnats")))
+    assert {"owls", "gnats"} <= set(words_of(model.story(600)))
 
 
 @check("Looking up a missing key in a defaultdict adds it. Use `in` or get().")
@@ -143,9 +170,10 @@ def test_five_followers() -> None:
 
 @check("Draw from all the keys and all the followers, not from the first or the commonest few "
        "hundred.", weight=0.5, needs="test_third_word", slow=5)
-def test_many_choices() -> None:
+@on_books
+def test_many_choices(length: int) -> None:
     """Any of thousands of words can be drawn, at each step."""
-    quarters = {word: number // 750 for number, word in enumerate(made_up_words(3000))}
+    quarters = words_in_quarters(length // 9)
     for opening in ("", "bats", "bats eat"):
         model = trigram_story.TrigramModel()
         observe.train_on_each(model, tuple(
@@ -174,9 +202,10 @@ def book_words(count: int) -> list[str]:
 
 
 @check(BOOK_HINT, needs="test_any_probability", slow=5)
-def test_probabilities_of_a_book() -> None:
+@on_books
+def test_probabilities_of_a_book(length: int) -> None:
     """probability is right after a whole book."""
-    words = book_words(LONG_BOOK)
+    words = book_words(LONG_BOOK + length)
     model = trained(" ".join(words))
     trigrams = list(zip(words, words[1:], words[2:]))
     counts, totals = Counter(trigrams), Counter(trigram[:2] for trigram in trigrams)
@@ -186,10 +215,38 @@ def test_probabilities_of_a_book() -> None:
 
 
 @check(BOOK_HINT, weight=0.5, needs="test_follows_pairs", slow=5)
-def test_long_story() -> None:
+@on_books
+def test_long_story(length: int) -> None:
     """A story may be very long."""
-    story = words_of(trained(LOOP).story(10_500))
-    assert len(story) == 10_500 and set(story) == set(LOOP.split())
+    n_words = length * 2 // 5
+    story = words_of(trained(LOOP).story(n_words))
+    assert len(story) == n_words and set(story) == set(LOOP.split())
+
+
+def story_from(books: list[list[str]]) -> list[str]:
+    """Run the program on these books, and return those of their words that it prints."""
+    names = [f"book{number}.txt" for number in range(len(books))]
+    for name, words in zip(names, books):
+        Path(name).write_text(" ".join(words) + "\n")
+    known = {word for words in books for word in words}
+    return [word for word in run_program("trigram_story.py", *names).output.lower().split()
+            if word in known]
+
+
+@check("Loop over all of the arguments, however many there are.", weight=0.5, needs="test_command")
+def test_many_books() -> None:
+    """The program learns from every book."""
+    books = [[f"zz{word}{end}" for end in "abc"] for word in made_up_words(11)]
+    assert set(story_from(books)) == {word for words in books for word in words}
+
+
+@check("Call train once for each book. In one long list, a trigram would span two of them.",
+       weight=0.5, needs="test_command")
+def test_books_are_documents() -> None:
+    """The program takes each book as a document of its own."""
+    story = story_from([["zzib", "zzab", "zzob"], ["vvug", "vveg", "vvag"]])
+    followers = {after for before, after in zip(story, story[1:]) if before == "zzob"}
+    assert followers != {"vvug"}, "The second book always follows the first."
 
 
 @check("Read each book to its end, and hand all of its words to train.", weight=0.5,
@@ -206,11 +263,13 @@ def test_command_on_a_book(length: int) -> None:
 
 @check("In a book, a trigram may come thousands of times. Set no limit on a count or a weight.",
        weight=0.5, needs="test_second_word", slow=5)
-def test_large_counts() -> None:
+@on_books
+def test_large_counts(length: int) -> None:
     """Draws are fair where the counts are large."""
+    late = length // 54
     for opening, rest in (("bats", ["moths"]), ("bats eat", [])):
         model = trigram_story.TrigramModel()
         observe.train_on_each(model, tuple((*opening.split(), word, *rest)
-                                           for word in ["early"] * 1000 + ["late"] * 500))
+                                           for word in ["early"] * 2 * late + ["late"] * late))
         assert_drawn_in_proportion(partial(endings, model, opening), {"early": 2, "late": 1},
                                    tolerance=0.25)

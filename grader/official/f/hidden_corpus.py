@@ -84,8 +84,9 @@ def test_whole_book(length: int) -> None:
 @on_books
 def test_vocabulary_of_a_book(length: int) -> None:
     """build_vocabulary works on a whole book."""
-    expected = [word for word, count in Counter(book_tokens(length)).most_common() if count > 1]
-    assert TextCorpus.build_vocabulary(book_tokens(length)) == ["<unk>", *expected]
+    words = book_tokens(length, vocabulary=length // 9)
+    expected = [word for word, count in Counter(words).most_common() if count > 1]
+    assert TextCorpus.build_vocabulary(words) == ["<unk>", *expected]
 
 
 @check("A book has thousands of words, so an id needs a wide type such as np.int64. Set no limit "
@@ -93,10 +94,10 @@ def test_vocabulary_of_a_book(length: int) -> None:
 @on_books
 def test_encode_a_book(length: int) -> None:
     """encode works on a whole book."""
-    vocabulary = ["<unk>", *made_up_words(3000)]
+    vocabulary, words = ["<unk>", *made_up_words(length // 9)], book_tokens(length, length // 9)
     ids = {word: number for number, word in enumerate(vocabulary)}
-    encoded = TextCorpus(vocabulary).encode(book_tokens(length))
-    assert np.array(encoded).tolist() == [ids.get(word, 0) for word in book_tokens(length)]
+    encoded = TextCorpus(vocabulary).encode(words.copy())
+    assert np.array(encoded).tolist() == [ids.get(word, 0) for word in words]
 
 
 @check(BOOK_HINT, needs="test_decode", weight=0.25, slow=5)

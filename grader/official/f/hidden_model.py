@@ -4,9 +4,9 @@ from typing import Any
 import numpy as np
 import pytest
 
-from grader.judge.books import made_up_words
+from grader.judge.books import made_up_words, words_in_quarters
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, observe,
-                                 plain_text)
+                                 on_books, plain_text)
 from model_manager import ModelManager
 from neural_network import NeuralNetwork
 from text_corpus import TextCorpus
@@ -83,10 +83,11 @@ def test_default_length() -> None:
 
 @check("Draw among all the words of the vocabulary, not among the first or the likeliest few.",
        criterion="generator", needs="test_complete", weight=0.25, slow=5)
-def test_large_vocabulary() -> None:
+@on_books
+def test_large_vocabulary(length: int) -> None:
     """Any of thousands of words can be drawn."""
-    quarters = {word: number // 750 for number, word in enumerate(made_up_words(3000))}
-    network = steady_network(np.linspace(1.1, 0.9, 3001).tolist())
+    quarters = words_in_quarters(length // 9)
+    network = steady_network(np.linspace(1.1, 0.9, len(quarters) + 1).tolist())
     generator = TextGenerator(network, TextCorpus(["<unk>", *quarters]))
     assert_each_is_drawn(
         lambda count: [quarters.get(word) for word

@@ -14,8 +14,8 @@ FORBIDDEN = ("Your code tried something that the grader does not allow, such as 
 CAUSES = {
     "Interrupted": TOO_SLOW,
     "MemoryError": MEMORY_FULL,
-    "RecursionError": "Your code went into endless recursion (RecursionError). "
-                      "Look for a missing base case.",
+    "RecursionError": "Your code's recursion went too deep (RecursionError). Look for a missing "
+                      "base case, or use a loop if the input is long.",
     "KeyboardError": "Your code waited for the keyboard. Remove input(), and any debugger "
                      "such as breakpoint().",
     "BdbQuit": "Your code started a debugger. Remove pdb.set_trace().",
