@@ -29,6 +29,8 @@ PER_CALL_BETWEEN = 0.5
 PER_WORD_OF_THE_HINT = 1.5  # For a word that no other function has. Common words count less.
 IF_IT_NAMES_THE_CASE = 5.0  # As "relu", where the check is "forward applies it [relu]".
 IF_CONSTRUCTOR = 0.5
+IF_IT_HAS_A_LIMIT = 5.0  # And only hidden checks fail, whose inputs are the larger ones.
+IF_IT_HAS_A_MUTABLE_DEFAULT = 50.0
 IF_FROM_ANOTHER_PART = 0.005
 IF_SEEN_THROUGH_A_GETTER = 0.3
 IF_IT_GAVE_THE_WRONG_TYPE = 10.0
@@ -108,6 +110,8 @@ def _suspicion(function: Function, first: Evidence, graph: CallGraph,
                       PER_WORD_OF_THE_HINT ** math.fsum(1 / graph.spread[word] for word in shared),
                       IF_IT_GAVE_THE_WRONG_TYPE if gave_it else 1,
                       IF_IT_NAMES_THE_CASE if case & function.words else 1,
+                      IF_IT_HAS_A_LIMIT if function.has_limit and first.verdict.check.hidden else 1,
+                      IF_IT_HAS_A_MUTABLE_DEFAULT if function.has_mutable_default else 1,
                       IF_CONSTRUCTOR if function.name in CONSTRUCTORS else 1,
                       1 if function.file in own_files else IF_FROM_ANOTHER_PART,
                       _from_traceback(function, first.verdict.failure)])

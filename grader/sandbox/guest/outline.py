@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 MODULE = "<module>"
+SMALLEST_LIMIT = 20
+MUTABLE = (ast.List, ast.Dict, ast.Set, ast.Call)
 
 
 class Function(Struct, frozen=True):
@@ -22,6 +24,8 @@ class Function(Struct, frozen=True):
     whiles: tuple[tuple[int, int], ...]  # The first and last line of each `while` loop.
     returns: bool  # Whether it returns a value. If not, its work shows only in other functions.
     words: frozenset[str]  # The stems of all the words in it.
+    has_limit: bool  # Whether it holds a number large enough to be one.
+    has_mutable_default: bool
 
     @property
     def title(self) -> str:
@@ -66,14 +70,19 @@ def _describe(body: Sequence[ast.stmt], file: str, owner: str, name: str) -> Fun
         elif isinstance(node, ast.Attribute):
             is_own = isinstance(node.value, ast.Name) and node.value.id in ("self", "cls")
             uses.add(f".{node.attr}" if is_own else node.attr)
-    return Function(file, owner, name, body[0].lineno, body[-1].end_lineno or 0,
-                    1 + sum(isinstance(node, ast.expr) and id(node) not in types for node in nodes),
-                    tuple(sorted(uses)), tuple(sorted(stores)),
-                    tuple((node.lineno, node.end_lineno or 0) for node in nodes
-                          if isinstance(node, ast.While)),
-                    any(isinstance(node, (ast.Return, ast.Yield)) and node.value for node in nodes),
-                    stems(" ".join(value for node in nodes for _, value in ast.iter_fields(node)
-                                   if isinstance(value, str))))
+    defaults = [each for node in nodes if isinstance(node, ast.arguments) for each in node.defaults]
+    return Function(
+        file, owner, name, first=body[0].lineno, last=body[-1].end_lineno or 0,
+        size=1 + sum(isinstance(node, ast.expr) and id(node) not in types for node in nodes),
+        uses=tuple(sorted(uses)), stores=tuple(sorted(stores)),
+        whiles=tuple((node.lineno, node.end_lineno or 0) for node in nodes
+                     if isinstance(node, ast.While)),
+        returns=any(isinstance(node, (ast.Return, ast.Yield)) and node.value for node in nodes),
+        words=stems(" ".join(value for node in nodes for _, value in ast.iter_fields(node)
+                             if isinstance(value, str))),
+        has_limit=any(isinstance(node, ast.Constant) and isinstance(node.value, int)
+                      and node.value >= SMALLEST_LIMIT and node not in defaults for node in nodes),
+        has_mutable_default=any(isinstance(each, MUTABLE) for each in defaults))
 
 
 def stems(text: str) -> frozenset[str]:
