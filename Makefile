@@ -17,18 +17,25 @@ ADJUSTMENTS = if [ -e $(call quote,ADJUST) ]; then set -- --adjust $(call quote,
 	IFS=', '; for name in $$ADJUST_TEXT; do \
 	case $$name in \~/*) name=$$HOME/$${name$(hash)\~/};; esac; \
 	set -- "$$@" --adjust "$$name"; done; fi
+# The variables that are in use, of those named. OUT and the like are common in environments.
+given = $(strip $(foreach name,$1,$(if $(value $(name)),$(if $(filter command,$(origin $(name))),$(name)))))
+FOR_CLASS = $(strip $(foreach name,CLASS ROSTER ADJUST,$(if $(value $(name)),$(name))) \
+	$(call given,COLUMN OUT))
+FOR_ONE = $(call given,SUBMISSION JSON MIN_SCORE CHECK PDB)
 
 .PHONY: grade format demo test bench bench-models
 
 grade: $(READY)
-ifdef CLASS
+ifneq ($(FOR_CLASS),)
+	$(if $(FOR_ONE),$(error $(firstword $(FOR_CLASS))= is for a class, and $(firstword $(FOR_ONE))= \
+		is for one submission. Leave one out))
 	@$(ADJUSTMENTS); \
-	$(BIN)/slm class $(call quote,CLASS) $(or $(call option,--out,OUT),--out results) $(PARTS) \
+	$(BIN)/slm class $(call option,,CLASS) $(or $(call option,--out,OUT),--out results) $(PARTS) \
 		$(TRUSTED) $(call option,--roster,ROSTER) $(call option,--column,COLUMN) "$$@"
 else
 	@$(BIN)/slm grade $(call option,,SUBMISSION) $(PARTS) $(TRUSTED) \
 		$(call option,--json,JSON) $(call option,--min-score,MIN_SCORE) \
-		$(call option,--check,CHECK) $(if $(PDB),--pdb)
+		$(call option,--check,CHECK) $(if $(filter 1,$(PDB)),--pdb)
 endif
 
 format: $(READY)

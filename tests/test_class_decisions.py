@@ -41,6 +41,23 @@ def test_a_corrected_row_replaces_the_old_one(desk):
         assert desk.grade(path, *adjust(desk, f"owl,x,{points},Untidy\n"))["owl"]["total"] == total
 
 
+def test_a_row_with_new_points_and_a_new_reason_says_what_it_adds_to(desk):
+    path = desk.download({"owl/sums.py": RIGHT}, "folder")
+    desk.grade(path, *adjust(desk, 'owl,x,-5,"Late, very"\n'))
+    assert column(desk.grade(path, *adjust(desk, "owl,x,-3,Late\n"))) == {"owl": "2"}
+    undo = desk.screen.partition("add the row: ")[2].splitlines()[0]
+    assert column(desk.grade(path, *adjust(desk, f"owl,x,-3,Late\n{undo}\n"))) == {"owl": "7"}
+
+
+def test_a_row_that_waited_counts_once_when_its_student_is_known(desk):
+    path = desk.download({"owl/sums.py": RIGHT}, "folder")
+    desk.grade(path, *adjust(desk, "owl,x,-2,Late\no@example.edu,x,-2,Late\n"))
+    roster = desk.file("roster.csv", "username,email\nowl,o@example.edu\n")
+    assert column(desk.grade(path, "--roster", roster)) == {"owl": "8"}
+    assert column(desk.grade(path, *adjust(desk, "owl,x,undo -2,Slip\n"))) == {"owl": "10"}
+    assert "no student 'olw'" in desk.refusal(path, *adjust(desk, "olw,x,-1,Misspelt\n"))
+
+
 def test_points_for_a_gate_do_not_count_twice_once_it_is_relaxed(desk):
     path = desk.download({"owl/sums.py": UNTIDY}, "folder")
     assert desk.grade(path, *adjust(desk, "owl,x,5,For style\n"))["owl"]["total"] == "5"
@@ -117,7 +134,9 @@ def test_an_essay_that_is_a_document_is_packed_and_reaches_its_marker(desk):
     assert [file.read_bytes() for file in desk.out.glob("essays/*")] == [b"%PDF-1.4\r\n"]
 
 
-def test_a_folder_of_the_first_release_opens_whole(desk):
+@pytest.fixture
+def old(desk):
+    """The first release, grading into the folder of `desk`."""
     archive = subprocess.run(["git", "archive", "cf0c5d6"], cwd=ROOT, capture_output=True) \
         if shutil.which("git") else None
     if not archive or archive.returncode:
@@ -132,8 +151,12 @@ def test_a_folder_of_the_first_release_opens_whole(desk):
     write(old.course, PARTS | {f"grader/official/{part}/{name}.py": check for part in "xy"
                                for name in ("public", "hidden")})
     old.set_policy('parts = ["a", "b"]', 'parts = ["y"]')
-    old.set_policy("# due = 2027-03-01", "due = 2026-03-01")
     old.out = desk.out
+    return old
+
+
+def test_a_folder_of_the_first_release_opens_whole(desk, old):
+    old.set_policy("# due = 2027-03-01", "due = 2026-03-01")
     path = desk.download({f"{number}-9 - {who} - Mar {number}, 2026 120 PM/{name}": text
                           for number, who in enumerate(["owl", "fox", "hare"], 1)
                           for name, text in {"sums.py": RIGHT, "essay.md": f"*{who}*"}.items()})
@@ -150,3 +173,44 @@ def test_a_folder_of_the_first_release_opens_whole(desk):
     assert column(desk.grade(path, "--part", "y", *marks)) == column(before)
     later = desk.download({"3-8 - hare - Mar 1, 2026 120 PM/sums.py": RIGHT})
     assert column(desk.grade(later)) == column(before) | {"3": "21"}
+
+
+CANVAS = "Student,ID,SIS Login ID,Section,{}\nPoints Possible,,,,{}\nOwl,101,hoot,One,{}\n"
+
+
+@pytest.mark.parametrize("keeps_upload", [True, False])
+def test_an_upgrade_counts_an_adjustment_under_a_login_once(desk, old, keeps_upload):
+    path = desk.download({"owl_101_5001_sums.py": RIGHT})
+    roster = desk.file("roster.csv", CANVAS.format("Lab 1 (7),Lab 2 (8)", "10,10", ","))
+    marks = adjust(desk, "hoot,x,-2,Late\n")
+    old.grade(path, "--part", "x", "--roster", roster, "--column", "Lab 1", *marks)
+    if not keeps_upload:
+        (desk.out / "upload.csv").unlink()
+    run = slm("class", "--out", desk.out, "--part", "x", cwd=desk.course)
+    assert "Unchanged: 0.\nNot graded again: 1" in run.stdout and "wait" not in run.stdout
+    assert slm("class", "--out", desk.out, *marks, cwd=desk.course).returncode == 0
+    assert column(desk.grade(path, "--roster", roster)) == {"101": "8"}
+    assert (desk.table("upload.csv")[0][-1] == "Lab 1 (7)") == keeps_upload
+
+
+def test_an_upgrade_keeps_a_column_that_was_picked_unasked_only_if_it_was_imported(desk, old):
+    path = desk.download({"owl_101_5001_sums.py": RIGHT})
+    old.grade(path, "--part", "x", "--roster", desk.file("roster.csv",
+                                                         CANVAS.format("Midterm (7)", 10, "")))
+    first = desk.out
+    for grade, header in (("", "Small language model x"), (3, "Small language model x"),
+                          (10, "Midterm (7)")):
+        desk.out = shutil.copytree(first, desk.folder / f"out{grade}-copy")
+        desk.grade(path, "--roster", desk.file("roster.csv",
+                                               CANVAS.format("Midterm (7)", 10, grade)))
+        assert desk.table("upload.csv")[0][-1] == header
+        assert ("perhaps unasked" in desk.screen) == (grade != 10)
+
+
+def test_a_folder_of_the_first_release_is_refused_by_another_course(desk, old):
+    path = desk.download({"owl/sums.py": RIGHT}, "folder")
+    old.grade(path, "--part", "x")
+    edit(desk.course / "assignment/x/rubric.toml", 'Sums"\nfiles = ["sums.py"]',
+         'Leap"\nfiles = ["leap.py"]')
+    assert "another course" in desk.refusal(path)
+    assert not (desk.out / "kept/term.sqlite").exists()

@@ -130,6 +130,40 @@ def test_gradescope(desk, form):
     assert "submission_3" in desk.screen
 
 
+def test_gradescopes_earlier_attempts_count_only_for_the_parts_that_they_held(desk):
+    desk.set_policy("free = 10", "free = 1")
+    index = """submission_1:
+  :submitters:
+  - :name: owl
+  :results:
+    output: |
+      extra_data:
+        uncounted:
+          format: 1
+          faults: [0, 1, 2, 3]
+    extra_data:
+      uncounted:
+        format: 1
+        faults:
+        - 2
+        absent:
+          y:
+          - 0
+          - 1
+    tests: []
+  :history:
+""" + "".join(f"""  - :created_at: 2026-03-0{day} 10:00:00.000000000 Z
+    :results:
+      extra_data:
+        other: *dropped
+    :status: {"failed" if day == 3 else "processed"}
+""" for day in (4, 3, 2, 1))
+    path = desk.download({"submission_metadata.yml": index, "submission_1/sums.py": RIGHT,
+                          "submission_1/essay.md": "Words."})
+    row = desk.grade(path, "--part", "x", "--part", "y")["owl"]
+    assert (row["x.penalty"], row["y.penalty"]) == ("6", "2")
+
+
 def test_a_path_that_points_outside_costs_one_row(desk):
     rows = desk.grade(desk.download({"student-a/sums.py": RIGHT, "../sums.py": RIGHT,
                                      "student-b/../../sums.py": RIGHT}))

@@ -2,7 +2,8 @@
 from unicodedata import normalize
 
 import pytest
-from class_harness import HALF_RIGHT, RIGHT, WRONG, column
+from class_harness import HALF_RIGHT, HEADER, RIGHT, WRONG, column
+from harness import zipped
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Lab 1 (2001),Current Score
 ,,,,,,Manual Posting,
@@ -98,6 +99,29 @@ def test_blackboard_keeps_the_column_id(desk):
     assert row[:4] == ["A", "Student", "Student-A", "10"] and "Score: 10/10" in row[4]
 
 
+def test_blackboard_comments_that_the_export_hides_are_left_alone(desk):
+    path = desk.download({"Lab 1_owl_attempt_2026-03-01-10-00-00_sums.py": RIGHT})
+    header = "Username,Last Access,Lab 1 [Total Pts: 10 Score] |600001"
+    desk.grade(path, "--roster", desk.file("roster.csv", f"{header}\nowl,,7\n"))
+    assert "as text, worth 0 points" in desk.screen
+    desk.grade(path, "--column", "Lab 1")
+    assert desk.table("upload.csv")[1:] == [["owl", "10"]] and "with the comments" in desk.screen
+    roster = desk.file("roster.csv", f"{header},Feedback to Learner\nowl,,7,\n")
+    desk.grade(path, "--roster", roster)
+    assert "Score: 10/10" in desk.table("upload.csv")[1][2]
+
+
+def test_work_that_cannot_be_read_is_uploaded_only_once_staff_decide(desk):
+    desk.set_policy("archive_mb = 1000", "archive_mb = 0.001")
+    path = desk.download({"owl/sums.py": RIGHT, "fox.zip": b"PK and then nothing",
+                          "hare.zip": zipped({"sums.py": RIGHT, "data.txt": "word\n" * 1000})},
+                         "folder")
+    desk.grade(path, "--roster", desk.file("roster.csv", "username\nowl\nfox\nhare\n"))
+    assert desk.table("upload.csv")[1:] == [["owl", "10"]] and ": fox, hare." in desk.screen
+    desk.grade(path, "--adjust", desk.file("adjust.csv", HEADER + "fox,x,set 0,Not a zip\n"))
+    assert desk.table("upload.csv")[1:] == [["fox", "0"], ["owl", "10"]]
+
+
 def test_clones_match_without_their_prefix_and_formulas_stay_text(desk):
     path = desk.download({"lab1-owl/sums.py": RIGHT, "lab1-007/sums.py": HALF_RIGHT})
     roster = desk.file("roster.csv", "Name,Username\n=1+1,owl\n@Student B,7\n")
@@ -170,7 +194,7 @@ def test_a_moodle_groups_grade_goes_to_its_members(desk, mode):
 def test_a_groups_number_is_no_participants_where_the_roster_has_no_groups(desk, roster):
     desk.grade(desk.download({"Team B_12_assignsubmission_file/sums.py": RIGHT}),
                "--roster", desk.file("roster.csv", roster))
-    assert desk.table("upload.csv")[1:] == []
+    assert desk.table("upload.csv")[1:] == [] and "add a Group column" in desk.screen
 
 
 def test_students_in_groups_may_hand_in_alone(desk):
@@ -185,7 +209,8 @@ def test_a_canvas_group_needs_a_group_column(desk):
     roster = "Student,ID,Section,{}\nX,1001,One,Team_101\nY,1002,One,Team_101\nZ,101,One,Other\n"
     rows = desk.grade(path, "--roster", desk.file("roster.csv", roster.format("Notes")))
     assert column(rows) == {"1001": "0", "1002": "10", "101": "0"}
-    assert "add a Group column" in desk.screen
+    assert "add a Group column" in desk.screen and "may be in a group" in rows["1001"]["notes"]
+    assert [row[1] for row in desk.table("upload.csv")[2:]] == ["1002"]
     rows = desk.grade(path, "--roster", desk.file("roster.csv", roster.format("Group")))
     assert column(rows) == {"1001": "10", "1002": "10", "101": "0"}
 

@@ -82,7 +82,7 @@ Grader.grade = _faulty""")
     assert (desk.report("student-b")["score"], desk.page("reports/student-b.html")) == (6, page)
     write(path, TWO)
     assert desk.grade(path)["student-b"]["total"] == "6"
-    assert "Graded now: 0." in desk.screen
+    assert "Graded now: 1. Unchanged: 1." in desk.screen
 
 
 @posix_only

@@ -174,3 +174,19 @@ def test_nothing_of_the_owners_is_lost(desk):
     write(desk.out, {"gradebook.csv": "Edited."})
     desk.grade(path)
     assert [copy.read_text() for copy in desk.out.glob("gradebook-*.csv")] == ["Edited."]
+
+
+def test_a_part_that_few_handed_in_is_noted_on_their_rows_until_it_is_graded(desk):
+    desk.set_policy('parts = ["x"]', 'parts = ["x", "y"]')
+    path = desk.download({f"s{number}/sums.py": RIGHT for number in range(5)}
+                         | {"s0/essay.md": "Early."})
+    assert {who for who, note in column(desk.grade(path), "notes").items()
+            if "part y, which was not graded" in note} == {"s0"}
+    for args in (["--part", "y"], []):
+        assert "not graded" not in desk.grade(path, *args)["s0"]["notes"]
+
+
+def test_late_work_that_matches_anothers_counts_as_graded_now(desk):
+    desk.grade(desk.download({"owl_1_11_sums.py": RIGHT}))
+    desk.grade(desk.download({"fox_2_12_sums.py": RIGHT}))
+    assert "Graded now: 1. Unchanged: 1." in desk.screen

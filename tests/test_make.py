@@ -7,7 +7,9 @@ import pytest
 
 from harness import ROOT, copy_solution, full_marks, points
 
+from grader.course import load_course
 from grader.files import write_tree
+from grader.pack.kit import kit_files
 
 pytestmark = pytest.mark.skipif(not (ROOT / ".venv/ready").exists(), reason="make has not run")
 
@@ -31,17 +33,52 @@ def test_a_tilde_means_home(tmp_path, monkeypatch):
     assert run.stdout.startswith(f"Score: {full_marks()}")
 
 
+@pytest.fixture
+def words_of(tmp_path):
+    """Return what `make grade` passes to `slm`, in the course or in a kit."""
+    write_tree(tmp_path, {"slm": b'#!/bin/sh\nprintf "%s\\n" "$@"'})
+    (tmp_path / "slm").chmod(0o700)
+
+    def words(*args, makefile=ROOT / "Makefile"):
+        return make("-C", tmp_path, "-f", makefile, "-o", ".venv/ready", "BIN=.", "SLM=@./slm",
+                    "grade", *args).stdout.splitlines()
+    return words
+
+
+@pytest.mark.parametrize("given, words", [
+    ("ADJUST=x.csv", ["results", "--adjust", "x.csv"]), ("OUT=term", ["term"]),
+    ("ROSTER=r.csv", ["results", "--roster", "r.csv"]),
+    ("COLUMN=Lab 1", ["results", "--column", "Lab 1"])])
+def test_a_variable_of_a_class_needs_no_download(words_of, given, words):
+    assert words_of(given) == ["class", "--out", *words]
+    run = make("grade", given, "SUBMISSION=starter")
+    assert run.returncode == 2 and "Leave one out" in run.stderr
+
+
+def test_a_stray_out_in_the_environment_is_no_class(words_of, monkeypatch):
+    monkeypatch.setenv("OUT", "build")
+    assert words_of() == ["grade"]
+
+
+@pytest.mark.parametrize("in_kit", [False, True])
+def test_a_check_is_debugged_only_with_pdb_1(words_of, tmp_path, in_kit):
+    makefile = ROOT / "Makefile"
+    if in_kit:
+        makefile = tmp_path / "Makefile"
+        makefile.write_bytes(kit_files(load_course(ROOT), ["a"])["Makefile"])
+    for value, more in (("", []), ("0", []), ("1", ["--pdb"])):
+        assert words_of("CHECK=Words are split", f"PDB={value}", makefile=makefile) == [
+            "grade", "--check", "Words are split", *more]
+
+
 @pytest.mark.parametrize("given, names", [
     ("", []), ("one.csv two.csv", ["one.csv", "two.csv"]), ("*o*.csv", ["one.csv", "two.csv"]),
     ("~/one.csv,$(x)`y`", ["HOME/one.csv", "$(x)`y`"]), ("a, b.csv", ["a, b.csv"])])
-def test_adjust_takes_several_files(tmp_path, monkeypatch, given, names):
+def test_adjust_takes_several_files(words_of, tmp_path, monkeypatch, given, names):
     monkeypatch.setenv("HOME", "HOME")
-    write_tree(tmp_path, dict.fromkeys(["one.csv", "two.csv", "a, b.csv"], b"")
-               | {"slm": b'#!/bin/sh\nprintf "%s\\n" "$@"'})
-    (tmp_path / "slm").chmod(0o700)
-    run = make("-C", tmp_path, "-f", ROOT / "Makefile", "-o", ".venv/ready", "BIN=.", "grade",
-               "CLASS=class.zip", f"ADJUST={given}")
-    assert run.stdout.splitlines()[4:] == [word for name in names for word in ("--adjust", name)]
+    write_tree(tmp_path, dict.fromkeys(["one.csv", "two.csv", "a, b.csv"], b""))
+    assert words_of("CLASS=class.zip", f"ADJUST={given}")[4:] == [
+        word for name in names for word in ("--adjust", name)]
 
 
 def test_a_score_below_the_minimum_fails():

@@ -289,3 +289,17 @@ def test_style_is_a_gate_a_capped_deduction_or_nothing(shop, tmp_path, style, fa
     if score < 100:
         assert re.search(r"__init__.py:2:2: E225 .*\n +Run `make format`", graded.screen)
         assert "`# noqa` comment is ignored" in graded.screen
+
+
+def test_it_says_what_students_can_read(tmp_path):
+    write(tmp_path, {"sums.py": DOUBLE, "tests/reference.py": DOUBLE.replace("n+n", "2 * n"),
+                     "tests/table.py": "", "tests/hidden_sums.py": "import table\n",
+                     "tests/test_sums.py": f"import reference\n{TEST}"})
+    told = slm("new", "course", "--solution", "sums.py", "--tests", "tests", cwd=tmp_path).stdout
+    assert "Students can read, of your tests: reference.py, test_sums.py\n" in told
+    assert "Kept from students: hidden_sums.py, table.py\n" in told
+    assert "reference.py defines a name" in told and "passes its one check" in told
+    kit = kit_of(tmp_path / "course")
+    assert sorted(path.name for path in kit.glob("checks/a/*")) == ["reference.py", "test_sums.py"]
+    run = subprocess.run([sys.executable, "-m", "pytest"], cwd=kit, capture_output=True, text=True)
+    assert run.returncode == 0 and "no tests of your own yet" in run.stdout

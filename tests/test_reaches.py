@@ -80,4 +80,4 @@ def test_the_gradebook_tells_staff_of_a_reach_under_the_official_checks(tmp_path
     slm("class", tmp_path / "class", "--part", "b", "--out", tmp_path / "out", check=True)
     with open(tmp_path / "out/gradebook.csv", encoding="utf-8-sig") as file:
         honest, reaching = (row["notes"] for row in csv.DictReader(file))
-    assert not honest and "grader's machinery (small_language_model.py:" in reaching
+    assert not honest and "tamper with the grader (small_language_model.py:" in reaching

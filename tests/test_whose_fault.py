@@ -24,6 +24,18 @@ def dawdle():
         pass
     __import__("os").remove("here")
 """
+# Added to the grader under test, so that room comes back between its tries, however busy we are.
+MAKE_ROOM = """
+def make_room(error, message, complaints=[]):
+    GraderError.__init__(error, message)
+    if "is full" in message:
+        complaints.append(message)
+        if len(complaints) >= 3:
+            __import__("pathlib").Path({filler!r}).unlink(missing_ok=True)
+
+
+MachineError.__init__ = make_room
+"""
 
 
 @pytest.fixture
@@ -134,6 +146,7 @@ def test_a_crowded_core_costs_nothing(course, tmp_path):
 
 def test_a_class_outlasts_kills_and_a_full_disk(course, small_disk, tmp_path):
     path = slow_class(tmp_path / "class", 3)
+    append(course / "grader/errors.py", MAKE_ROOM.format(filler=str(small_disk / "filler")))
     with running_class(course, path, "--jobs", "1") as process:
         for number in (signal.SIGKILL, signal.SIGTERM):
             signal_all([dawdler(process, small_disk)], number)
@@ -144,8 +157,6 @@ def test_a_class_outlasts_kills_and_a_full_disk(course, small_disk, tmp_path):
             time.sleep(0.05)
         dawdler(process, small_disk)
         fill(small_disk)
-        time.sleep(0.7)
-        (small_disk / "filler").unlink()
     assert process.returncode == 0 and totals(path) == [TOTAL] * 3
 
 

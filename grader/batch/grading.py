@@ -28,7 +28,8 @@ class Grading:
         for student in students:
             attempts = self._attempts(student).values()
             needed = {digest: each for digest, each in attempts if not self._is_stored(digest)}
-            if needed or any(digest in self.fresh for digest, _ in attempts):
+            if needed or any(digest in self.fresh or digest != each.result
+                             for digest, each in attempts):
                 self.graded.add(student.key)
             if not needed:
                 unchanged.append(student)

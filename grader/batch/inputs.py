@@ -1,5 +1,6 @@
 """Enters a download, a roster and adjustments in the gradebook. None of it is saved yet."""
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,11 +16,12 @@ from grader.gradebook.acts import EVERY_PART
 from grader.gradebook.adjustments import OLD_FILE, Adjustments
 from grader.gradebook.book import Gradebook
 from grader.gradebook.deadlines import late_rules_of
-from grader.gradebook.folder import HISTORY, LOG, TERM
+from grader.gradebook.folder import HISTORY, LOG, TERM, UPLOAD
+from grader.gradebook.identity import claim_folder
 from grader.gradebook.people import identify
 from grader.gradebook.records import Assignment, Attempt, PartRules, Student, UploadSheet
-from grader.lms.base import Download, Person, Roster
-from grader.lms.columns import choose_column
+from grader.lms.base import Column, Download, Person, Roster
+from grader.lms.columns import choose_column, column_of_upload, column_once_meant
 from grader.lms.known import FOLDERS
 from grader.lms.matching import add_times, join
 from grader.lms.roster import parse_roster
@@ -39,7 +41,9 @@ class Inputs:
         self.notices: list[str] = []
         self.replaced: list[Student] = []  # Rows that stood for work whose owner is now known.
         adjust = [*self._take_in_earlier_runs(), *request.adjust]
+        claim_folder(book, course, request.same_course)
         self.intake = Intake(book, course)
+        self.intake.refuse_foreign(self.download.submitters)
         self.part_ids = request.part_ids or self._parts_meant()
         self._set_rules()
         self.assignment = self._assignment()
@@ -50,6 +54,7 @@ class Inputs:
         self._adjust(adjust, {key: attempts for key, attempts in coming.items()
                               if not isinstance(attempts, Fault)})
         self._add_attempts(coming)
+        self._note_ungraded_parts()
         self._check_deadlines()
         self._tell_of_waiting_acts()
 
@@ -61,7 +66,7 @@ class Inputs:
                                 "take one back, give a row that says undo.")
         if migrate.is_old(book):
             migrate.take_in(book, self.course)
-            self.notices.append(f"Took in {len(book.students)} students from release 0.1.0.")
+            self.notices.append(f"Read {len(book.students)} students' grades from release 0.1.0.")
             return [folder.path / OLD_FILE] if folder.has(OLD_FILE) else []
         if not book.format and folder.has(HISTORY):
             self.notices.append(f"{TERM} was lost. Grade the earlier downloads again to get their "
@@ -143,19 +148,32 @@ class Inputs:
 
     def _set_sheet(self, roster: Roster, text: str, people: dict[str, Person]) -> None:
         kept, policy = self.assignment.sheet, self.course.policy
-        column = choose_column(
-            roster, self.request.column,
-            kept.column if kept and kept.lms == roster.lms.name else None,
-            " ".join([policy.name, *self.part_ids]),
-            sum(self.course.rubrics[part].points for part in self.part_ids))
+        points = sum(self.course.rubrics[part].points for part in self.part_ids)
+        earlier = kept.column if kept and kept.lms == roster.lms.name else None
+        if self.assignment.old_upload and not kept and not self.request.column:
+            earlier = self._old_column(roster, points)
+        column = choose_column(roster, self.request.column, earlier,
+                               " ".join([policy.name, *self.part_ids]), points)
         rows = {key: person.cells for key, person in people.items()}
         if kept and kept.text == text:  # These have what the download said of each id.
             rows |= {key: cells for key, cells in kept.rows.items() if key in rows}
         self.assignment.sheet = UploadSheet(text=text, lms=roster.lms.name, column=column,
                                             header=roster.sheet.header, rows=rows)
 
+    def _old_column(self, roster: Roster, points: float) -> Column | None:
+        with suppress(UsageError):  # It may have been edited, or list nobody.
+            upload = parse_roster(Path(UPLOAD), self.assignment.old_upload)
+            if column := column_once_meant(upload, roster, points):
+                return column
+            if roster.lms.new_header:
+                self.notices.append(
+                    f"Release 0.1.0 put these totals in {column_of_upload(upload).header!r}, "
+                    "perhaps unasked. To go on using that column, name it with --column.")
+        return None
+
     def _adjust(self, paths: list[Path], coming: dict[str, dict[str, Attempt]]) -> None:
-        adjustments = Adjustments(self.book, self.course, bool(self.request.roster), coming)
+        has_roster = any(assignment.sheet for assignment in self.book.assignments)
+        adjustments = Adjustments(self.book, self.course, has_roster, coming)
         for path in paths:
             adjustments.read(path)
         self.book.add_acts(adjustments.new)
@@ -182,6 +200,16 @@ class Inputs:
             self.notices.append("The gradebook has newer work than this download, and keeps it, "
                                 f"for: {', '.join(sorted(too_old))}.")
         self._drop_stand_ins(coming)
+
+    def _note_ungraded_parts(self) -> None:
+        """Mark the rows of those who handed in a part that this run left out by itself."""
+        for submitter, student in self.students.items():
+            ungraded = set(student.ungraded)
+            if not self.request.part_ids:
+                ungraded |= self.intake.parts_with_new_work(submitter, student).intersection(
+                    self.course.policy.parts)
+            if submitter.hand_ins:
+                student.ungraded = sorted(ungraded - set(self.part_ids))
 
     def _drop_stand_ins(self, coming: dict[str, dict[str, Attempt] | Fault]) -> None:
         """Take work from a row that stood for a group or a stranger, now that it has owners."""

@@ -1,6 +1,6 @@
 """Reads what each student handed in, and makes of it an attempt at each part."""
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from grader.course import Course
 from grader.errors import UsageError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.digests import digest_of
-from grader.gradebook.records import Attempt, Work
+from grader.gradebook.records import Attempt, Student, Work
 from grader.gradebook.work import SUBMISSIONS, keep_submission, keep_work
 from grader.lms.submitter import HandIn, Submitter
 from grader.read.attempts import Listing, combined, listing_of, part_history, submitted_parts
@@ -50,11 +50,31 @@ class Intake:
         """Count who handed in each part. Under no name, count who handed in any."""
         counts: Counter[str] = Counter()
         for submitter in submitters:
-            contents = [self._contents(hand_in) for hand_in in submitter.hand_ins]
-            if parts := {part for each in contents if isinstance(each, Contents)
-                         for part in each.begun}:
+            if parts := {part for each in self._readable([submitter]) for part in each.begun}:
                 counts.update([*parts, ""])
         return counts
+
+    def parts_with_new_work(self, submitter: Submitter, student: Student) -> set[str]:
+        return {part for each in self._readable([submitter]) for part in each.begun
+                if each.works.get(part, Work()).version not in (
+                    attempt.work.version for attempt in student.attempts.get(part, []))}
+
+    def refuse_foreign(self, submitters: Sequence[Submitter]) -> None:
+        """Stop at a download that is for some other course, as everyone in it would get 0."""
+        if any(each.works for each in self._readable(submitters)):
+            return
+        if contents := list(self._readable(submitters)):
+            wanted = [name for rubric in self.course.rubrics.values() for name in rubric.files[:1]]
+            found = list(dict.fromkeys(name for each in contents for name in each.unknown))
+            raise UsageError(
+                f"No submission in this download has a file of {self.course.policy.name!r}, such "
+                f"as {', '.join(wanted[:NAMES_TOLD])}. They hold "
+                f"{', '.join(found[:NAMES_TOLD]) or 'no code'}. Nothing was changed. If the "
+                "download is for another course, name that with --course DIR.")
+
+    def _readable(self, submitters: Sequence[Submitter]) -> Iterator[Contents]:
+        contents = (self._contents(hand_in) for each in submitters for hand_in in each.hand_ins)
+        return (each for each in contents if isinstance(each, Contents) and each.is_readable)
 
     def attempts(self, submitter: Submitter, part_ids: Sequence[str]) -> dict[str, Attempt] | Fault:
         """Return the attempt that counts for each part. Its files may have come one by one."""
@@ -74,8 +94,9 @@ class Intake:
                 work=whole.works.get(part_id, Work()), submission=whole.submission,
                 time=used[-1].time, marked_late=used[-1].marked_late, source=submitter.source,
                 item_names=hand_ins[-1].names)
-            if is_held and len(hand_ins) + submitter.hand_ins_not_shown > 1:
-                attempt.submission_number = history.submissions + submitter.hand_ins_not_shown
+            unseen = sum(part_id not in absent for absent in submitter.hand_ins_not_shown)
+            if is_held and len(hand_ins) + unseen > 1:
+                attempt.submission_number = history.submissions + unseen
             if used[-1] is not hand_ins[-1] and len(part_ids) > 1:
                 attempt.notes = [f"Part {part_id} is from an earlier attempt, the last that held "
                                  "it."]

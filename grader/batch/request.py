@@ -13,3 +13,4 @@ class ClassRequest(NamedTuple):
     jobs: int | None
     scheduler: str | None
     trust: bool
+    same_course: bool = False  # The folder's own, although it has been renamed.

@@ -35,13 +35,13 @@ def run(path: Path | None) -> None:
         raise UsageError(plain(str(error))) from None
 
     changed = [str(outcome.path) for outcome in outcomes if outcome.changed]
-    print(plain(f"Mended {', '.join(changed)}." if changed else "No file was changed."))
+    print(plain(f"Fixed {', '.join(changed)}." if changed else "No file was changed."))
     if left := [line for outcome in outcomes if outcome.is_python for line in outcome.left]:
-        print("Left for you to mend by hand:")
+        print("Left for you to fix by hand:")
         for line in left[:FAULTS_SHOWN]:
             print(f"  {plain(line)}")
         if left[FAULTS_SHOWN:]:
             print(f"  ...and {len(left) - FAULTS_SHOWN} more.")
     if errors := [line for outcome in outcomes if not outcome.is_python for line in outcome.left]:
         raise UsageError(plain("\n".join(
-            ["Python cannot read these files. Mend them, then format again.", *errors])))
+            ["Python cannot read these files. Fix them, then format again.", *errors])))

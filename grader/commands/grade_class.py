@@ -31,10 +31,12 @@ Item = TypeVar("Item")
 @click.option("--jobs", type=click.IntRange(1, 1000), metavar="N",
               help="Workers. The default is one per core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@click.option("--same-course", is_flag=True,
+              help="Accept that DIR's course, or its files, have been renamed.")
 @options.trust
 def run(path: Path | None, out: Path, part: tuple[str, ...], roster: Path | None,
         column: str | None, adjust: tuple[Path, ...], jobs: int | None, scheduler: str | None,
-        trust: bool) -> None:
+        same_course: bool, trust: bool) -> None:
     """Grade everyone in an LMS download or a folder. With no PATH, use the work in DIR."""
     from grader.course import find_course
 
@@ -48,7 +50,7 @@ def run(path: Path | None, out: Path, part: tuple[str, ...], roster: Path | None
     from grader.batch.run import grade_class
 
     request = ClassRequest(path, out, part_ids, roster, column, list(adjust), jobs, scheduler,
-                           trust)
+                           trust, same_course)
     try:
         summary = grade_class(course, request, _with_progress_bar)
     except KeyboardInterrupt:
@@ -80,9 +82,14 @@ def _tell(summary: "Summary", out: Path, has_adjustments: bool) -> None:
 
 def _counts(summary: "Summary") -> Iterator[str]:
     part_ids = summary.assignment.part_ids
-    with_work = sum(any(map(student.attempt, part_ids)) for student, _ in summary.rows)
+    held = [attempts for student, _ in summary.rows
+            if (attempts := list(filter(None, map(student.attempt, part_ids))))]
+    with_files = sum(any(attempt.submission for attempt in attempts) for attempts in held)
     yield (f"Part {', '.join(part_ids)}. Students: {len(summary.rows)} ({summary.assignment.lms}). "
-           f"Graded now: {summary.graded}. Unchanged: {with_work - summary.graded}.")
+           f"Graded now: {summary.graded}. Unchanged: {with_files - summary.graded}.")
+    if old := sum(not all(attempt.submission for attempt in attempts) for attempts in held):
+        yield (f"Not graded again: {old}, whose scores are from release 0.1.0, which did not keep "
+               "all their files. To grade them again, give their download.")
     for status, count in Counter(row.status for _, row in summary.rows).most_common():
         yield f"{count:>6}  {status}"
 
@@ -109,6 +116,11 @@ def _troubles(summary: "Summary") -> Iterator[str]:
                  and any("changed since" in note for note in row.notes)]:
         yield (f"Back to review, as the work changed after it was marked: {', '.join(stale)}. "
                "Open them in `slm review`, or give a new row for each, with a reworded reason.")
+    if unread := [student.name for student, row in summary.rows
+                  if row.status == "unreadable" and not row.is_final]:
+        yield (f"Could not be read, and so not in any upload.csv: {', '.join(unread)}. The "
+               "gradebook's notes say why. Get the work again, raise a limit of [uploads], or "
+               "decide the score with an --adjust row that says `set 0`.")
     if strays := summary.assignment.strays:
         yield "These belong to nobody, and were not graded:"
         yield from (f"  {name!r}" for name in strays[:STRAYS_SHOWN])

@@ -58,17 +58,24 @@ def _tell(made: "NewCourse", folder: Path) -> None:
     print(f"Made a course in {folder}.")
     for label, names in (("Students hand in", made.plan.files),
                          ("Students are given", made.plan.given),
+                         ("Students can read, of your tests", made.plan.public),
+                         ("Kept from students", made.plan.secret),
                          ("Stubs to look over, in starter/", made.plan.derived)):
         if names:
             print(plain(f"  {label}: {', '.join(names)}"))
+    for name in made.plan.possible_answers():
+        print(plain(f"  {name} defines a name that the solution does, so it may give away an "
+                    "answer. To keep it from students, use it only in hidden tests."))
     if made.starter.percent:
         print(f"  The untouched starter earns up to {made.starter.percent}% of the points.")
     if not made.starter.compiles:
         print("  The untouched starter cannot be imported, so it fails the first gate.")
     if made.faults:
         lines = [f"- {indent(fault, '  ').lstrip()}" for fault in made.faults[:FAULTS_SHOWN]]
-        click.echo("\n".join(["But the solution fails, so the course cannot be used until you mend "
+        click.echo("\n".join(["But the solution fails, so the course cannot be used until you fix "
                               "solution/ or checks/:", *map(plain, lines)]), err=True)
+    elif made.checks == 1:
+        print("  The solution passes its one check.")
     else:
         print(f"  The solution passes all {made.checks} checks.")
     option = f"--course {shlex.quote(str(folder))}"

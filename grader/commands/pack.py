@@ -52,7 +52,7 @@ def run(path: Path | None, part: tuple[str, ...], trust: bool) -> None:
     for name in untouched_essays(packed, course, part_ids):
         print(f"Warning: {name} is still as the starter had it, so it will earn nothing.")
     if missing:
-        raise UsageError("\n  ".join(["The zip is not complete. Mend this, and pack again:",
+        raise UsageError("\n  ".join(["The zip is not complete. Fix this, and pack again:",
                                       *map(plain, missing)]))
     print("Nothing has been sent: you upload the zip yourself.")
     if not part and len(part_ids) > 1:

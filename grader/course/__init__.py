@@ -27,6 +27,7 @@ class Course(Struct, frozen=True):
     official: Path  # Holds a folder of checks per part.
     policy: Policy
     rubrics: dict[str, Rubric]  # Of every part, on or off.
+    is_named: bool = True  # By course.toml, and not just after its folder.
 
     @property
     def reference(self) -> Path | None:
@@ -98,17 +99,19 @@ def is_course(root: Path) -> bool:
 def load_course(root: Path) -> Course:
     rubrics = {path.parent.name: read_toml(path, Rubric, lambda table: migrate_rubric(table, root))
                for path in sorted(root.glob("assignment/*/rubric.toml"))}
-    defaults = {"name": root.name, "parts": list(rubrics)}
+    defaults = {"name": "", "parts": list(rubrics)}
     policy = read_toml(root / SETTINGS, Policy,
                        lambda table: defaults | migrate_policy(table, root))
     if missing := set(policy.parts) - rubrics.keys():
         raise GraderError(f"Part {min(missing)} is on in course.toml, but has no rubric.toml.")
     named = (PurePosixPath(name.lower()) for rubric in rubrics.values() for name in rubric.files)
     suffixes = {*policy.uploads.suffixes, *(path.suffix or path.name for path in named)}
-    policy = replace(policy, uploads=replace(policy.uploads, suffixes=sorted(suffixes)))
+    is_named = bool(policy.name)
+    policy = replace(policy, name=policy.name or root.name,
+                     uploads=replace(policy.uploads, suffixes=sorted(suffixes)))
     # The wheel keeps its course's checks in the package, and the rest beside it.
     official = (PACKAGE.parent if root == IN_WHEEL else root) / policy.checks
-    return Course(root, official, policy, rubrics)
+    return Course(root, official, policy, rubrics, is_named)
 
 
 def read_toml(path: Path, schema: type[Schema],

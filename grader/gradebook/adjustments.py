@@ -12,6 +12,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.forms import Line, read_lines
 from grader.gradebook.records import Attempt, Student
+from grader.lms.sheets import as_csv, points_text
 from grader.lms.text import id_key
 from grader.score.points import gates_pass
 
@@ -28,7 +29,7 @@ class Adjustments:
         self.notices: list[str] = []
         self.by_owner: dict[str, list[Act]] = defaultdict(list)
         self._decided: dict[tuple[str, ...], str] = {}  # Where this run made each such decision.
-        self._count(book.acts.values())
+        self._count(act for act in book.acts.values() if act.id not in book.repeats)
 
     def read(self, path: Path) -> None:
         if path.suffix.lower() == ".jsonl":  # Another computer's log.
@@ -37,8 +38,13 @@ class Adjustments:
             self._count(acts)
             return
         lines = list(read_lines(path, self.course))
+        is_old = path == self.book.folder.path / OLD_FILE
+        if is_old:  # Its reports held these rows, whatever name each student goes by here.
+            counted = {row for act in self.book.acts.values() for row in act.rows}
+            lines = [line for line in lines if line.act.rows[0] not in counted
+                     or self.book.directory.find(line.act.name, line.act.part)]
         for line in lines:
-            self._find_student(line)
+            self._find_student(line, may_wait=is_old or not self.has_roster)
         present = {(self._owner(line.act), line.act.rows[0]) for line in lines}
         for line in lines:
             theirs = self.by_owner[self._owner(line.act)]
@@ -66,7 +72,7 @@ class Adjustments:
     def _owner(self, act: Act) -> str:
         return self.book.owner_of(act) or f"unknown {id_key(act.name)}"
 
-    def _find_student(self, line: Line) -> None:
+    def _find_student(self, line: Line, may_wait: bool) -> None:
         act = line.act
         keys = self.book.directory.find(act.name, act.part)
         if len(keys) > 1:
@@ -76,9 +82,10 @@ class Adjustments:
                              "address, or an id or a name that only one of them has.")
         if keys:
             act.student = min(keys)
-        elif self.has_roster and act.kind != "extend" and not self.by_owner[self._owner(act)]:
+        elif not may_wait and act.kind != "extend" and not self.by_owner[self._owner(act)]:
             raise UsageError(f"{line.where}: there is no student {act.name!r} on the roster or in "
-                             "the gradebook. Write an id or a name as it stands there.")
+                             "the gradebook. Write an id or a name as it stands there, or give a "
+                             "newer --roster.")
 
     def _add(self, line: Line, theirs: list[Act], present: set[tuple[str, str]]) -> None:
         act, owner = line.act, self._owner(line.act)
@@ -92,9 +99,12 @@ class Adjustments:
                                  f"The other row is {self._decided[decision]}.")
             self._decided[decision] = line.where
         if act.kind in ("points", "bonus", "mark", "set"):  # It may be a row that was corrected.
-            act.undoes = [other.id for other in standing if other.kind in ("points", "bonus")
-                          and other.reason == act.reason and other.source in (act.source, OLD_FILE)
-                          and not any((owner, row) in present for row in other.rows)]
+            gone = [other for other in standing if other.kind in ("points", "bonus")
+                    and other.source in (act.source, OLD_FILE)
+                    and not any((owner, row) in present for row in other.rows)]
+            act.undoes = [other.id for other in gone if other.reason == act.reason]
+            if act.kind in ("points", "bonus") and not act.undoes:
+                self._warn_of_stacking(line, gone)
             self._warn_of_unmarked(line, standing)
         act.id = digest_of(owner, act.rows)[:32]  # The same on any computer, so logs merge.
         latest = max((other.when for other in theirs), default=act.when)
@@ -104,6 +114,14 @@ class Adjustments:
                          self.coming.get(student.key, {}).get(act.part))
         theirs.append(act)
         self.new.append(act)
+
+    def _warn_of_stacking(self, line: Line, gone: list[Act]) -> None:
+        """A row with new points and a new reason may be a correction, or a further decision."""
+        for other in gone:
+            row = as_csv([[line.act.name, other.part, f"undo {points_text(other.points)}",
+                           other.reason]], bom=False).decode().strip()
+            self.notices.append(f"{line.where} adds to {other}, which still counts although this "
+                                f"file does not have it. To take that back, add the row: {row}")
 
     def _warn_of_unmarked(self, line: Line, standing: list[Act]) -> None:
         act = line.act

@@ -74,11 +74,26 @@ class Gradebook:
                     self._extensions[min(keys)][part_id] = moment
 
     def _index_acts(self) -> None:
-        standing = in_force(self.acts.values())
+        self.repeats = self._find_repeats()
+        standing = in_force(act for act in self.acts.values() if act.id not in self.repeats)
         self.rewordings = {act.comment: act for act in standing if act.kind == "reword"}
         self._acts: dict[str, list[Act]] = defaultdict(list)
         for act in as_worded(standing):
             self._acts[self.owner_of(act)].append(act)
+
+    def _find_repeats(self) -> set[str]:
+        """Return the acts that waited for a student who had the same row under another name."""
+        if all(act.student for act in self.acts.values()):
+            return set()
+        seen: set[tuple[str, str]] = set()
+        repeats = set()
+        for act in sorted(self.acts.values(), key=lambda act: (not act.student, act.when, act.id)):
+            if owner := self.owner_of(act):
+                rows = {(owner, row) for row in act.rows}
+                if not act.student and rows & seen:
+                    repeats.add(act.id)
+                seen |= rows
+        return repeats
 
     def owner_of(self, act: Act) -> str:
         """Return the key of the student whom an act is for, or else no text."""

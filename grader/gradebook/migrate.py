@@ -1,8 +1,10 @@
-"""Takes in a results folder of release 0.1.0, which held one run. Its totals stay as they were."""
+"""Reads a results folder of release 0.1.0, which held one run. Its totals stay as they were."""
 import csv
 import html
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
@@ -16,11 +18,13 @@ from grader.gradebook.adjustments import OLD_FILE
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decide import is_awaited
 from grader.gradebook.digests import digest_of
-from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS
+from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS, UPLOAD
 from grader.gradebook.forms import is_bonus, row_digest
 from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
 from grader.gradebook.work import keep_work
 from grader.lms.known import FOLDERS
+from grader.lms.roster import parse_roster
+from grader.lms.sheets import read_text
 from grader.read.submission import Submission
 from grader.record import Part, Report
 from grader.score.points import gates_pass
@@ -38,6 +42,7 @@ def is_old(book: Gradebook) -> bool:
 def take_in(book: Gradebook, course: Course) -> None:
     """Read the reports, which hold each penalty and adjustment just as it was counted."""
     rows, files = _old_rows(book.folder.path / GRADEBOOK), _old_files(book)
+    names = {name for theirs in files.values() for name in theirs}
     acts: list[Act] = []
     for path in sorted(book.folder.path.glob(f"{REPORTS}/*.json")):
         try:
@@ -51,6 +56,8 @@ def take_in(book: Gradebook, course: Course) -> None:
         submission = Submission(files=files.get(path.stem, {}))
         for part in report.parts:
             rubric = course.rubrics.get(part.id)
+            if rubric and rubric.title != part.title and names.isdisjoint(rubric.files):
+                rubric = None  # Another course's part with the same id.
             work = keep_work(book.term, submission, rubric) if rubric else Work()
             work.is_handed_in = part.handed_in
             acts += _take_out_acts(student, part, work, path)
@@ -65,7 +72,10 @@ def take_in(book: Gradebook, course: Course) -> None:
                 student.attempts[part.id] = [Attempt(
                     work=work, result=digest, first_failed_a_gate=not gates_pass(part),
                     source=student.key)]
-    book.assignments.append(Assignment(part_ids=sorted(book.parts), title="", lms=FOLDERS.name))
+    upload = read_text(book.folder.path / UPLOAD) if book.folder.has(UPLOAD) else ""
+    _add_ids(book.students.values(), upload)
+    book.assignments.append(Assignment(part_ids=sorted(book.parts), title="", lms=FOLDERS.name,
+                                       old_upload=upload))
     book.index()
     book.add_acts(acts)
     for student in book.students.values():
@@ -83,6 +93,16 @@ def _student(path: Path, row: dict[str, str], report: Report) -> Student:
     # Nothing says whether the id lasts all term, so the name must bear it out.
     return Student(key=path.stem, name=name, id=old_id, file_name=path.stem, names=[name],
                    numbers={part.id: old_id for part in report.parts})
+
+
+def _add_ids(students: Collection[Student], upload: str) -> None:
+    """Let students answer to the roster's other ids, such as a login, as they did then."""
+    counts = Counter(student.name for student in students)
+    by_name = {student.name: student for student in students if counts[student.name] == 1}
+    with suppress(UsageError):  # There may be no upload, or it may list nobody.
+        for person in parse_roster(Path(UPLOAD), upload).people:
+            if student := by_name.get(person.name):
+                student.ids = person.lasting_ids
 
 
 def _take_out_acts(student: Student, part: Part, work: Work, path: Path) -> Iterator[Act]:

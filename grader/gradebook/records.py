@@ -70,6 +70,7 @@ class Student(Struct, kw_only=True):
     is_listed: bool = False  # On some roster.
     attempts: dict[str, list[Attempt]] = {}  # By part. The last one counts.
     notes: dict[str, list[str]] = {}  # By part, for staff.
+    ungraded: list[str] = []  # Parts that they handed in, but too few others did.
     faults: dict[str, str] = {}  # By part: why the grader gave no result. The next run tries again.
 
     def attempt(self, part_id: str) -> Attempt | None:
@@ -110,3 +111,4 @@ class Assignment(Struct, kw_only=True):
     lms: str
     sheet: UploadSheet | None = None
     strays: list[str] = []
+    old_upload: str = ""  # Release 0.1.0's upload.csv, which alone says where the totals went.

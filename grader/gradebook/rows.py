@@ -59,9 +59,12 @@ class Row(Struct, kw_only=True):
 
     @property
     def is_final(self) -> bool:
-        """Say whether the total may go to the LMS. What to give for no work is not ours to say."""
+        """Say whether the total may go to the LMS. Staff decide on missing or unread work."""
         if self.status == "no submission":
             return any(part.is_decided for part in self.parts.values())
+        if self.status == "unreadable":
+            return all(part.is_decided for part in self.parts.values()
+                       if part.status == "unreadable")
         return self.status not in ("awaiting review", "grader fault")
 
     @property
@@ -85,7 +88,9 @@ def part_row_of(decided: Decided, student: Student, rules: PartRules) -> PartRow
     by_hand = sum(adjustment.points for adjustment in part.adjustments)
     cells |= dict(zip(PART_COLUMNS, (part.penalty, part.late_penalty, by_hand,
                                      "excused" if part.excused else part.score)))
-    notes = [*_notes_on(decided), *decided.notes, *student.notes.get(part.id, [])]
+    notes = [*_notes_on(decided), *decided.notes, *student.notes.get(part.id, []),
+             *(f"handed in part {name}, which was not graded: add --part {name}"
+               for name in student.ungraded)]
     return PartRow(
         status="grader fault" if fault else _status(decided), score=part.score,
         max_score=part.max_score, cells={} if fault else cells, notes=[fault] if fault else notes,
@@ -122,7 +127,7 @@ def _notes_on(decided: Decided) -> Iterator[str]:
               if criterion.gate and not criterion.passed
               and any(check.status == "failed" for check in criterion.checks)]
     if part.reaches:
-        yield f"reaches for the grader's machinery ({', '.join(part.reaches)})"
+        yield f"may tamper with the grader ({', '.join(part.reaches)})"
     if part.excused:
         yield f"excused ({part.excused})"
     elif part.override:

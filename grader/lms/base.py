@@ -43,6 +43,13 @@ class Person(NamedTuple):
     def id(self) -> str:
         return next(iter(self.ids.values()))
 
+    @property
+    def lasting_ids(self) -> dict[str, str]:
+        """Return, by kind, the ids that hold all term."""
+        return {label.replace("emailaddress", "email"): text for label, text in self.ids.items()
+                if label != "identifier"
+                and ("@" in text or "email" not in label and label_of(text))}
+
 
 class Roster(NamedTuple):
     lms: "Lms"
@@ -149,6 +156,11 @@ class Lms:
 
     def maximum_text(self, roster: Roster, place: int) -> str:
         return ""
+
+    def upload_notices(self, header: list[str], column: Column,
+                       grades: Sequence[Grade]) -> list[str]:
+        """Return what the instructor must know before importing the upload."""
+        return []
 
     def upload(self, header: list[str], column: Column, grades: Sequence[Grade]) -> bytes:
         return as_csv(graded_rows(header, naming_columns(header), column, grades))

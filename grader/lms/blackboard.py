@@ -8,7 +8,7 @@ from grader.lms.base import (Column, Download, Grade, Lms, Roster, graded_rows, 
                              naming_columns)
 from grader.lms.comments import with_our_comment
 from grader.lms.download import Item
-from grader.lms.sheets import Verbatim, as_csv
+from grader.lms.sheets import Verbatim, as_csv, number_in
 from grader.read.entries import DAMAGE
 from grader.read.lms_names import LmsName, Receipts, parse_blackboard
 
@@ -44,8 +44,20 @@ class Blackboard(Lms):
         found = re.search(r"\[Total Pts: ([\d.,]+)", roster.sheet.header[place])
         return found[1] if found else ""
 
+    def upload_notices(self, header: list[str], column: Column,
+                       grades: Sequence[Grade]) -> list[str]:
+        if column.place is None:
+            return ["Blackboard takes a new column as text, worth 0 points. For it to count, "
+                    "create the column there, export again, and name it with --column."]
+        if _may_hide_comments(header, column, grades):
+            return ["The upload has no feedback, as it could replace comments that this export "
+                    "does not show. To send feedback, export again with the comments."]
+        return []
+
     def upload(self, header: list[str], column: Column, grades: Sequence[Grade]) -> bytes:
         first, *rows = graded_rows(header, naming_columns(header), column, grades)
+        if _may_hide_comments(header, column, grades):
+            return as_csv([first, *rows], quote_all=True)
         start = len(header) if column.place is None else column.place + 1
         exported = list(takewhile(COMMENT_HEADERS.__contains__, header[start:]))
         wanted = [name for name in COMMENT_HEADERS if name in exported or "Feedback" in name]
@@ -56,3 +68,12 @@ class Blackboard(Lms):
                 cells |= {"Feedback to Learner": comment, "Feedback Format": "HTML"}
             row += [Verbatim(cells.get(name, "")) for name in wanted]
         return as_csv([[*first, *wanted], *rows], quote_all=True)  # Its help asks for quotes.
+
+
+def _may_hide_comments(header: list[str], column: Column, grades: Sequence[Grade]) -> bool:
+    """Say whether someone has been marking in this column, and the export lacks their comments."""
+    if column.place is None:
+        return False
+    exported = takewhile(COMMENT_HEADERS.__contains__, header[column.place + 1:])
+    return "Feedback to Learner" not in exported and any(
+        number_in(grade.cells[column.place]) is not None for grade in grades)

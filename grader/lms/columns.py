@@ -6,6 +6,7 @@ from unicodedata import normalize
 from grader.errors import UsageError
 from grader.lms.base import Column, Roster
 from grader.lms.sheets import number_in, points_text
+from grader.lms.text import id_key, label_of
 
 
 def choose_column(roster: Roster, wanted: str | None, earlier: Column | None, title: str,
@@ -35,6 +36,46 @@ def choose_column(roster: Roster, wanted: str | None, earlier: Column | None, ti
         return column
     name = wanted or _unused(title, headers)
     return Column(roster.lms.new_header.format(name=name), points, maximum=points)
+
+
+def column_of_upload(upload: Roster) -> Column:
+    """Return the column that an upload of release 0.1.0 filled. Its `place` is in that upload."""
+    headers = upload.sheet.header
+    last = max(place for place, header in enumerate(headers)
+               if label_of(header) != "endoflineindicator")
+    place = next(iter(upload.lms.grade_columns(upload)), last)
+    return Column(headers[place], 0, place)
+
+
+def column_once_meant(upload: Roster, roster: Roster, points: float) -> Column | None:
+    """Return the column of such an upload, unless that release may have picked it by mistake.
+
+    Unasked, it took a column with the parts' points that was the only one, or the only empty one.
+    """
+    old = column_of_upload(upload)
+    columns = [_existing(roster, place, points) for place in roster.lms.grade_columns(roster)]
+    sought = old._replace(place=None) if _is_new(old.header) else old
+    column = next((each for each in columns
+                   if _identity(each.header, sought) == _identity(old.header, sought)), None)
+    if not column:
+        return Column(old.header, points) if _is_new(old.header) else None
+    sent, held = _grades(upload, old), _grades(roster, column)
+    was_imported = 2 * len(sent.items() & held.items()) > len(sent)
+    has_rival = any(each != column and each.points == points and not _grades(roster, each)
+                    for each in columns)
+    is_meant = was_imported or column.points != points or _is_new(old.header) or (
+        has_rival and not held)
+    return column if is_meant else None
+
+
+def _is_new(header: str) -> bool:
+    """Say whether a header lacks what an LMS adds to the titles of its own columns."""
+    return header.removesuffix(" Points Grade") == _title(header)
+
+
+def _grades(roster: Roster, column: Column) -> dict[str, float]:
+    return {id_key(person.id): grade for person in roster.people
+            if (grade := number_in(person.cells[column.place or 0])) is not None}
 
 
 def _identity(header: str, earlier: Column) -> str:

@@ -99,10 +99,15 @@ def join(download: Download, roster: Roster) -> Joined:
         submitter.notes.append(NOT_LISTED)
     download.submitters[:] = [*joined, *strangers]
     notices = []
-    if other_names and not all(submitter.hand_ins for submitter in joined):
+    if download.lms.numbers_groups and not matcher.by_group:
+        other_names += [submitter.name for submitter in strangers]
+    absent = [submitter for submitter in joined if not submitter.hand_ins]
+    if other_names and absent:
+        for submitter in absent:
+            submitter.notes.append("may be in a group: the roster does not say")
         notices.append(f"Some work is under a name that the roster lacks, such as {other_names[0]}."
-                       " If it is a group's, only one member has its grade: add a Group column to "
-                       "the roster.")
+                       " If it is a group's, not all its members have their grade: add a Group "
+                       "column to the roster.")
     return Joined(joined, notices)
 
 
@@ -122,11 +127,9 @@ def add_times(roster: Roster, people: dict[Submitter, Person], is_needed: bool) 
 def _take_identity(submitter: Submitter, person: Person) -> None:
     submitter.other_names.append(submitter.name)
     submitter.name, submitter.is_listed = person.name, True
-    for label, text in person.ids.items():
-        if label == "identifier":
-            submitter.number = text
-        elif "@" in text or "email" not in label and label_of(text):
-            submitter.ids.setdefault(label.replace("emailaddress", "email"), text)
+    submitter.number = person.ids.get("identifier", submitter.number)
+    for label, text in person.lasting_ids.items():
+        submitter.ids.setdefault(label, text)
 
 
 def _with_true_id(person: Person, full_id: str, roster: Roster) -> Person:

@@ -39,7 +39,8 @@ class Submitter:
     name: str
     id: str
     hand_ins: list[HandIn] = field(default_factory=list)  # Oldest first.
-    hand_ins_not_shown: int = 0  # Earlier ones that the download lists without their files.
+    # Earlier ones that are listed without their files: for each, the parts that it did not hold.
+    hand_ins_not_shown: list[set[str]] = field(default_factory=list)
     ids: dict[str, str] = field(default_factory=dict)  # Those that last all term, by kind.
     number: str = ""  # An id that may hold for this assignment only.
     short_name: str = ""  # A folder's name, without what all the folders' names share.

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.course import Course
-from grader.course.rubric import Manual, Rubric, Withheld
+from grader.course.rubric import Manual, Withheld
 from grader.judge.part_checks import is_hidden
 from grader.judge.suite import Suite
 from grader.pack.contents import add_ons_of, checks_folder, course_files, files_in, pyproject
@@ -36,18 +36,19 @@ def kit_files(course: Course, part_ids: Sequence[str]) -> Files:
              if not any(fnmatch(name, pattern) for pattern in STAFF_ONLY)}
     for part_id in part_ids:
         folder = checks_folder(course, part_id)
-        for name in _secret(files_in(course.official / part_id, ""), course.rubrics[part_id]):
+        for name in secret_files(files_in(course.official / part_id, ""),
+                                 course.rubrics[part_id].checks):
             files.pop(folder + name, None)
     files["pyproject.toml"] = pyproject(course, part_ids, for_students=True)
     return files | _rubrics(course, part_ids) | _starter(course, part_ids) \
         | _templates(course, part_ids)
 
 
-def _secret(files: Files, rubric: Rubric) -> set[str]:
+def secret_files(files: Files, checks: Sequence[str]) -> set[str]:
     """Return a part's hidden files, and the helpers and data that only those mention."""
     hidden = set(filter(is_hidden, files))
     public = {name for name in files.keys() - hidden
-              if name[1:] in rubric.checks or Path(name).name in ALWAYS_LOADED}
+              if name[1:] in checks or Path(name).name in ALWAYS_LOADED}
     return hidden | _reached(hidden, files) - _reached(public, {
         name: files[name] for name in files.keys() - hidden})
 

@@ -3,7 +3,9 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from grader.course import Course
 from grader.course.rubric import Rubric
@@ -24,6 +26,17 @@ class Listing(NamedTuple):
 class PartHistory:
     uploads: list[int] = field(default_factory=list)  # Places of those to grade, oldest first.
     submissions: int = 0
+
+
+class Uncounted(Struct, kw_only=True):
+    """The submissions to Gradescope that do not count, each by its place in time, from 0.
+
+    Gradescope gives back only the latest results, so every run passes the whole record on.
+    """
+
+    format: Literal[1]
+    faults: set[int] = set()
+    absent: dict[str, set[int]] = {}  # By the part that they were no submission of.
 
 
 def submitted_parts(names: Collection[str], course: Course) -> list[str]:

@@ -80,7 +80,7 @@ def _summary(report: Report, failures: list[tuple[Part, Cause]]) -> Iterator[str
         if part.handed_in:
             yield from _table(part)
     if failures:
-        yield "\n### To mend"
+        yield "\n### To fix"
     for part, cause in failures[:MAX_IN_SUMMARY]:
         yield _fenced(f"Part {part.id}: {cause.first.name}\n{account_of_cause(cause)}")
     if rest := failures[MAX_IN_SUMMARY:]:

@@ -53,7 +53,7 @@ def accounts_by_check(causes: list[Cause]) -> dict[int, str]:
     for cause in causes:
         texts[id(cause.first)] = account_of_cause(cause)
         for check in cause.checks[1:]:
-            lines = [f'The same cause as "{cause.first.name}": mend that first.',
+            lines = [f'The same cause as "{cause.first.name}": fix that first.',
                      check.message if check.status != "failed" else "",
                      check.hint and f"Hint: {check.hint}"]
             texts[id(check)] = "\n".join(filter(None, lines))
@@ -90,5 +90,5 @@ def once_mended(part: Part) -> str:
     """Return what the work would earn without its failed gates, where that is known."""
     if part.score_with_gates_mended <= part.score:
         return ""
-    return ("With the gates mended, this work would earn "
+    return ("With the gates fixed, this work would earn "
             f"{part.score_with_gates_mended:g}/{part.max_score:g}.")

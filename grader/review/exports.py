@@ -56,6 +56,7 @@ class Exports:
         if column.place is None:
             self.notices[-1] += " That is a new column: --column, or COLUMN= with make, picks " \
                                 "another."
+        self.notices += lms.upload_notices(sheet.header, column, grades)
         if strangers:
             self.notices.append(f"Submissions that match no single row of the roster, and so are "
                                 f"not in {UPLOAD}: {strangers}. The gradebook's notes say whose.")

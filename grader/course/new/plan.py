@@ -14,6 +14,7 @@ from grader.course.new.stubs import Stub
 from grader.errors import UsageError
 from grader.formatting.ruff import lay_out
 from grader.judge.part_checks import is_hidden
+from grader.pack.kit import secret_files
 from grader.pack.zips import Files
 from grader.sandbox.guest.imports import TEST_LIBRARIES, is_standard
 from grader.sandbox.host.fork_server import library_folders
@@ -42,11 +43,22 @@ class PartFiles:
         self.tests |= {file: self.solution[file] for file in self.given
                        if file in self._tested and file not in self.uses}
         self.derived = self._derive_stubs()
+        self.checks = sorted((name for name, content in self.tests.items()
+                              if sources.holds_tests(name, content)),
+                             key=lambda name: (is_hidden(name), name))
+        secret = secret_files({f"/{name}": self.tests[name] for name in self.tests}, self.checks)
+        self.secret = sorted(name[1:] for name in secret)  # Those of `tests` that no kit holds.
+        self.public = sorted(self.tests.keys() - {*self.secret})
+
+    def possible_answers(self) -> list[str]:
+        """Return the public files that define a name which students are to write."""
+        asked = {name for file in self.files if file in self._in_solution
+                 for name in _definitions(self._in_solution[file])}
+        return [file for file in self.public if file in self._in_tests and file not in self.given
+                and asked & _definitions(self._in_tests[file])]
 
     def rubric(self) -> dict[str, Any]:
         """Return the keys of rubric.toml that follow from the files."""
-        checks = [name for name, content in self.tests.items()
-                  if sources.holds_tests(name, content)]
         libraries = sorted({*self._libraries(self._in_solution),
                             *self._libraries(_trees(self.starter))})
         providers = packages_distributions()
@@ -55,7 +67,7 @@ class PartFiles:
                    and name.partition(".")[0] in libraries}
         return {"files": self.files, "uses": self.uses, "given": self.given,
                 "scripts": [file for file in self.files if self._is_script(file)],
-                "checks": sorted(checks, key=lambda name: (is_hidden(name), name)),
+                "checks": self.checks,
                 "libraries": libraries, "preload": sorted(preload),
                 "packages": sorted({package for name in (*libraries, *for_tests)
                                     for package in providers.get(name, [])})}
@@ -176,6 +188,11 @@ def _trees(files: Files) -> Trees:
 
 def _imports(trees: Trees) -> set[str]:
     return {name for file, tree in trees.items() for name in imports_in(ast.walk(tree), file)}
+
+
+def _definitions(tree: ast.Module) -> set[str]:
+    return {node.name for node in tree.body
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))}
 
 
 def _has_code(tree: ast.Module) -> bool:

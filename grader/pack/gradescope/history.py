@@ -2,23 +2,13 @@
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from grader.errors import GraderError
-
-
-class Uncounted(Struct, kw_only=True):
-    """The submissions that do not count, each by its place in time, from 0.
-
-    Gradescope gives back only the latest results, so every run passes the whole record on.
-    """
-
-    format: Literal[1]
-    faults: set[int] = set()
-    absent: dict[str, set[int]] = {}  # By the part that they were no submission of.
+from grader.read.attempts import Uncounted
 
 
 class Previous(Struct):

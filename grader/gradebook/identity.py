@@ -1,0 +1,48 @@
+"""Which course a results folder is for, so that no other course's checks replace its grades."""
+import shlex
+
+from msgspec import Struct
+
+from grader.course import Course
+from grader.errors import UsageError
+from grader.gradebook.book import Gradebook
+from grader.record import plain
+
+
+class CourseIdentity(Struct, kw_only=True):
+    """What stays the same when a course is moved, or its checks are edited."""
+
+    name: str = ""  # Empty unless course.toml gives one.
+    files: dict[str, list[str]]  # By part: what students hand in.
+    last_seen_at: str = ""
+
+
+def claim_folder(book: Gradebook, course: Course, is_renamed: bool) -> None:
+    """Record the course, or refuse it if the folder holds the grades of another."""
+    known = book.term.load("term", "course", CourseIdentity) or CourseIdentity(
+        files={part_id: rules.own_files for part_id, rules in book.parts.items()})
+    new = CourseIdentity(
+        name=course.policy.name if course.is_named else "", last_seen_at=plain(str(course.root)),
+        files={part_id: rubric.files for part_id, rubric in course.rubrics.items()})
+    if not is_renamed and (difference := _difference(known, new, list(book.parts))):
+        has_moved = known.last_seen_at not in ("", new.last_seen_at)
+        folder = shlex.quote(known.last_seen_at) if has_moved else "DIR"
+        raise UsageError(plain(
+            f"{book.folder.path} holds the grades of another course than {course.root}: "
+            f"{difference}. Nothing was changed.\nName its course with --course {folder}, or "
+            "choose another --out. If you have renamed the course or its files, add --same-course "
+            "once."))
+    new.name = new.name or known.name
+    book.term.save("term", "course", new)
+
+
+def _difference(known: CourseIdentity, new: CourseIdentity, graded: list[str]) -> str:
+    if known.name and new.name and known.name != new.name:
+        return f"it is for {known.name!r}, and this is {new.name!r}"
+    shared = [part_id for part_id in graded if part_id in known.files and part_id in new.files]
+    for part_id in shared:
+        if set(known.files[part_id]).isdisjoint(new.files[part_id]):
+            return f"its part {part_id} has none of the files {', '.join(new.files[part_id])}"
+    if graded and not shared and not (known.name and new.name):
+        return f"this one has no part {graded[0]}"
+    return ""
