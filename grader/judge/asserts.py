@@ -1,7 +1,8 @@
 """Compiles a check so that a failed `assert` keeps the values that it compared.
 
 pytest's own rewriting makes text of them at once, which would call the student's __repr__, and
-would not say which value was expected.
+would not say which value was expected. Calls of methods are marked too, so that one request to the
+sandbox can both fetch a method and call it.
 """
 import ast
 import marshal
@@ -13,7 +14,7 @@ from grader.judge.cache import marshalled
 from grader.sandbox.guest.syntax import SYMBOLS, statements_in
 
 # No check can have a name like these.
-FAILED, LEFT, RIGHT = "@failed", "@left", "@right"
+FAILED, LEFT, RIGHT, METHOD = "@failed", "@left", "@right", "@method"
 
 
 class MismatchError(AssertionError):
@@ -35,7 +36,15 @@ def _compile(path: Path, source: bytes) -> CodeType:
     for node in statements_in(module):
         if isinstance(node, ast.Assert):
             _keep_values(node)
+    for call in [node for node in ast.walk(module) if isinstance(node, ast.Call)]:
+        _mark_method_call(call)
     return compile(ast.fix_missing_locations(module), str(path), "exec", optimize=0)
+
+
+def _mark_method_call(node: ast.Call) -> None:
+    if isinstance(node.func, ast.Attribute) and not node.func.attr.startswith("_"):
+        node.func = ast.Call(ast.Name(METHOD, ast.Load()),
+                             [node.func.value, ast.Constant(node.func.attr)], [])
 
 
 def _keep_values(node: ast.Assert) -> None:

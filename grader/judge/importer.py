@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from grader.judge import asserts
 from grader.judge.part_checks import PartChecks
+from grader.sandbox.guest.remote.proxies import method_to_call
 
 PACKAGE = "slm_checks"  # The checks import each other by plain name, or as `.name`.
 USUAL_FOLDERS = {"tests", "test"}  # Or as `tests.name`, if that is where they came from.
@@ -20,7 +21,7 @@ class Importer:
                  given: Mapping[str, Any]) -> None:
         """`load_student` takes a name and whether to reload. Each check starts with `given`."""
         self._checks, self._load_student = checks, load_student
-        self._given = {**given, asserts.FAILED: asserts.fail}
+        self._given = {**given, asserts.FAILED: asserts.fail, asserts.METHOD: method_to_call}
         self._tops = {PACKAGE, *USUAL_FOLDERS, *checks.student_modules, *checks.own_modules}
         self._displaced: dict[str, Any] = {}
         self._path: list[str] = []

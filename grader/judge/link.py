@@ -212,7 +212,7 @@ class JudgeLink(Link):
 
     def _name_in(self, operation: str, operands: tuple[Any, ...]) -> str:
         if operation != "call":
-            return ""
+            return operands[1] if operation == "call method" else ""
         handle = operands[0].handle if type(operands[0]) is Named else self.handles.get(
             id(operands[0]), "")
         return self.labels.get(handle, str(handle))

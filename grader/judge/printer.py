@@ -17,6 +17,7 @@ from grader.sandbox.guest.remote.values import FORMS, form_name, type_named
 from grader.sandbox.guest.server import OBSERVERS
 
 MAX_ITEMS = 20
+CALLS = ("call", "call method")
 SIGNS = dict(zip("eq ne lt le gt ge add sub mul truediv floordiv mod pow matmul and or xor".split(),
                  "== != < <= > >= + - * / // % ** @ & | ^".split()))
 SPELLINGS = {"__getitem__": "{}[{}]", "__setitem__": "{}[{}] = {}", "__delitem__": "del {}[{}]",
@@ -64,7 +65,7 @@ class Printer(reprlib.Repr):
         last_observer = ""
         for step in steps:
             line, handle = self._spell(step), handle_in(step.result)
-            is_last, is_call = step is steps[-1], step.operation == "call"
+            is_last, is_call = step is steps[-1], step.operation in CALLS
             if handle is None:
                 self._name_items(step.result, line, uses)
             elif handle not in self._names:
@@ -166,16 +167,20 @@ class Printer(reprlib.Repr):
         target, *rest = map(self.written, step.operands)
         name = str(step.operands[1]) if rest else ""
         if step.operation == "call":
-            names = self._rebuild(step.operands[1])
-            args = rest[1:len(rest) - len(names)]
-            options = map("{}={}".format, names, rest[1 + len(args):])
-            return f"{target}({', '.join([*args, *options])})"
+            return f"{target}({self._spell_arguments(*step.operands[1:])})"
+        if step.operation == "call method":
+            return f"{target}.{name}({self._spell_arguments(*step.operands[2:])})"
         if step.operation in ("special", "compare"):
             if name in SPELLINGS:
                 return SPELLINGS[name].format(target, *rest[1:])
             return f"{target}.{name}({', '.join(rest[1:])})"
         return {"get": f"{target}.{name}", "set": f"{target}.{name} = {''.join(rest[1:])}",
                 "delete": f"del {target}.{name}"}.get(step.operation, f"{step.operation}({target})")
+
+    def _spell_arguments(self, keywords: Any, *values: Any) -> str:
+        prefixes = [f"{keyword}=" for keyword in self._rebuild(keywords)]
+        prefixes = [""] * (len(values) - len(prefixes)) + prefixes
+        return ", ".join(prefix + self.written(value) for prefix, value in zip(prefixes, values))
 
     def _rebuild(self, value: Any) -> Any:
         if not isinstance(value, list):

@@ -61,7 +61,7 @@ class Transcript:
                 if isinstance(handle, str):
                     module, _, name = handle.partition(":")
                     self._use(module, name)
-        elif step.operation in ("get", "special", "compare"):
+        elif step.operation in ("get", "call method", "special", "compare"):
             target = handle_in(step.operands[0])
             if not str(target).endswith(":"):  # To import a function is not to call it.
                 self._use(target, str(step.operands[1]))

@@ -29,20 +29,22 @@ class DiskLimit:
         self.max_size = limits.disk_mb * MB + sum(map(len, given))
         self.max_file_size = int(limits.file_mb * MB)
 
-    def is_exceeded(self) -> bool:
+    def is_exceeded(self, with_nameless: bool) -> bool:
+        """Files with no name are slow to find, so a first look may leave them out."""
+        nameless = self._nameless() if with_nameless else []
         try:
             try:
-                return self._is_too_much(self._named())
+                return self._is_too_much(chain(self._named(), nameless))
             except PermissionError:  # A test may lock a folder, but may not hide files in it.
                 with _paused(self.pid), ExitStack() as locks:
-                    return self._is_too_much(self._named(locks))
+                    return self._is_too_much(chain(self._named(locks), nameless))
         except OSError:
             return True  # A folder that cannot be measured could hide anything.
 
-    def _is_too_much(self, named: Iterator[File]) -> bool:
+    def _is_too_much(self, files: Iterator[File]) -> bool:
         """Add up sizes by inode, so that a file with several names or descriptors counts once."""
         seen, total = set(), 0
-        for count, (inode, size) in enumerate(chain(named, self._nameless()), 1):
+        for count, (inode, size) in enumerate(files, 1):
             if inode not in seen or not inode:  # Windows lists every inode as 0.
                 seen.add(inode)
                 total += size

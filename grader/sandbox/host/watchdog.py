@@ -74,9 +74,9 @@ class Watchdog(threading.Thread):
         return Meter(self.pid)
 
     def _violation(self, limit: TimeLimit) -> str:
-        if self.disk.is_exceeded():
-            return DISK_FULL
         self._ticks += 1
+        if self.disk.is_exceeded(with_nameless=self._ticks >= QUIET_TICKS):
+            return DISK_FULL
         if self._ticks < QUIET_TICKS or not (reading := self._meter.read()):
             return ""
         is_awaited = self._is_awaited()

@@ -37,6 +37,7 @@ class GuestLink(Link):
         self._fetching = (0, "")  # The id and the name of what was last read from a module.
         self.operations = operations.OPERATIONS | {
             "get": self._get, "finish": _finish, "subclass": self._subclass,
+            "call method": operations.call_method,
             "members": lambda kind: tuple(vars(kind)),
             "member": lambda kind, name: vars(kind)[name],
             "compare": _compare, "accepts anything": _accepts_anything}

@@ -18,6 +18,10 @@ def call(function: Any, names: tuple[str, ...], *values: Any) -> Any:
     return function(*values[:count], **dict(zip(names, values[count:])))
 
 
+def call_method(target: Any, name: str, *arguments: Any) -> Any:
+    return call(getattr(target, name), *arguments)
+
+
 def get(target: Any, name: str) -> Any:
     value = getattr(target, name)
     if name == "__dict__" and isinstance(target, ModuleType):  # A copy would hold all of Python.

@@ -188,6 +188,16 @@ class ModuleProxy(Proxy):
             _set(self, name, value)
 
 
+def method_to_call(target: Any, name: str) -> Any:
+    """Return a method that will be called at once. A proxy's is fetched only with that call."""
+    kind = type(target)
+    if kind is not Mirror and (type(kind) is not Mirror or not issubclass(kind, Proxy)
+                               or issubclass(kind, (ModuleProxy, *IMMUTABLE))):
+        return getattr(target, name)
+    return lambda *args, **options: link_of(target).request(
+        "call method", target, name, tuple(options), *args, *options.values())
+
+
 def make_mirror(link: "Link", module: str, qualname: str, bases: list[type], names: list[str],
                 library: type | None) -> Mirror:
     """`library` is this end's own class of that name, if it has one."""
