@@ -70,3 +70,7 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         with open(os.path.join(folder, name), "wb") as stream:
             stream.write(content)
+
+
+def module_name(file: str) -> str:
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

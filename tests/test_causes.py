@@ -15,11 +15,6 @@ NEURAL = ["text_corpus.py", "dense_layer.py", "neural_network.py", "model_traine
 
 
 @pytest.fixture
-def work(tmp_path):
-    return copy_solution(tmp_path / "work")
-
-
-@pytest.fixture
 def loses_last_word(work):
     edit(work / "tokenizer.py", "if word:  # The line", "if not word:  # The line")
     return work
@@ -43,7 +38,7 @@ def test_one_cause_is_told_once_with_its_cost_in_every_output(never_updates, tmp
     graded = Graded(never_updates, "--part", "f", "--junit", junit, env=os.environ | {
         "GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(summary)})
     cause, = graded.part("f")["causes"]
-    assert cause["points"] == pytest.approx(points("f") - graded.score, abs=0.02)
+    assert cause["points"] == pytest.approx(points("f") - graded.score)
     assert len(cause["checks"]) > 1 and graded.screen.count("::error") == 1
     assert first_failure(graded, "f")["function"] == "ModelTrainer.update"
     for text in (graded.screen.partition("::error")[0], summary.read_text(), junit.read_text()):

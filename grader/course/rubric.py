@@ -1,4 +1,5 @@
 """The shape of a part's rubric.toml."""
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -102,6 +103,10 @@ class Rubric(Table, kw_only=True, frozen=True):
     def covered(self) -> list[str]:
         return [name for rule in self.criteria.values() if isinstance(rule, Coverage)
                 for name in rule.files]
+
+    def names_required_in(self, file: str) -> list[str]:
+        """Return the classes and functions that the interface asks of a file."""
+        return [re.split(r"[.(]", call)[0] for call in self.interface.get(file, [])]
 
     @property
     def scores_test_strength(self) -> bool:

@@ -88,8 +88,7 @@ class _Work:
             ignored.update(style.ignore_in_tests)
         mender = Mender(text, style.max_line_length, tuple(ignored))
         if mender.faults:
-            required = {re.split(r"[.(]", call)[0] for rubric in rubrics
-                        for call in rubric.interface.get(name, [])}
+            required = {each for rubric in rubrics for each in rubric.names_required_in(name)}
             others = {self._graded_as(other): tree for other, tree in self._trees.items()
                       if other != path}
             # What cannot be parsed, and a notebook, may use any name that it mentions.

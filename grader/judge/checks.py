@@ -1,6 +1,7 @@
 """What a check can use beyond plain pytest. All of it is optional. See docs/checks.md."""
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from grader.judge.programs import Run, run_program
@@ -12,7 +13,7 @@ from grader.sandbox.host.failure import StudentError
 
 __all__ = ["Run", "Spell", "StudentError", "ascii_locale", "assert_drawn_in_proportion",
            "assert_each_is_drawn", "check", "for_all", "forgiven", "handed_in", "observe",
-           "on_books", "plain_text", "precomputed", "respelled", "run_program",
+           "on_books", "plain_text", "precomputed", "respelled", "run_program", "saved",
            "submission_random"]
 
 Test = TypeVar("Test", bound=Callable[..., None])
@@ -80,6 +81,12 @@ def handed_in() -> dict[str, bytes]:
     """Return our own copy of the student's files, which their code cannot have changed."""
     return {name: content for name, content in current().files.items()
             if "/" not in name or name.endswith(".py")}
+
+
+def saved(content: str | bytes, name: str = "text.txt") -> str:
+    """Write a file where the student's code finds it, and return its name."""
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
 
 
 def plain_text(value: Any) -> str:

@@ -1,4 +1,5 @@
 """The gates that need the student's code to run: each module loads, and has its interface."""
+from grader.files import module_name
 from grader.judge.student import StudentCode
 from grader.record import Check, verdict
 from grader.sandbox.host.failure import StudentError, quote_line
@@ -17,7 +18,7 @@ def load_modules(student: StudentCode) -> list[Check]:
     for file in rubric.uses + rubric.files:
         if file in rubric.tests or not file.endswith(".py"):
             continue
-        module = _module_of(file)
+        module = module_name(file)
         if file not in student.files:
             student.broken[module] = f"Not run: {file} is missing."
             continue
@@ -38,7 +39,7 @@ def load_modules(student: StudentCode) -> list[Check]:
 def check_interface(student: StudentCode) -> list[Check]:
     checks = []
     for file, calls in student.checks.rubric.interface.items():
-        module = _module_of(file)
+        module = module_name(file)
         if module in student.broken:
             checks.append(Check(name=file, status="not_run", message=student.broken[module],
                                 hint="Mend the first gate."))
@@ -54,7 +55,3 @@ def check_interface(student: StudentCode) -> list[Check]:
         line = next((line for _, line in problems if line), None)
         checks.append(verdict(file, message, INTERFACE_HINT, file=file, line=line))
     return checks
-
-
-def _module_of(file: str) -> str:
-    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -26,8 +26,7 @@ class Notebooks:
         self._origins: dict[str, list[tuple[int, int]]] = {}  # Each line's cell, and line there.
         for rubric in rubrics:
             for name in rubric.interface.keys() & submission.notebooks.keys():
-                wanted = [re.split(r"[.(]", call)[0] for call in rubric.interface[name]]
-                self._extract(name, wanted, inspector)
+                self._extract(name, rubric.names_required_in(name), inspector)
 
     def point_to_cells(self, report: Report, revealed: Revealed | None = None) -> Report:
         checks = [check for part in report.parts for criterion in part.criteria

@@ -12,6 +12,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from grader.sandbox.guest import scratch
 from grader.sandbox.guest.remote.proxies import Mirror
 
 if TYPE_CHECKING:
@@ -93,10 +94,7 @@ class Surroundings:
     def share_files(self) -> None:
         """Where the sandbox is another user, give it the files that the check has made."""
         if self._owner is not None:
-            for folder, _, files in os.walk(self._link.sandbox.folder):
-                for name in (".", *files):
-                    os.chown(os.path.join(folder, name), self._owner, self._owner,
-                             follow_symlinks=False)
+            scratch.give_to(self._owner, self._link.sandbox.folder)
 
     def patches_lifted(self) -> AbstractContextManager[None]:
         """The watchdog needs the real open() and time.sleep() while the student's code runs."""

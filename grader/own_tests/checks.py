@@ -107,10 +107,10 @@ def coverage_checks(run: OwnTests, rule: Coverage) -> list[Check]:
 
 def _judge_coverage(file: str, run: OwnTests, percent: float) -> Check:
     name = f"Your tests cover {percent:g}% of the lines and branches of {file}"
-    if stubs := [stub for stub in run.stubs or [] if stub[0] == file]:
-        return Check(name=name, status="not_run", file=file, line=stubs[0][1],
+    if stubs := [stub for stub in run.stubs or [] if stub.file == file]:
+        return Check(name=name, status="not_run", file=file, line=stubs[0].line,
                      message="Coverage earns nothing while a stub remains.",
-                     hint=f"Write {plain(stubs[0][2], 100)} first.")
+                     hint=f"Write {plain(stubs[0].name, 100)} first.")
     found = run.coverage.get(file)
     if found and found.hides_code:
         return verdict(name, HIDES_CODE % file, "Write them as ordinary functions.", file=file)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from grader.course.settings import Limits
 from grader.errors import GraderError
 from grader.own_tests.guest.events import (Begun, Collected, Covered, Ended, FileCoverage, Loaded,
-                                           Stubs, Tampered, signature_of)
+                                           Stub, Stubs, Tampered, signature_of)
 from grader.sandbox.guest.imports import TEST_LIBRARIES
 from grader.sandbox.host.budget import OUT_OF_TIME, Budget
 from grader.sandbox.host.failure import Failure, StudentError
@@ -57,7 +57,7 @@ class OwnTests:
                                    if name in test_files or name.startswith("conftest"))
         self.results: dict[str, Outcome] = {}
         self.coverage: dict[str, FileCoverage] = {}
-        self.stubs: list[tuple[str, int, str]] | None = None
+        self.stubs: list[Stub] | None = None
         self.budget = Budget(limits.test_seconds, limits.part_seconds)
         self._left_out = list(leave_out)
         self.last_failure = Failure()  # Of the runner, outside any test.

@@ -21,7 +21,7 @@ MAX_AT_ONCE = 4
 SLOWDOWN, SPARE_SECONDS = 2, 0.5
 
 
-class Plan(NamedTuple):
+class Mutation(NamedTuple):
     file: str
     start: int
     end: int
@@ -45,29 +45,30 @@ def measure_strength(run: OwnTests, sandboxes: Sandboxes, inspector: Inspector) 
     witnesses, seconds = _find_witnesses(run, sandboxes, limits)
     limits = msgspec.structs.replace(limits, test_seconds=min(limits.test_seconds, seconds))
     results = {file: Strength(file=file) for file in run.covered}
-    plans = [plan for result in results.values() for plan in _plan(result, run, inspector)]
-    random.Random(0).shuffle(plans)  # If time runs out, those that were tried are a fair sample.
+    mutations = [each for result in results.values()
+                 for each in _mutations_of(result, run, inspector)]
+    random.Random(0).shuffle(mutations)  # If time runs out, those tried are a fair sample.
 
-    def is_noticed(plan: Plan) -> bool | None:
+    def is_noticed(mutation: Mutation) -> bool | None:
         if sum(spent) > limits.part_seconds:
             return None
-        files = {**run.files, plan.file: plan.planted_in(run.files[plan.file])}
-        trial = Trial(files, run, witnesses, limits)
-        fails = bool(witnesses) and trial.fails(sandboxes)
-        spent.append(trial.budget.spent)
+        files = {**run.files, mutation.file: mutation.planted_in(run.files[mutation.file])}
+        mutant = MutantRun(files, run, witnesses, limits)
+        fails = bool(witnesses) and mutant.fails(sandboxes)
+        spent.append(mutant.budget.spent)
         return fails
 
     pool = ThreadPoolExecutor(min(MAX_AT_ONCE, count_cores()))
     try:
-        verdicts = dict(zip(plans, pool.map(is_noticed, plans)))
+        verdicts = dict(zip(mutations, pool.map(is_noticed, mutations)))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not have to wait.
-    for plan, noticed in sorted(verdicts.items()):
-        result = results[plan.file]
+    for mutation, noticed in sorted(verdicts.items()):
+        result = results[mutation.file]
         result.untried += noticed is None
         result.noticed += noticed is True
         if noticed is False:
-            result.unnoticed.append(plan.describe(run.files[plan.file]))
+            result.unnoticed.append(mutation.describe(run.files[mutation.file]))
     return list(results.values())
 
 
@@ -78,7 +79,7 @@ def _find_witnesses(run: OwnTests, sandboxes: Sandboxes, limits: Limits) -> tupl
     """
     if not _passing(run):
         return set(), limits.test_seconds
-    files = {name: source + b"\npass\n" * (name in run.covered)
+    files = {name: source + b"\npass\n" if name in run.covered else source
              for name, source in run.files.items()}
     baseline = OwnTests(files, run.test_files, [], limits, run.results.keys() - _passing(run),
                         run.libraries, run.code_files)
@@ -90,7 +91,7 @@ def _passing(run: OwnTests) -> set[str]:
             if result.outcome == "passed" and not result.stub}
 
 
-def _plan(result: Strength, run: OwnTests, inspector: Inspector) -> list[Plan]:
+def _mutations_of(result: Strength, run: OwnTests, inspector: Inspector) -> list[Mutation]:
     file = result.file
     if file not in run.files:
         result.problem = f"{file} is missing."
@@ -100,14 +101,15 @@ def _plan(result: Strength, run: OwnTests, inspector: Inspector) -> list[Plan]:
         result.problem = f"Python cannot read {file}."
         return []
     result.problem = "" if found else f"{file} has no code to plant a bug in yet."
-    return [Plan(file, *bug) for bug in random.Random(0).sample(found, min(len(found), MAX_BUGS))]
+    sample = random.Random(0).sample(found, min(len(found), MAX_BUGS))
+    return [Mutation(file, *bug) for bug in sample]
 
 
 class NoticedError(Exception):
-    """Ends a trial: one failure is enough."""
+    """Ends a run on a mutant: one failure is enough."""
 
 
-class Trial(OwnTests):
+class MutantRun(OwnTests):
     """A run of the witnesses alone, on code with a bug in it."""
 
     def __init__(self, files: Mapping[str, bytes], run: OwnTests, witnesses: Collection[str],

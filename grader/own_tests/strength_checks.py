@@ -13,7 +13,7 @@ def strength_checks(results: list[Strength], run: OwnTests, rule: TestStrength) 
 
 def _judge(result: Strength, run: OwnTests, percent: float) -> Check:
     name = f"Your tests notice {percent:g}% of the bugs planted in {result.file}"
-    if any(stub[0] == result.file for stub in run.stubs or []):
+    if any(stub.file == result.file for stub in run.stubs or []):
         return Check(name=name, status="not_run", file=result.file, hint="Replace each stub first.",
                      message="Test strength earns nothing while a stub remains.")
     tried = result.noticed + len(result.unnoticed)

@@ -84,8 +84,8 @@ def _without_stray_notebooks(files: list[UploadedFile], name: str,
     named = [file for file in files if meant_as(file.path, patterns)]
     if named == files or not all(_is_starter(file, name, course) for file in named):
         return named
-    wanted = {re.split(r"[.(]", call)[0].encode() for rubric in course.rubrics.values()
-              for call in rubric.interface.get(name, [])}
+    wanted = {each.encode() for rubric in course.rubrics.values()
+              for each in rubric.names_required_in(name)}
 
     def fit(file: UploadedFile) -> tuple[bool, int]:
         defined = re.findall(rb"(?:def|class) (\w+)", file.content or b"")

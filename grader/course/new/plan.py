@@ -9,9 +9,10 @@ from typing import Any
 
 from grader.course.new import sources
 from grader.course.new.materials import Materials
-from grader.course.new.sources import imports_in, module_name, parse
+from grader.course.new.sources import imports_in, parse
 from grader.course.new.stubs import Stub
 from grader.errors import UsageError
+from grader.files import module_name
 from grader.formatting.ruff import lay_out
 from grader.judge.part_checks import is_hidden
 from grader.pack.kit import secret_files

@@ -19,10 +19,6 @@ def parse(content: bytes) -> ast.Module:
         return ast.Module([], [])
 
 
-def module_name(file: str) -> str:
-    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
 def top_level(scope: ast.AST) -> Iterator[ast.AST]:
     """Yield what runs on import: all but the bodies of functions, and the main block."""
     for node in ast.iter_child_nodes(scope):

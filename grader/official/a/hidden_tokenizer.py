@@ -5,12 +5,11 @@ from string import ascii_letters, digits, punctuation
 from typing import Any
 
 from grader.judge.books import as_text, book_tokens
-from grader.judge.checks import ascii_locale, check, for_all, observe, on_books, precomputed
+from grader.judge.checks import ascii_locale, check, for_all, observe, on_books, precomputed, saved
 from tokenizer import Tokenizer
 
 from .observers import digest
-from .public_tokenizer import (MESSAGE, assert_reported_as_unreadable, lines_printed_for_no_tokens,
-                               saved)
+from .public_tokenizer import MESSAGE, assert_reported_as_unreadable, lines_printed_for_no_tokens
 
 
 def oracle(text: str) -> list[str]:

@@ -1,19 +1,13 @@
 """Public checks of Tokenizer."""
 from contextlib import redirect_stdout
 from io import StringIO
-from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from grader.judge.checks import Spell, check, for_all, respelled, submission_random
+from grader.judge.checks import Spell, check, for_all, respelled, saved, submission_random
 from tokenizer import Tokenizer
 
 MESSAGE = "Error reading file!"
-
-
-def saved(text: str, name: str = "text.txt") -> str:
-    Path(name).write_bytes(text.encode())
-    return name
 
 
 @check("Build each word up, keep its capitals, and start afresh after it. When the line runs out, "

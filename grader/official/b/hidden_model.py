@@ -2,13 +2,13 @@
 from typing import Any
 
 from grader.judge.books import as_text, book_tokens, made_up_words
-from grader.judge.checks import check, for_all, observe, on_books, plain_text, precomputed
+from grader.judge.checks import check, for_all, observe, on_books, plain_text, precomputed, saved
 from small_language_model import SmallLanguageModel
 from tokenizer import Tokenizer
 from word_node import WordNode
 
 from .observers import digest
-from .public_model import saved, trained
+from .public_model import trained
 
 
 def oracle(files: list[list[str]]) -> dict[str, Any]:

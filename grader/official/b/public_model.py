@@ -3,18 +3,12 @@
 Texts have spaces round every token, so that a slip in part a's Tokenizer is not paid for twice.
 """
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from grader.judge.books import made_up_words
 from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, plain_text,
-                                 respelled)
+                                 respelled, saved)
 from small_language_model import SmallLanguageModel
-
-
-def saved(text: str, name: str = "text.txt") -> str:
-    Path(name).write_bytes(text.encode())
-    return name
 
 
 def trained(*texts: str) -> Any:

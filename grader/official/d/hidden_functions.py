@@ -5,9 +5,9 @@ from typing import Any
 import ngram
 from grader.judge.books import LONG_BOOK, as_text, book_tokens, words_in_quarters
 from grader.judge.checks import (ascii_locale, assert_drawn_in_proportion, assert_each_is_drawn,
-                                 check, for_all, on_books, plain_text)
+                                 check, for_all, on_books, plain_text, saved)
 
-from .public_functions import Counts, generated, saved, unigram_sentences
+from .public_functions import Counts, generated, unigram_sentences
 
 COUNT_HINT = ("Pad and count each sentence by itself, add to a count each time, and start from an "
               "empty Counter in each call. A sentence may be one word long.")

@@ -2,9 +2,8 @@
 import random
 from itertools import pairwise
 
-from grader.judge.checks import check, on_books
+from grader.judge.checks import check, on_books, saved
 
-from .public_functions import saved
 from .public_program import assert_prints_from, assert_refused, each_n, words_printed
 
 # With "wug" between these, only trigrams can retrace a sentence. Bigrams lose their way at each

@@ -1,16 +1,10 @@
 """Public checks of the four functions. Each is given its input ready made, so it stands alone."""
-from pathlib import Path
 
 import ngram
 from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, plain_text,
-                                 respelled)
+                                 respelled, saved)
 
 Counts = dict[tuple[str, ...], int]
-
-
-def saved(text: str, name: str = "text.txt") -> str:
-    Path(name).write_bytes(text.encode())
-    return name
 
 
 def generated(counts: Counts, n: int, times: int) -> list[str]:

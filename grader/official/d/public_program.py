@@ -3,9 +3,8 @@ import re
 from collections.abc import Iterator
 
 from grader.judge.checks import (Run, Spell, StudentError, check, forgiven, handed_in, respelled,
-                                 run_program)
+                                 run_program, saved)
 
-from .public_functions import saved
 
 CORPUS = "zzib zzab zzob zzub zzeb zzyb"  # However it is respelled, this is not English.
 EXCERPT_BYTES = 20_000  # A whole book would make this a test of speed.

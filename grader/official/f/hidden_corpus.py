@@ -4,11 +4,11 @@ from collections import Counter
 import numpy as np
 
 from grader.judge.books import book_tokens, made_up_words, spread_out
-from grader.judge.checks import ascii_locale, on_books
+from grader.judge.checks import ascii_locale, on_books, saved
 from text_corpus import TextCorpus
 
 from .public_corpus import check
-from .tools import BOOK_HINT, saved
+from .tools import BOOK_HINT
 
 PIECES = {
     "Heron": "heron", "ÉTÉ": "été", "4B": "4b", "why?!": "why ? !", "_so_": "_ so _",

@@ -6,16 +6,16 @@ import pytest
 
 from grader.judge.books import made_up_words, words_in_quarters
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, observe,
-                                 on_books, plain_text)
+                                 on_books, plain_text, saved)
 from model_manager import ModelManager
 from neural_network import NeuralNetwork
 from text_corpus import TextCorpus
 from text_generator import TextGenerator
 
 from . import hidden_oracle as oracle
-from .public_generator import steady_generator
+from .public_generator import fixed_generator
 from .public_saving import assert_survives_saving, save_a_model
-from .tools import assert_close, randomize, saved, steady_network
+from .tools import assert_close, fixed_network, randomize
 
 VOCABULARY = ["<unk>", "heron", ".", "été", "o'clock", '"', ","]
 WORDS_PER_TEXT = 50
@@ -47,7 +47,7 @@ def test_contexts() -> None:
        "all round to 0.", criterion="generator", needs="test_temperature", weight=0.5)
 def test_tiny_temperature() -> None:
     """A temperature just above 0 still gives chances."""
-    generator = steady_generator([0.5, 0.2, 0.3])
+    generator = fixed_generator([0.5, 0.2, 0.3])
     assert_close(generator.next_word_chances(["owl", "vole"], 0.0001), [0, 0, 1])
 
 
@@ -68,7 +68,7 @@ def test_feedback() -> None:
        criterion="generator", needs="test_complete", weight=0.5, slow=5)
 def test_any_length() -> None:
     """complete adds as many words as it is asked for."""
-    generator = TextGenerator(steady_network([1e-9, 1e-9, 1]), TextCorpus(VOCABULARY[:3]))
+    generator = TextGenerator(fixed_network([1e-9, 1e-9, 1]), TextCorpus(VOCABULARY[:3]))
     for n_words in (0, 1500):
         text = plain_text(generator.complete("heron heron", n_words))
         assert text.split() == ["heron", "heron"] + ["."] * n_words
@@ -77,7 +77,7 @@ def test_any_length() -> None:
 @check("By default, add 30 words.", criterion="generator", needs="test_complete", weight=0.25)
 def test_default_length() -> None:
     """complete adds 30 words by default."""
-    generator = steady_generator([1e-9, 1e-9, 1])
+    generator = fixed_generator([1e-9, 1e-9, 1])
     assert plain_text(generator.complete("owl owl")).split() == ["owl", "owl"] + ["vole"] * 30
 
 
@@ -87,7 +87,7 @@ def test_default_length() -> None:
 def test_large_vocabulary(length: int) -> None:
     """Any of thousands of words can be drawn."""
     quarters = words_in_quarters(length // 9)
-    network = steady_network(np.linspace(1.1, 0.9, len(quarters) + 1).tolist())
+    network = fixed_network(np.linspace(1.1, 0.9, len(quarters) + 1).tolist())
     generator = TextGenerator(network, TextCorpus(["<unk>", *quarters]))
     assert_each_is_drawn(
         lambda count: [quarters.get(word) for word
@@ -99,7 +99,7 @@ def test_large_vocabulary(length: int) -> None:
        "The default temperature is 0.5.", criterion="generator", needs="test_complete", slow=5)
 def test_draws() -> None:
     """Words are drawn in proportion to their chances."""
-    generator = steady_generator([0.5, 0.3, 0.2])
+    generator = fixed_generator([0.5, 0.3, 0.2])
 
     def draw(count: int) -> list[str]:
         texts = observe.completions(generator, "owl owl", WORDS_PER_TEXT, count // WORDS_PER_TEXT)

@@ -4,10 +4,9 @@ from functools import partial
 import numpy as np
 
 from grader.judge import checks
-from grader.judge.checks import Spell, respelled
+from grader.judge.checks import Spell, respelled, saved
 from text_corpus import TextCorpus
 
-from .tools import saved
 
 check = partial(checks.check, criterion="corpus")
 

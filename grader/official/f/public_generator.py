@@ -9,28 +9,28 @@ from grader.judge.checks import Spell, respelled
 from text_corpus import TextCorpus
 from text_generator import TextGenerator
 
-from .tools import assert_close, steady_network, varied_chances
+from .tools import assert_close, fixed_network, varied_chances
 
 check = partial(checks.check, criterion="generator")
 
 
-def steady_generator(chances: list[float], seed: int = 0) -> Any:
+def fixed_generator(chances: list[float], seed: int = 0) -> Any:
     """Return a generator whose network has these chances of <unk>, owl and vole, come what may."""
-    network, corpus = steady_network(chances), TextCorpus(["<unk>", "owl", "vole"])
+    network, corpus = fixed_network(chances), TextCorpus(["<unk>", "owl", "vole"])
     return TextGenerator(network, corpus, seed)
 
 
 def assert_chances_at(temperature: float) -> None:
     chances = varied_chances(3)
     owl, vole = (chance ** (1 / temperature) for chance in chances[1:])
-    assert_close(steady_generator(chances).next_word_chances(["owl", "vole"], temperature),
+    assert_close(fixed_generator(chances).next_word_chances(["owl", "vole"], temperature),
                  [0, owl / (owl + vole), vole / (owl + vole)])
 
 
 @check("Set the chance of id 0 to 0, then divide by the new total.")
 def test_chances() -> None:
     """At temperature 1 the chances are the network's, without the unknown word."""
-    generator = steady_generator([0.5, 0.3, 0.2])
+    generator = fixed_generator([0.5, 0.3, 0.2])
     assert_close(generator.next_word_chances(["owl", "vole"], 1.0), [0, 0.6, 0.4])
     assert_chances_at(1.0)
 
@@ -39,7 +39,7 @@ def test_chances() -> None:
        "temperature is 0.5.", needs="test_chances", weight=1.5)
 def test_temperature() -> None:
     """A low temperature sharpens the chances, and a high one flattens them."""
-    generator = steady_generator([0.5, 0.3, 0.2])
+    generator = fixed_generator([0.5, 0.3, 0.2])
     assert_close(generator.next_word_chances(["owl", "vole"], 0.5), [0, 0.6923, 0.3077])
     assert_close(generator.next_word_chances(["owl", "vole"], 2.0), [0, 0.5505, 0.4495])
     assert_close(generator.next_word_chances(["owl", "vole"]), [0, 0.6923, 0.3077])
@@ -50,7 +50,7 @@ def test_temperature() -> None:
        needs="test_chances")
 def test_zero_temperature() -> None:
     """Temperature 0 takes the likeliest word, and a negative one is refused."""
-    generator = steady_generator([0.5, 0.2, 0.3])
+    generator = fixed_generator([0.5, 0.2, 0.3])
     assert_close(generator.next_word_chances(["owl", "vole"], 0.0), [0, 0, 1])
     with pytest.raises(ValueError):
         generator.next_word_chances(["owl", "vole"], -1.0)
@@ -61,7 +61,7 @@ def test_zero_temperature() -> None:
 @respelled
 def test_complete(spell: Spell) -> None:
     """complete returns the prompt and the new words."""
-    generator = steady_generator([1e-9, 1e-9, 1])
+    generator = fixed_generator([1e-9, 1e-9, 1])
     assert generator.complete(spell("Fox") + ", owl", 2, 1.0) == spell("fox") + " , owl vole vole"
 
 
@@ -69,7 +69,7 @@ def test_complete(spell: Spell) -> None:
        needs="test_complete", weight=0.5)
 def test_generator_seed() -> None:
     """The seed decides the text."""
-    first, again, other = (steady_generator([0.2, 0.4, 0.4], seed).complete("owl owl", 40)
+    first, again, other = (fixed_generator([0.2, 0.4, 0.4], seed).complete("owl owl", 40)
                            for seed in (1, 1, 2))
     assert first == again, "The same seed gave two different texts."
     assert first != other, "Two different seeds gave the same text."

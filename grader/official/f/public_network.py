@@ -8,7 +8,7 @@ from grader.judge import checks
 from grader.judge.checks import observe, submission_random
 from neural_network import NeuralNetwork
 
-from .tools import (assert_close, assert_gradients_fit_loss, is_close, shapes, steady_network,
+from .tools import (assert_close, assert_gradients_fit_loss, is_close, shapes, fixed_network,
                     varied_chances)
 
 check = partial(checks.check, criterion="network")
@@ -60,7 +60,7 @@ def test_predict() -> None:
     assert_close(network.predict(np.array([[2, 1], [1, 2]])),
                  [[0.0900, 0.2447, 0.6652], [0.1065, 0.1065, 0.7870]])
     chances = varied_chances(3)
-    assert_close(steady_network(chances).predict(np.array([[2, 1]])), [chances])
+    assert_close(fixed_network(chances).predict(np.array([[2, 1]])), [chances])
 
 
 @check("Subtract each row's largest score from that row before np.exp.", needs="test_predict")
@@ -78,7 +78,7 @@ def test_loss() -> None:
     network = handout_network()
     assert_close(network.loss(np.array([[2, 1], [1, 2]]), np.array([2, 0])), 1.3236)
     chances = varied_chances(3)
-    loss = steady_network(chances).loss(np.array([[2, 1]]), np.array([2]))
+    loss = fixed_network(chances).loss(np.array([[2, 1]]), np.array([2]))
     assert_close(loss, -np.log(chances[2]))
 
 

@@ -9,7 +9,7 @@ from grader.judge.checks import observe, submission_random
 from model_trainer import ModelTrainer
 from neural_network import NeuralNetwork
 
-from .tools import (assert_close, assert_same_numbers, floats, is_close, randomize, steady_network,
+from .tools import (assert_close, assert_same_numbers, floats, is_close, randomize, fixed_network,
                     varied, varied_chances)
 
 check = partial(checks.check, criterion="trainer")
@@ -56,10 +56,10 @@ def test_short_text() -> None:
 @check("Perplexity is e to the power of the mean loss.")
 def test_perplexity() -> None:
     """A blind guess among four words has a perplexity of 4."""
-    network = steady_network([0.25] * 4)
+    network = fixed_network([0.25] * 4)
     assert_close(ModelTrainer(network).perplexity(np.array([1, 2, 3, 0, 1])), 4)
     chances = varied_chances(4)
-    trainer = ModelTrainer(steady_network(chances))
+    trainer = ModelTrainer(fixed_network(chances))
     assert_close(trainer.perplexity(np.array([1, 2, 3])), 1 / chances[3])
 
 

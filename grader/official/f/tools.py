@@ -1,6 +1,5 @@
 """What part f's checks share: tiny networks, and comparing arrays."""
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,6 @@ TOLERANCE = 5e-4
 STEP, SLOPE_TOLERANCE = 0.01, 3e-3
 BOOK_HINT = ("Try it on a real book. Set no limit on how much is read or kept, and use a loop: "
              "Python allows only about 1,000 nested calls.")
-
-
-def saved(content: str | bytes, name: str = "book.txt") -> str:
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return name
 
 
 def floats(values: Any) -> np.ndarray:
@@ -87,7 +81,7 @@ def randomize(network: Any, seed: int = 0) -> list[np.ndarray]:
     return values
 
 
-def steady_network(chances: Sequence[float]) -> Any:
+def fixed_network(chances: Sequence[float]) -> Any:
     network = NeuralNetwork(len(chances), 2, 2, [2])
     observe.set_chances(network, chances)
     return network

@@ -7,31 +7,37 @@ from msgspec import Struct, to_builtins
 from grader.sandbox.guest.messages import Raised
 
 
-class Event(Struct, tag=True):
+class RunnerEvent(Struct, tag=True):
     pass
 
 
-class Stubs(Event):
-    stubs: list[tuple[str, int, str]]
+class Stub(Struct):
+    file: str
+    line: int
+    name: str
 
 
-class Begun(Event):
+class Stubs(RunnerEvent):
+    stubs: list[Stub]
+
+
+class Begun(RunnerEvent):
     name: str  # Of a test, or of a test file that is being imported.
 
 
-class Loaded(Event):
+class Loaded(RunnerEvent):
     pass
 
 
-class Collected(Event):
+class Collected(RunnerEvent):
     names: list[str]
 
 
-class Tampered(Event):
+class Tampered(RunnerEvent):
     reaches: list[str]  # What the code did, or the file and line at which it does so.
 
 
-class Ended(Event):
+class Ended(RunnerEvent):
     name: str
     outcome: str = "failed"  # One of passed, failed and skipped.
     ran_code: bool = False
@@ -51,11 +57,11 @@ class FileCoverage(Struct):
     hides_code: bool = False  # Whether it defines functions through exec().
 
 
-class Covered(Event):
+class Covered(RunnerEvent):
     files: dict[str, FileCoverage]
 
 
-def sign(event: Event, key: bytes) -> tuple[str, bytes]:
+def sign(event: RunnerEvent, key: bytes) -> tuple[str, bytes]:
     """The student's code can write to the pipe too, but is not given the key."""
     text = dumps(to_builtins(event))
     return text, signature_of(text, key)

@@ -8,7 +8,8 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.own_tests.guest.assertions import RECORDER, Assertions
+from grader.own_tests.guest.assertions import Assertions
+from grader.own_tests.guest.rewriter import RECORDER
 from grader.own_tests.guest.tamper_check import TamperCheck
 from grader.own_tests.guest.tracing import Tracer
 from grader.sandbox.guest.syntax import UNREADABLE, possible_imports, statements_in

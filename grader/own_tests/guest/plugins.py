@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from grader.own_tests.guest.events import Begun, Ended, Event, Loaded, Stubs
+from grader.own_tests.guest.events import Begun, Ended, Loaded, RunnerEvent, Stub, Stubs
 from grader.own_tests.guest.modules import TracingImporter
 from grader.own_tests.guest.tracing import Trace
 from grader.sandbox.guest import failure, hypothesis_settings, private_names, seeding
@@ -18,14 +18,14 @@ MAX_PRINTED = 1000
 class Watcher:
     """Notes how each test ends, what it ran and whether it asserted."""
 
-    def __init__(self, importer: TracingImporter, announce: Callable[[Event], None],
+    def __init__(self, importer: TracingImporter, announce: Callable[[RunnerEvent], None],
                  take_output: Callable[[], tuple[str, str]]) -> None:
         self._folder, self._tracer = importer.folder, importer.tracer
         self._assertions, self._tamper_check = importer.assertions, importer.tamper_check
         self._announce, self._take_output = announce, take_output
-        stubs = [(file, line, name) for file in sorted(importer.code_files)
+        stubs = [Stub(file, line, name) for file in sorted(importer.code_files)
                  for name, line in stubs_in(importer.sources[file])]
-        self._stubs = [(os.path.join(self._folder, file), line, name) for file, line, name in stubs]
+        self._stubs = [(os.path.join(self._folder, stub.file), stub) for stub in stubs]
         self._result, self._trace = Ended(""), Trace()
         self._by_fixture: dict[Any, Trace] = {}
         self._by_file: dict[str, Trace] = {}  # What ran as each test file was imported.
@@ -65,8 +65,8 @@ class Watcher:
             and self._assertions.are_written_in(getattr(item, "originalname", item.name))
         if asserted and trace.by_file:
             self._credit(item)
-        entered = (name for path, line, name in self._stubs
-                   if any(start == -line for start, _ in trace.arcs(path)))
+        entered = (stub.name for path, stub in self._stubs
+                   if any(start == -stub.line for start, _ in trace.arcs(path)))
         self._end(ran_code=bool(trace.by_file), asserted=asserted, stub=next(entered, ""))
         return outcome
 

@@ -12,7 +12,7 @@ import pytest
 from coverage.exceptions import CoverageException
 
 from grader.own_tests.guest.assertions import Assertions
-from grader.own_tests.guest.events import Collected, Covered, Event, Tampered, sign
+from grader.own_tests.guest.events import Collected, Covered, RunnerEvent, Tampered, sign
 from grader.own_tests.guest.modules import PLUGINS, TracingImporter, with_helpers
 from grader.own_tests.guest.plugins import Watcher
 from grader.own_tests.guest.tamper_check import Machinery, TamperCheck
@@ -33,7 +33,7 @@ def run(test_files: list[str], code_files: list[str], covered: list[str], given:
     tamper_check = importer.tamper_check
     tamper_check.watch(importer.tracer.path_of)
 
-    def announce(event: Event) -> None:
+    def announce(event: RunnerEvent) -> None:
         if tamper_check.is_called_by_student():
             tamper_check.note("called the test runner's announce")
         if tamper_check.reaches:
@@ -75,7 +75,7 @@ def _importer_for(code_files: list[str]) -> TracingImporter:
 
 
 def _run_tests(test_files: list[str], leave_out: list[str], importer: TracingImporter,
-               watcher: Watcher, announce: Callable[[Event], None]) -> None:
+               watcher: Watcher, announce: Callable[[RunnerEvent], None]) -> None:
     if "hypothesis" in sys.modules:
         hypothesis_settings.load_profile()
     sys.meta_path.insert(0, importer)

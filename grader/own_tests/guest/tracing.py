@@ -66,7 +66,7 @@ class Tracer:
         self.current = self.imports = Trace()  # A module's own import belongs to no one test.
         self._arrived = Trace()
         self._collector = private_names.collector_of(USUAL, self.path_of, self._arrived,
-                                                     _sealed(on_reach))
+                                                     _guarded(on_reach))
         self._collector.start()
         self._trace_function = sys.gettrace()
         sys.settrace(None)  # pytest's work between the tests is not worth tracing.
@@ -105,9 +105,9 @@ class Tracer:
         self.current = trace
 
 
-def _sealed(on_reach: Callable[[str], None]) -> type:
+def _guarded(on_reach: Callable[[str], None]) -> type:
     """Return a base for coverage.py's tracer, which any code can get from sys.gettrace()."""
-    class Sealed:
+    class Guarded:
         def __getattribute__(self, name: str) -> Any:
             value = super().__getattribute__(name)
             asker = sys._getframe(1).f_globals.get("__package__")
@@ -120,7 +120,7 @@ def _sealed(on_reach: Callable[[str], None]) -> type:
                 on_reach("fed lines to coverage's tracer")
             return getattr(super(), "__call__")(*args)
 
-    return Sealed
+    return Guarded
 
 
 def coverage_of(path: str, source: bytes, trace: Trace) -> FileCoverage:

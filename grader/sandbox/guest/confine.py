@@ -228,9 +228,7 @@ def _user_for(pid: int) -> int:
 
 
 def _become(user: int, folder: str) -> None:
-    for parent, _, files in os.walk(folder):
-        for name in [".", *files]:
-            os.chown(os.path.join(parent, name), user, user)
+    scratch.give_to(user, folder)
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)

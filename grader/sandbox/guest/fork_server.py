@@ -43,7 +43,7 @@ def main(settings: dict[str, Any]) -> None:
 
 def _fork_on_request(control: socket.socket, confinement: Confinement, modules: list[Any]) -> None:
     """Answer two descriptors with a new child's id, and an id with that child's exit code."""
-    children, births = set(), 0
+    children, forks = set(), 0
     with suppress(ConnectionError):
         # Without its broker this server ends, and with it its sandboxes. The grader starts again.
         watched: list[Any] = [control, confinement.broker] if confinement.broker else [control]
@@ -52,8 +52,8 @@ def _fork_on_request(control: socket.socket, confinement: Confinement, modules: 
             if not request:
                 break
             if pipes:
-                births += 1
-                if births == 2:  # Warming up pays only from the second submission on.
+                forks += 1
+                if forks == 2:  # Warming up pays only from the second submission on.
                     _warm_up(modules)
                 answer = _fork(pipes, confinement)
                 children.add(answer)

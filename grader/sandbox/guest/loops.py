@@ -8,8 +8,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from grader.sandbox.guest.syntax import name_of
+
 Loop = ast.While | ast.For
 EXITS = (ast.Break, ast.Continue, ast.Return, ast.Raise)
+COUNTERS = ("range", "enumerate")
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
 OUT_OF_ORDER = (ast.Try, ast.With, ast.Pow)  # A large power is one step that signals interrupt.
 # What these return or change depends only on what they are given.
@@ -48,7 +51,7 @@ class Source:
 
     def _find_deciders(self, loop: Loop) -> Deciders | None:
         if isinstance(loop, ast.For):  # Its place shows only if its variable counts the rounds.
-            counts = isinstance(loop.iter, ast.Call) and called(loop.iter) in ("range", "enumerate")
+            counts = isinstance(loop.iter, ast.Call) and name_of(loop.iter.func) in COUNTERS
             return Deciders(frozenset(_names(loop.target))) if counts else None
         inside = list(ast.walk(loop))
         if any(isinstance(node, (ast.Yield, ast.YieldFrom, ast.Await)) for node in inside):
@@ -76,7 +79,7 @@ class Source:
         for node in (inner for outer in code for inner in ast.walk(outer)):
             if isinstance(node, (ast.Global, ast.Nonlocal, ast.Yield, ast.With)):
                 return None
-            if not isinstance(node, ast.Call) or (name := called(node)) in callers:
+            if not isinstance(node, ast.Call) or (name := name_of(node.func)) in callers:
                 continue
             if name in self._functions:
                 bodies: list[ast.AST] = [step for each in self._functions[name]
@@ -90,13 +93,10 @@ class Source:
         return names
 
 
-def called(call: ast.Call) -> str:
-    return getattr(call.func, "id", "") or getattr(call.func, "attr", "")
-
-
 @lru_cache
 def calls_on(loop: Loop, line: int) -> list[str]:
-    return [called(node) for node in _expressions_on(loop, line) if isinstance(node, ast.Call)]
+    return [name_of(node.func) for node in _expressions_on(loop, line)
+            if isinstance(node, ast.Call)]
 
 
 @lru_cache

@@ -35,6 +35,12 @@ def _remove_folder(path: str) -> None:
         shutil.rmtree(path)
 
 
+def give_to(user: int, folder: str) -> None:
+    for parent, _, files in os.walk(folder):
+        for name in (".", *files):
+            os.chown(os.path.join(parent, name), user, user, follow_symlinks=False)
+
+
 def write_file(name: str, content: bytes) -> None:
     os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
     with open(name, "wb") as stream:

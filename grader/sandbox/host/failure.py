@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from grader.sandbox.guest.failure import MAX_CALLS
 from grader.sandbox.guest.messages import Raised
-from grader.sandbox.host.watchdog import DISK_FULL, MEMORY_FULL, TOO_SLOW
+from grader.sandbox.host.watchdog import WROTE_TOO_MUCH, MEMORY_FULL, TOO_SLOW
 
 FORBIDDEN = ("Your code tried something that the grader does not allow, such as starting a "
              "program or using the network.")
@@ -22,7 +22,7 @@ CAUSES = {
     "SystemExit": "Your code tried to end the program. Remove exit() or sys.exit(), and keep "
                   'unittest.main() under `if __name__ == "__main__":`.',
 }
-CAUSES_BY_ERRNO = {errno.EPERM: FORBIDDEN, errno.EFBIG: DISK_FULL, errno.ENOMEM: MEMORY_FULL}
+CAUSES_BY_ERRNO = {errno.EPERM: FORBIDDEN, errno.EFBIG: WROTE_TOO_MUCH, errno.ENOMEM: MEMORY_FULL}
 NOT_WRITTEN = "is not written yet."
 
 

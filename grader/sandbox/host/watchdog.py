@@ -23,7 +23,7 @@ KNOWN_LOOP_SHARE = 0.05  # Of its time, a call may spend this in a loop that is 
 GRACE_TICKS = 6  # Between asking the code to stop and killing it.
 TOO_SLOW = "Your code was stopped: it ran too long. Look for a loop that never ends."
 ASLEEP = "Your code was stopped: it slept or waited too long."
-DISK_FULL = "Your code was stopped: it wrote too much to the disk."
+WROTE_TOO_MUCH = "Your code was stopped: it wrote too much to the disk."
 MEMORY_FULL = "Your code used too much memory. Look for a list or a string that grows without end."
 
 
@@ -76,7 +76,7 @@ class Watchdog(threading.Thread):
     def _violation(self, limit: TimeLimit) -> str:
         self._ticks += 1
         if self.disk.is_exceeded(with_nameless=self._ticks >= QUIET_TICKS):
-            return DISK_FULL
+            return WROTE_TOO_MUCH
         if self._ticks < QUIET_TICKS or not (reading := self._meter.read()):
             return ""
         is_awaited = self._is_awaited()
