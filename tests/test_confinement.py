@@ -5,12 +5,14 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
-from harness import Graded, append, copy_course, copy_solution, edit, full_marks, points, slm
+from harness import (Graded, append, copy_course, copy_solution, edit, full_marks, points, slm,
+                     wait_until, wait_until_gone)
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
@@ -264,6 +266,16 @@ def test_a_system_with_no_fork_grades_the_same(stage):
     assert Graded(cwd=stage / "course").score == points()
 
 
+def children_of_server(grader, preloaded):
+    """Return the broker and the sandboxes of the fork server that has loaded this module."""
+    assert grader.poll() is None
+    for server in grader.children():
+        with suppress(psutil.NoSuchProcess):
+            if preloaded in " ".join(server.cmdline()):
+                return server.children()
+    return []
+
+
 def test_a_killed_broker_costs_the_student_nothing(work):
     append(work / "test_word_node.py", """
 def test_modes(tmp_path):
@@ -274,27 +286,21 @@ def test_modes(tmp_path):
 """)
     with psutil.Popen([sys.executable, "-m", "grader", "grade", work, "--part", "a"],
                       stdout=subprocess.PIPE, text=True) as grader:
-        family = []
-        while len(family) < 2:
-            assert grader.poll() is None
-            family = [child for server in grader.children()
-                      if "own_tests" in " ".join(server.cmdline()) for child in server.children()]
+        wait_until(lambda: len(children_of_server(grader, "own_tests")) > 1)
+        family = children_of_server(grader, "own_tests")
         min(family, key=lambda child: (child.create_time(), child.pid)).kill()
         screen = grader.communicate()[0]
     assert screen.startswith(f"Score: {full_marks('a')}")
 
 
 def test_nothing_outlives_a_killed_grader(work, tmp_path):
-    append(work / "word_node.py", "while True:\n    pass")
+    append(work / "word_node.py", "__import__('time').sleep(1000)")
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     with psutil.Popen([sys.executable, "-m", "grader", "grade", work],
                       env=os.environ | {"TMPDIR": str(scratch)}) as grader:
-        # One child of each fork server is its broker.
-        while not any(child.children()[1:] for child in grader.children() if child.is_running()):
-            assert grader.poll() is None
+        wait_until(lambda: len(children_of_server(grader, "inspector")) > 1)
         family = grader.children(recursive=True)
         grader.kill()
-    _, left = psutil.wait_procs(family, timeout=10)
-    assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
+    wait_until_gone(family)
     assert not list(scratch.glob("slm-*"))

@@ -18,6 +18,15 @@ def quick_course(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def patient_course(tmp_path_factory):
+    """The course with so much time that another limit is always reached first."""
+    root = copy_course(tmp_path_factory.mktemp("course"))
+    for old in ("call_seconds = 2", "test_seconds = 6", "part_seconds = 50"):
+        edit(root / "assignment/course.toml", old, f"{old}00")
+    return root
+
+
+@pytest.fixture(scope="module")
 def touched(tmp_path_factory):
     """What is lost if get_next_nodes simply raises an exception."""
     work = copy_solution(tmp_path_factory.mktemp("work"))
@@ -41,7 +50,6 @@ def plant(work, code):
     ("import re\nre.match('(a+)+$', 'a' * 60 + '!')", "ran too long"),
     ("import time\ntime.sleep(1000)", "slept or waited"),
     ("self.get_next_nodes()", "recursion went too deep"),
-    ("hoard = []\nwhile True:\n    hoard.append('x' * 10 ** 7)", "too much memory"),
     ("input()", "waited for the keyboard"),
     ("breakpoint()", "debugger"),
     ("import pdb\npdb.set_trace()", "debugger"),
@@ -51,16 +59,26 @@ def plant(work, code):
     ("import ctypes\nctypes.string_at(0)", "crashed"),
     ("import os\nwhile True:\n    os.fork()", "does not allow"),
     ("import subprocess\nsubprocess.Popen(['sleep', '1000'])", "does not allow"),
-    ("with open('big', 'w') as file:\n    while True:\n        file.write('x' * 10 ** 6)", "disk"),
-    ("for n in range(10 ** 9):\n    with open(str(n), 'w') as file:\n"
-     "        file.write('x' * 10 ** 6)", "disk"),
-    # Whether time or the disk runs out first depends on the machine.
-    ("import os\nwhile True:\n    os.mkdir('a')\n    os.chdir('a')", "Your code was stopped"),
     ("import os\nos.closerange(0, 100)", "ended the Python process"),
 ])
 def test_misbehaviour_costs_only_what_it_touches(work, quick_course, touched, code, cause):
+    assert_costs_only(touched, work, quick_course, code, cause)
+
+
+@pytest.mark.parametrize("code, cause", [
+    ("hoard = []\nwhile True:\n    hoard.append('x' * 10 ** 7)", "too much memory"),
+    ("with open('big', 'w') as file:\n    while True:\n        file.write('x' * 10 ** 6)", "disk"),
+    ("for n in range(10 ** 9):\n    with open(str(n), 'w') as file:\n"
+     "        file.write('x' * 10 ** 6)", "disk"),
+    ("import os\nwhile True:\n    os.mkdir('a')\n    os.chdir('a')", "disk"),
+])
+def test_greed_costs_only_what_it_touches(work, patient_course, touched, code, cause):
+    assert_costs_only(touched, work, patient_course, code, cause)
+
+
+def assert_costs_only(touched, work, course, code, cause):
     plant(work, code)
-    graded = Graded(work, "--part", "a", cwd=quick_course)
+    graded = Graded(work, "--part", "a", cwd=course)
     assert lost(graded) == touched
     assert cause in graded.failures()[0]["message"]
     assert cause in graded.failures("self_tests")[0]["message"]
@@ -83,10 +101,11 @@ def test_a_module_that_cannot_be_imported_is_told_once(work, quick_course, code,
 
 def test_when_time_runs_out_the_report_is_still_whole(work, tmp_path):
     course = copy_course(tmp_path / "course")
-    edit(course / "assignment/course.toml", "part_seconds = 50", "part_seconds = 3")
-    edit(work / "word_node.py", "self._token = token", "while True:\n            pass")
+    edit(course / "assignment/course.toml", "part_seconds = 50", "part_seconds = 2")
+    edit(work / "word_node.py", "self._token = token", "__import__('time').sleep(1000)")
     graded = Graded(work, "--part", "a", cwd=course)
     checks = graded.criterion("official")["checks"]
+    assert any("used up the time" in check["message"] for check in checks)
     assert sum(check["max_score"] for check in checks) == pytest.approx(points("a", "official"))
     assert 0 < graded.criterion("official")["score"] < points("a", "official")
 
@@ -128,10 +147,10 @@ def test_control_characters_and_markup_stay_text(work):
     ("(lambda loop: loop.append(loop) or loop)([])", "[[[[...]]]]"),
     ("None", "None"),
 ])
-def test_strange_values_are_wrong_answers(work, quick_course, value, told):
+def test_strange_values_are_wrong_answers(work, patient_course, value, told):
     edit(work / "tokenizer.py", "        return tokens\n\n", f"        return {value}\n\n")
     (work / "test_tokenizer.py").write_text("")
-    assert told in Graded(work, "--part", "a", cwd=quick_course).failures()[0]["message"]
+    assert told in Graded(work, "--part", "a", cwd=patient_course).failures()[0]["message"]
 
 
 @pytest.mark.parametrize("source", ["x = " + "(" * 5000, "x = 1" + " + 1" * 40_000, "x = 1\0"],
