@@ -1,11 +1,13 @@
-"""How many cores this process can keep busy.
+"""How many cores this process can keep busy, and which it runs on.
 
-Dask and loky each have such a count, but neither sees a quota on a cgroup above the process's own.
+Dask and loky each have a count, but neither sees a quota on a cgroup above the process's own.
 """
+import ctypes
 import math
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PROCESS = Path("/proc/self")
@@ -17,6 +19,32 @@ def count_cores() -> int:
     """Return the cores that we may run on, or the container's CPU quota if that is less."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *_quotas()])
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Keep this thread on the core that it has. A sandbox that it opens joins it there.
+
+    The two only ever take turns, and to wake another core for each turn costs more than the turn.
+    """
+    if sys.platform != "linux":
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    with suppress(OSError):
+        os.sched_setaffinity(0, [ctypes.CDLL(None).sched_getcpu()])
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.sched_setaffinity(0, allowed)
+
+
+def join_this_thread(pid: int) -> None:
+    """Have a process run on the same cores as the calling thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setaffinity(pid, os.sched_getaffinity(0))
 
 
 def _quotas() -> Iterator[int]:

@@ -2,6 +2,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from grader.own_tests.strength import measure_strength
 from grader.read.part_files import course_data, files_for, given_files
 from grader.read.submission import Submission
 from grader.record import Check, Report, Revealed, plain
+from grader.reuse import LastResults
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
@@ -35,7 +37,8 @@ class Grader:
     """One per process. Source, own tests and official checks are three stages, side by side."""
 
     def __init__(self, course: Course, part_ids: Sequence[str], trust: bool = False,
-                 private: Iterable[Path] = ()) -> None:
+                 private: Iterable[Path] = (), reuse: bool = False) -> None:
+        """With `reuse`, a part whose files are as they were last time is not run again."""
         self.course, self.part_ids = course, part_ids
         self.rubrics = {part_id: course.rubrics[part_id] for part_id in part_ids}
         check_installed(course, part_ids)
@@ -49,6 +52,7 @@ class Grader:
             self.sandboxes.warm(preload)
         self._inspector = self._cleanup.enter_context(closing(Inspector(self.sandboxes)))
         self._judge: "Judge | None" = None
+        self._last = LastResults(reuse)
 
     def grade(self, submission: Submission, reveal: bool = False,
               progress: Progress | None = None, test_strength: bool = False,
@@ -69,8 +73,8 @@ class Grader:
                  for part_id, rubric in self.rubrics.items() if submission.hands_in(rubric)}
         for part_id in files:
             submission.files |= given_files(self.rubrics[part_id], self.course)
-        tests = {part_id: self._stages.submit(self._run_own_tests, part_id, files[part_id],
-                                              submission.as_saved)
+        tests = {part_id: self._stages.submit(self._last.call, self._run_own_tests, part_id,
+                                              files[part_id], submission.as_saved)
                  for part_id in files if self.rubrics[part_id].tests}
         reader = SourceReader(self._inspector, self.course, submission)
         source = self._stages.submit(lambda: {part_id: reader.gates(part_id) for part_id in files})
@@ -79,8 +83,11 @@ class Grader:
         if self.sandboxes.shares_tmp() or judge.needs_the_process:
             wait(tests.values())
             source.result()
+        done, total = count(1), judge.count_checks(files)
         try:
-            judged = judge.judge(files, reveal, progress, revealed=revealed)
+            judged = {part_id: self._last.call(
+                judge.judge, part_id, files[part_id], reveal, revealed=revealed,
+                on_check=lambda: progress and progress(next(done), total)) for part_id in files}
             source.result()
         except MachineError:
             wait(tests.values())  # They must not run on beside the next try.
@@ -109,8 +116,7 @@ class Grader:
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
         """Run only the official checks, and stop at the first that fails."""
         files = files_for(self.rubrics[part_id], self.course, submission, course_data(self.course))
-        return with_retries(lambda: self._official().judge(
-            {part_id: files}, False, None, until_failure=True)[part_id])
+        return with_retries(lambda: self._official().judge(part_id, files, until_failure=True))
 
     def __enter__(self) -> "Grader":
         return self

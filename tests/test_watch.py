@@ -5,14 +5,14 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 
-from harness import ROOT, SOLUTION, edit, points, slm
+from harness import PATIENCE, ROOT, SOLUTION, Graded, edit, points, slm, wait_until
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
-PATIENCE = 90  # Seconds before a test gives up. Nothing here is timed.
 
 
 class Watching:
@@ -26,6 +26,13 @@ class Watching:
 
     def screens(self):
         return self.log.read_text("utf-8").split("Score: ")[1:]
+
+    def holds_open(self, name):
+        for process in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if any(file.path.endswith(name) for file in process.open_files()):
+                    return True
+        return False
 
     def until(self, is_awaited):
         """Wait for a report whose score is as awaited, and give its screen."""
@@ -75,21 +82,38 @@ def test_swap_files_and_the_report_itself_start_no_grading(work, watching):
     assert len(watching.screens()) == 1
 
 
+def start_a_hang(work, watching):
+    """Save code that sleeps for ever, and wait until a sandbox runs it."""
+    edit(work / "tokenizer.py", "        word = \"\"\n        for",
+         "        with open('asleep', 'w'):\n            __import__('time').sleep(1000)\n"
+         "        word = \"\"\n        for")
+    wait_until(lambda: watching.holds_open("asleep"))
+
+
 def test_mended_loop_is_not_waited_for(work, watching):
-    edit(work / "tokenizer.py", "        word = \"\"\n        for", "        while True:\n"
-         "            __import__('time').sleep(0.01)\n        word = \"\"\n        for")
-    time.sleep(1.5)
+    start_a_hang(work, watching)
     (work / "tokenizer.py").write_bytes((SOLUTION / "tokenizer.py").read_bytes())
     watching.until(lambda score: score == points())
-    assert "ran too long" not in watching.log.read_text("utf-8")
+    assert all("Nothing is left to fix" in screen for screen in watching.screens())
+
+
+def test_a_save_gives_the_report_that_a_new_run_would(work, watching):
+    """Each save leaves some part as it was, whose results are used again."""
+    for file, old, new in [("test_tokenizer.py", "import", "assert False\nimport"),
+                           ("small_language_model.py", "token.lower()", "token"),
+                           ("word_node.py", "_token = token", "_token = token * 2")]:
+        text = (work / file).read_text("utf-8")
+        assert old in text
+        (work / file).write_text(text.replace(old, new, 1), "utf-8")
+        expected = Graded(work).report
+        wait_until(lambda: watching.json.exists()
+                   and json.loads(watching.json.read_bytes()) == expected)
 
 
 @pytest.mark.parametrize("is_busy", [False, True])
 def test_ctrl_c_ends_it_cleanly(work, watching, is_busy):
     if is_busy:
-        edit(work / "word_node.py", "        self._token = token", "        while True:\n"
-             "            self._token = token")
-        time.sleep(1.5)
+        start_a_hang(work, watching)
     children = psutil.Process(watching.process.pid).children(recursive=True)
     watching.process.send_signal(signal.SIGINT)
     assert watching.process.wait(PATIENCE) == 0

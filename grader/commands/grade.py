@@ -61,7 +61,7 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     # A kit holds one student's work, so a zip in it is theirs as much as a folder is.
     is_own = course.owns(path) or IN_KIT and path.resolve().is_relative_to(course.root)
     submission = read_submission(path, course, refuse_class=True)
-    with Grader(course, part_ids, trust or is_own) as grader:
+    with Grader(course, part_ids, trust or is_own, reuse=watch) as grader:
         def grade(work: Submission, progress: Progress | None = None) -> "Report":
             report = grader.grade(work, reveal, progress, test_strength)
             numbers = {part_ids[0]: submission_number} if submission_number else {}

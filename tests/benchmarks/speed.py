@@ -191,12 +191,23 @@ class Bench:
                 files = [path for path in copy.glob("*.py") if path.name != "run_tests.py"]
                 yield seconds(lambda: save(files)), theirs
 
+        def turns_with_one_file(name):
+            for _, copy in students:
+                save([path for path in copy.glob("*.py") if path.name != "run_tests.py"])
+                time.sleep(0.5)
+                with open(copy / name, "a") as file:
+                    file.write("# One more line.\n")
+                theirs = seconds(lambda: self.run_peer(copy))
+                yield seconds(lambda: save([copy / name])), theirs
+
         with subprocess.Popen([SLM, "grade", work, "--watch", "--json", report],
                               stdout=subprocess.DEVNULL) as watcher:
             try:
                 save([])
                 time.sleep(1)
-                self.compare("From a save to the report, in watch mode", turns())
+                self.compare("From a save to the report: every file", turns())
+                for name in ("word_node.py", "test_word_node.py", "small_language_model.py"):
+                    self.compare(f"The same: `{name}`", turns_with_one_file(name))
             finally:
                 watcher.terminate()
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from grader.cores import join_this_thread
 from grader.course.settings import MB
 from grader.errors import DISK_FULL, GraderError, MachineError
 from grader.files import write_tree
@@ -63,6 +64,7 @@ class Sandbox:
         assert isinstance(ready, Ready)
         self.lacks, self.changes_user = ready.lacks, ready.changes_user
         self.observers = ready.observers
+        join_this_thread(ready.pid)
         disk = DiskLimit(ready.pid, self.folder, fork_server.limits, self._given)
         self.watchdog = Watchdog(ready.pid, fork_server.limits, disk, self._is_awaited,
                                  set() if endless_loops is None else endless_loops)
