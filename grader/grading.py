@@ -65,7 +65,7 @@ class Grader:
                test_strength: bool, revealed: Revealed | None) -> Report:
         if revealed:  # By an earlier try.
             revealed.clear()
-        self.sandboxes.endless_loops.clear()
+        self.sandboxes.hangs.clear()
         notebooks = Notebooks(submission, self.rubrics.values(), self._inspector)
         submission = notebooks.submission
         data = course_data(self.course)  # Read anew: a student may add a file while watching.

@@ -101,6 +101,7 @@ def _judge(check: OfficialCheck, outcome: Check, student: StudentCode) -> Verdic
     if failure and failure.stopped == TOO_SLOW and check.details.slow == 1:
         outcome.hint = LOOP_HINT  # The check's own hint is about a wrong answer.
     if outcome.status == "failed":
+        student.failed_at.update(use.name for use in uses[-1:])
         outcome.cause = f"{check.details.criterion}: {check.title}"
     if not student.shows_inputs:
         return Verdict(check, outcome, doubt, uses)

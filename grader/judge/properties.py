@@ -43,7 +43,7 @@ def for_all(recipe: Recipe, examples: int = 60) -> Callable[[Property], Callable
                 try:
                     test(example)
                 except Exception as error:
-                    if student.shows_inputs and not _ends_the_search(error):
+                    if student.shows_inputs and not (_ends_the_search(error) or _is_told_already()):
                         _fail_on_smallest(test, recipe, examples)
                     raise
 
@@ -121,6 +121,12 @@ def _fail_on_smallest(test: Property, recipe: Recipe, count: int) -> None:
 
 class _GiveUp(BaseException):
     """Passes through hypothesis, which would go on shrinking an ordinary exception."""
+
+
+def _is_told_already() -> bool:
+    """Say whether an earlier check failed at the same call. The report shows that one instead."""
+    student = current()
+    return any(use.name in student.failed_at for use in student.transcript.uses(student.link)[-1:])
 
 
 def _ends_the_search(error: Exception) -> bool:

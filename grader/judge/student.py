@@ -39,6 +39,7 @@ class StudentCode:
         self.budget = Budget(self.policy.limits.call_seconds, self.policy.limits.part_seconds)
         self.broken: dict[str, str] = {}  # By module: why it cannot be used.
         self.stubs: set[str] = set()  # As the public checks reported them.
+        self.failed_at: set[str] = set()  # The last name that each failed check used.
         self.is_hidden = False
         self.transcript = Transcript()
         self.error: BaseException | None = None  # The first thing to go wrong in this check.

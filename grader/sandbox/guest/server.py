@@ -23,7 +23,7 @@ _servers: list["Server"] = []
 class Server:
     def __init__(self, channel: Channel, start: Start, confinement: Confinement) -> None:
         self._channel = channel
-        self._is_working = False
+        self._is_working = self._missed_interrupt = False
         self.console = Console()
         self.folder = os.path.join(start.folder, scratch.WORK)
         observers = _load_observers(start.observers) if start.observers else {}
@@ -32,11 +32,11 @@ class Server:
         lacks = confinement.enter(start.folder, start.is_shared)
         sys.path.insert(0, self.folder)
         sys.dont_write_bytecode = True
-        if hasattr(signal, "SIGUSR1"):
-            signal.signal(signal.SIGUSR1, self._interrupt)
         seeding.seed()
         ImportRule(self.folder, start.libraries).enforce()
         self._stalls = StallFinder(self.folder + os.sep, self._report_stall)
+        if hasattr(signal, "SIGUSR1"):
+            signal.signal(signal.SIGUSR1, self._interrupt)
         self.snapshot = Snapshot(self.folder)
         self._observers = {f"{OBSERVERS}:{name}": each for name, each in observers.items()}
         self.link = GuestLink(self.folder, self.console, self._exchange, self._observers)
@@ -65,8 +65,11 @@ class Server:
 
     def _report_stall(self, stall: Stall) -> bool:
         if was_working := self._is_working:
+            self._missed_interrupt = False
             self._send(stall)
             self._is_working = True
+            if self._missed_interrupt:  # The grader may answer a report at once.
+                self._interrupt()
         return was_working
 
     def _exchange(self, message: Message) -> Any:
@@ -82,7 +85,8 @@ class Server:
 
     def _interrupt(self, *_: Any) -> None:
         if self._is_working:
-            raise failure.Interrupted
+            raise failure.Interrupted(self._stalls.busiest_loop)
+        self._missed_interrupt = True
 
 
 def current() -> Server:

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import BuiltinFunctionType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from grader.sandbox.guest.failure import Interrupted
+from grader.sandbox.guest.failure import Interrupted, Step
 from grader.sandbox.guest.loops import MUTATORS, PURE, Loop, Source, calls_on, is_straight
 from grader.sandbox.guest.messages import Stall
 from grader.sandbox.guest.remote.values import SCALARS
@@ -21,7 +21,7 @@ FIRST_LOOK, INTERVAL = 0.015, 0.004  # Seconds of CPU time. Most calls are over 
 LAPS = 2  # With fewer, two looks might fall on either side of the step that makes progress.
 # Until a loop has been caught once, it is given this long as well. After that, either will do.
 PATIENCE = 0.05
-REPORT_EVERY = 0.05
+REPORT_EVERY = 0.025
 MAX_VALUES = 300
 MAX_FRAMES = 30
 CONSTANTS = {*SCALARS, range, FunctionType, BuiltinFunctionType, ModuleType, re.Pattern,
@@ -54,6 +54,7 @@ class Watch:
     reported: float = 0
     state: list[Any] | None = None
     unchanged_since: float = 0
+    has_gone_round: bool = False
     laps: int = 0  # Since the state last changed.
     place: Position = Position(-1)
 
@@ -65,11 +66,13 @@ class StallFinder:
         self._sources: dict[str, tuple[int, Source]] = {}
         self._caught: set[Loop] = set()
         self._is_looking = False
+        self.busiest_loop: Step | None = None  # At the latest look.
         if hasattr(signal, "SIGPROF"):
             signal.signal(signal.SIGPROF, self._look)
             signal.siginterrupt(signal.SIGPROF, False)
 
     def restart(self) -> None:
+        self.busiest_loop = None
         if hasattr(signal, "SIGPROF"):
             signal.setitimer(signal.ITIMER_PROF, 0.001 if self._caught else FIRST_LOOK, INTERVAL)
 
@@ -84,7 +87,7 @@ class StallFinder:
             self._is_looking = False
 
     def _look_at_stack(self, frame: FrameType | None) -> None:
-        callee, longest = None, None
+        callee = longest = busiest = None
         for _ in range(MAX_FRAMES):
             if frame and frame.f_code.co_filename.startswith(self._folder):
                 digest, source = self._source_of(frame.f_code.co_filename)
@@ -95,11 +98,15 @@ class StallFinder:
                     if self._is_endless(watch) and self._report(
                             Stall((digest, loop.lineno), watch.seconds, is_endless=True)):
                         self._caught.add(loop)
-                        raise Interrupted
+                        raise Interrupted((frame, loop.lineno))
                     # A loop that holds the endless one has lasted as long, but is not to blame.
                     if not longest or watch.seconds > 2 * longest[1].seconds:
                         longest = digest, watch
+                        # One that stays long in its first round is held up by something else.
+                        is_busy = watch.has_gone_round or watch.seconds < PATIENCE
+                        busiest = (frame, loop.lineno) if is_busy else None
             frame, callee = frame and frame.f_back, frame
+        self.busiest_loop = busiest
         if longest and longest[1].seconds >= longest[1].reported + REPORT_EVERY:
             digest, watch = longest
             watch.reported = watch.seconds
@@ -109,7 +116,8 @@ class StallFinder:
                 loops: list[Loop]) -> None:
         watch.seconds += INTERVAL
         place = _place_of(frame, callee, watch.loop, loops[-1] is watch.loop, self._folder)
-        watch.laps += place.is_a_round_after(watch.place)
+        if place.is_a_round_after(watch.place):
+            watch.has_gone_round, watch.laps = True, watch.laps + 1
         watch.place = place
         state = _state_of(frame, source, loops[:loops.index(watch.loop) + 1])
         if state is None or state != watch.state:

@@ -18,6 +18,7 @@ class TimeLimit:
     seconds: float
     budget: "Budget"
     deadline: float  # How much of the budget may be spent when the whole check ends.
+    is_long: bool = False  # Whether the check has given it much to do.
     spent: float = 0
     loop: tuple[int, int] | None = None  # The one that it has been in for most of that time.
     violation: str = ""
@@ -48,7 +49,7 @@ class Budget:
     def limit(self, name: str, deadline: float, factor: float = 1) -> TimeLimit:
         """Return the time for one call. It halves each time that it runs out outside a loop."""
         seconds = self._seconds_each * factor / 2 ** min(self._overruns[name], MAX_HALVINGS)
-        return TimeLimit(name, min(seconds, self.seconds_left / 5), self, deadline)
+        return TimeLimit(name, min(seconds, self.seconds_left / 5), self, deadline, factor > 1)
 
     def note_overrun(self, name: str) -> None:
         self._overruns[name] += 1

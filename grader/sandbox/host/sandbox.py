@@ -23,7 +23,7 @@ from grader.sandbox.host.disk import DiskLimit
 from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.fork_server import ForkServer
 from grader.sandbox.host.machine import require_room, writing_to
-from grader.sandbox.host.watchdog import Watchdog
+from grader.sandbox.host.watchdog import Hangs, Watchdog
 
 GARBLED = "Your code interfered with the grader's connection to it."
 TOO_LARGE = "Your code returned far more data than any right answer holds."
@@ -37,8 +37,7 @@ MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError
 class Sandbox:
     def __init__(self, fork_server: ForkServer, files: "Mapping[str, bytes] | Sandbox",
                  observers: Path | None = None, libraries: Sequence[str] = (),
-                 is_shared: bool = False,
-                 endless_loops: set[tuple[int, int]] | None = None) -> None:
+                 is_shared: bool = False, hangs: Hangs | None = None) -> None:
         """Given another sandbox in place of files, it works in that one's folder."""
         self._borrows_folder = isinstance(files, Sandbox)
         if isinstance(files, Sandbox):
@@ -67,7 +66,7 @@ class Sandbox:
         join_this_thread(ready.pid)
         disk = DiskLimit(ready.pid, self.folder, fork_server.limits, self._given)
         self.watchdog = Watchdog(ready.pid, fork_server.limits, disk, self._is_awaited,
-                                 set() if endless_loops is None else endless_loops)
+                                 Hangs() if hangs is None else hangs)
 
     @property
     def violation(self) -> str:

@@ -17,6 +17,7 @@ from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
 from grader.sandbox.host.fork_server import ForkServer, library_folders
 from grader.sandbox.host.sandbox import Sandbox
+from grader.sandbox.host.watchdog import Hangs
 
 # The plain fork server preloads this, which saves starting a second one.
 INSPECTOR = "grader.sandbox.guest.inspector"
@@ -41,7 +42,7 @@ class Sandboxes:
         secrets = (PACKAGE / "official", course.official, course.reference, *private)
         self.private = list(dict.fromkeys(path.resolve() for path in secrets if path))
         self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
-        self.endless_loops: set[tuple[int, int]] = set()  # Those found in this submission.
+        self.hangs = Hangs()
         self._lock = threading.RLock()
         self._method = _method()
         self._probed: ProbeResult | None = None
@@ -64,8 +65,7 @@ class Sandboxes:
         # Loaded beforehand, a library takes none of the student's memory. NumPy can take it all.
         loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
         preload = [*preload, *(name for name in libraries if name not in loaded)]
-        sandbox = Sandbox(self.warm(preload), files, observers, libraries, is_shared,
-                          self.endless_loops)
+        sandbox = Sandbox(self.warm(preload), files, observers, libraries, is_shared, self.hangs)
         if is_confined and self._probed and sandbox.lacks != self._probed.lacks:
             sandbox.close()
             raise GraderError(f"Confinement failed: {'; '.join(sandbox.lacks)}.")

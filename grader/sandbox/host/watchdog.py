@@ -3,6 +3,7 @@ import os
 import signal
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -19,23 +20,25 @@ if TYPE_CHECKING:
 TICK = 0.05
 QUIET_TICKS = 3  # Most sandboxes are done by then, and so are never measured.
 MAX_STEP = 0.5  # Seconds charged for one tick. More means that we were paused, and could not act.
-KNOWN_LOOP_SHARE = 0.05  # Of its time, a call may spend this in a loop that is known to hang.
+# Of its time, a call may spend this in a loop that has hung once, and in one that hangs often.
+KNOWN_LOOP_SHARE, FREQUENT_LOOP_SHARE, OFTEN = 0.05, 0.01, 3
 GRACE_TICKS = 6  # Between asking the code to stop and killing it.
 TOO_SLOW = "Your code was stopped: it ran too long. Look for a loop that never ends."
 ASLEEP = "Your code was stopped: it slept or waited too long."
 WROTE_TOO_MUCH = "Your code was stopped: it wrote too much to the disk."
 MEMORY_FULL = "Your code used too much memory. Look for a list or a string that grows without end."
+Hangs = Counter[tuple[int, int]]  # How often each loop of a submission has been stopped.
 
 
 class Watchdog(threading.Thread):
     def __init__(self, pid: int, limits: Limits, disk: DiskLimit,
-                 is_awaited: Callable[[], bool], endless_loops: set[tuple[int, int]]) -> None:
+                 is_awaited: Callable[[], bool], hangs: Hangs) -> None:
         """`is_awaited` says whether we wait for the sandbox just now, rather than it for us."""
         super().__init__(daemon=True)
         self.pid, self.limits, self.disk = pid, limits, disk
         self.limit: TimeLimit | None = None
         self._is_awaited = is_awaited
-        self._endless_loops = endless_loops
+        self._hangs = hangs
         self._ticks = 0
         self._dismissed = threading.Event()
         self.start()
@@ -53,10 +56,16 @@ class Watchdog(threading.Thread):
         """A loop that has hung once, in a check or in a test, is not waited for again."""
         if not (limit := self.limit):
             return
-        if stall.is_endless or (stall.loop in self._endless_loops
-                                and stall.seconds > limit.seconds * KNOWN_LOOP_SHARE):
+        hangs = self._hangs[stall.loop]
+        share = FREQUENT_LOOP_SHARE if hangs >= OFTEN and not limit.is_long else KNOWN_LOOP_SHARE
+        if stall.is_endless:
             limit.violation = limit.violation or TOO_SLOW
-            limit.is_interrupted = limit.has_stopped_itself = stall.is_endless
+            limit.is_interrupted = limit.has_stopped_itself = True
+        elif hangs and stall.seconds > limit.seconds * share and not limit.violation:
+            self._hangs[stall.loop] += 1
+            limit.violation, limit.is_interrupted = TOO_SLOW, True
+            with suppress(OSError):
+                os.kill(self.pid, signal.SIGUSR1)
         elif stall.seconds > limit.spent / 2:
             limit.loop = stall.loop
 
@@ -89,7 +98,7 @@ class Watchdog(threading.Thread):
         limit.is_measured = True
         if limit.is_over:
             if limit.loop:
-                self._endless_loops.add(limit.loop)
+                self._hangs[limit.loop] += 1
             else:
                 limit.budget.note_overrun(limit.name)
             return ASLEEP if is_asleep else TOO_SLOW
