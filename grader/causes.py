@@ -20,7 +20,7 @@ class Cause(NamedTuple):
 
 
 def group_by_cause(part: Part, with_hidden: bool = True) -> list[Cause]:
-    """Return the causes of a part's failures, in the order in which to mend them."""
+    """Return the causes of a part's failures, in the order in which to fix them."""
     found = [(criterion, check, loss) for criterion in part.criteria
              for check, loss in losses_in(criterion, with_hidden) if check.status in OPEN]
     found.sort(key=lambda each: _rank(*each[:2]))

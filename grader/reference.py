@@ -34,7 +34,7 @@ class Solution:
         raise GraderError("\n".join([
             plain(f"The reference in {self.folder} does not earn everything. Nothing was changed."),
             *(f"- {indent(fault, '  ').lstrip()}" for fault in faults),
-            "Mend the reference or the checks. `slm verify` shows the hidden checks' inputs."]))
+            "Fix the reference or the checks. `slm verify` shows the hidden checks' inputs."]))
 
 
 def check_reference(course: Course, part_ids: Sequence[str]) -> None:

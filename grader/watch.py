@@ -41,7 +41,7 @@ def keep_grading(path: Path, course: Course, grade: Callable[[Submission, Progre
 
 
 def _while_current(submission: Submission, path: Path, course: Course, show: Progress) -> Progress:
-    """End a slow grading between two checks, once the endless loop behind it has been mended."""
+    """End a slow grading between two checks, once the endless loop behind it has been fixed."""
     looked = time.monotonic()
 
     def progress(done: int, total: int) -> None:

@@ -6,6 +6,7 @@ import textwrap
 
 import pytest
 
+from harness import Graded, edit
 from test_ordinary_checks import Lab
 
 ENDLESS = {
@@ -129,3 +130,14 @@ def test_a_hang_on_some_inputs_leaves_slow_answers_to_others_their_time(tmp_path
         @pytest.mark.parametrize("text", ["bad"] * 4 + ["good"])
         def test_f(text): lab.f(text)"""})
     assert lab.hand_in(code).failed() == [f"test_f [bad{number}]" for number in range(4)]
+
+
+def test_a_hang_is_shown_by_its_loop_wherever_it_was_stopped(work):
+    edit(work / "tokenizer.py", "        for character in line:\n",
+         "        i = 0\n        while i < len(line):\n            i -= 1\n"
+         "            character = line[0]\n")
+    graded = Graded(work, "--part", "a")
+    stopped = [check for check in graded.failures() + graded.failures("self_tests")
+               if "ran too long" in check["message"] and not check["hidden"]]
+    assert len(stopped) > 10 and len({check["cause"] for check in stopped}) == 1
+    assert all(": while i < len(line):" in check["message"] for check in stopped)

@@ -45,6 +45,12 @@ def test_no_corpus_costs_one_check(program):
     assert "No corpus was handed in" in graded.screen
 
 
+def test_a_hang_in_the_model_does_not_cost_the_refusals(program):
+    edit(program, "    rows = _f", "    while n:\n        pass\n    rows = _f")
+    checks = grade(program.parent).criterion("command_line", "d")["checks"]
+    assert [check["passed"] for check in checks if "plain message" in check["name"]] == [True] * 3
+
+
 def test_unigrams_alone_earn_their_points(program):
     refusal = "    if n > 1:\n        raise NotImplementedError\n"
     edit(program, "    for sentence in sentences:", refusal + "    for sentence in sentences:")

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from harness import ROOT, Graded, points
+from harness import ROOT, Graded, append, points
 
 STYLES = sorted(path for path in (ROOT / "tests/right_styles").iterdir() if path.is_dir())
 
@@ -13,3 +13,10 @@ def test_style_earns_everything(style, work):
     shutil.copytree(style, work, dirs_exist_ok=True)
     graded = Graded(work, "--reveal")
     assert graded.score == points(), graded.screen
+
+
+def test_slow_code_with_a_large_number_in_it_earns_everything(work):
+    """A large number brings longer books, which would take this code past its time."""
+    shutil.copytree(ROOT / "tests/right_styles/quadratic", work, dirs_exist_ok=True)
+    append(work / "tokenizer.py", "SEED = 20_240_101")
+    assert Graded(work).score == points()

@@ -16,7 +16,7 @@ class ToolError(click.ClickException):
 @click.command()
 @options.submission
 def run(path: Path | None) -> None:
-    """Mend the style faults of a submission's Python files, in place."""
+    """Fix the style faults of a submission's Python files, in place."""
     from grader.course import find_course
     from grader.formatting.files import mend_files
     from grader.read.entries import UnreadableError

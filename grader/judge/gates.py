@@ -42,7 +42,7 @@ def check_interface(student: StudentCode) -> list[Check]:
         module = module_name(file)
         if module in student.broken:
             checks.append(Check(name=file, status="not_run", message=student.broken[module],
-                                hint="Mend the first gate."))
+                                hint="Fix the first gate."))
             continue
         student.begin(factor=IMPORT_TIME_FACTOR)
         try:

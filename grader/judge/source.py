@@ -18,8 +18,8 @@ from grader.sandbox.host.inspector import Inspector
 MAX_FAULTS_SHOWN = 8
 SYNTAX_HINT = "Python cannot read this file. Look at the line shown, and at the one before it."
 TANGLED_HINT = "Split it into smaller functions, and keep data in .txt files."
-STYLE_HINT = "Mend each line shown. A `# noqa` comment is ignored."
-NOTEBOOK_HINT = "Restart the notebook and run it from the top, then mend the cell shown."
+STYLE_HINT = "Fix each line shown. A `# noqa` comment is ignored."
+NOTEBOOK_HINT = "Restart the notebook and run it from the top, then fix the cell shown."
 TOO_TANGLED = "This file is too large or too deeply nested to be checked."
 
 

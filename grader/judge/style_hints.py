@@ -1,7 +1,7 @@
 """What to do about flake8's findings, in a beginner's words."""
 from typing import NamedTuple
 
-BY_HAND = "Mend this by hand: `make format` leaves it alone."
+BY_HAND = "Fix this by hand: `make format` leaves it alone."
 HINTS = {  # By how the code begins. The first that fits is taken.
     ("F821",): "An undefined name is misspelt, is not imported, or lacks `self.` or its class's "
                "name before it.",
@@ -12,9 +12,9 @@ HINTS = {  # By how the code begins. The first that fits is taken.
     ("N",): "Name functions and variables like `line_count`, and classes like `LineCounter`.",
     ("E722",): "Name the error that you expect, as in `except OSError:`.",
     ("E501",): "Run `make format`. Break by hand any line that it leaves too long.",
-    ("E713", "E714", "F541", "W605"): "Run `make format`, which mends this.",
+    ("E713", "E714", "F541", "W605"): "Run `make format`, which fixes this.",
     ("E1", "E2", "E3", "E401", "E701", "E702", "E703", "W1", "W2", "W3"):
-        "Run `make format`, which mends the layout.",
+        "Run `make format`, which fixes the layout.",
 }
 
 

@@ -53,7 +53,7 @@ def publish(report: Report, upload: Path, origins: Mapping[str, str]) -> None:
 
 
 def _failures(report: Report) -> list[tuple[Part, Cause]]:
-    """Return what is to be mended, gates first."""
+    """Return what is to be fixed, gates first."""
     causes = [(part, cause) for part in report.parts if part.handed_in
               for cause in group_by_cause(part) if cause.first.status != "not_run"]
     return sorted(causes, key=lambda each: (not each[1].criterion.gate, each[1].first.hidden))

@@ -49,7 +49,7 @@ def with_code(text: str) -> Markup:
 
 
 def causes_of(part: Part) -> list[Cause]:
-    """Return what there is to mend, which leaves out the marks that staff gave."""
+    """Return what there is to fix, which leaves out the marks that staff gave."""
     return [cause for cause in group_by_cause(part)
             if not cause.criterion.manual or cause.first.hint]
 

@@ -132,7 +132,7 @@ def test_second_file(spell: Spell) -> None:
 
 
 @check("Handle one token, then call yourself (or a helper) on the follower that you drew. A loop "
-       "earns nothing on the generation checks. If yours is recursive, mend training first: a "
+       "earns nothing on the generation checks. If yours is recursive, fix training first: a "
        "walk cannot go far on a broken map.", weight=3)
 def test_recursion() -> None:
     """generate_sentence is recursive."""
