@@ -74,10 +74,9 @@ def test_an_exception_shows_the_students_own_line(work):
 
 def test_a_property_fails_on_the_smallest_input(work):
     edit(work / "tokenizer.py", "        return tokens\n\n", "        return tokens[:3]\n\n")
-    messages = [check["message"] for check in Graded(work, "--part", "a", "--reveal").failures()]
+    shown = slm("grade", work, "--part", "a", "--check", "test_spaced_tokens").stdout
     # The check adds a word of its own, so three more are the fewest that show the fault.
-    assert any("expected: ['a', 'a', 'a', '" in message or "expected: ['0', '0', '0', '" in message
-               for message in messages)
+    assert "expected: ['a', 'a', 'a', '" in shown or "expected: ['0', '0', '0', '" in shown
 
 
 @pytest.mark.parametrize("file, old, new, gate, told", [

@@ -27,6 +27,7 @@ EVENTS = {*REFUSED, *TOUCHES, *NOTED, "exec"}
 # What these run and open is their own, and never comes from the student.
 TRUSTED = {"importlib", "zipimport", "linecache", "hypothesis", "dataclasses", "collections",
            "zoneinfo", "grader"}
+HELPERS = "grader.judge.checks"  # These do what a check tells them, so they are held to its rules.
 
 
 @cache
@@ -59,7 +60,8 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
 
 def _is_asked_by_check(student: StudentCode, frame: FrameType | None) -> bool:
     while frame and not frame.f_code.co_filename.startswith(student.checks.prefix):
-        if str(frame.f_globals.get("__name__")).partition(".")[0] in TRUSTED:
+        module = str(frame.f_globals.get("__name__"))
+        if module.partition(".")[0] in TRUSTED and module != HELPERS:
             return False
         frame = frame.f_back
     return frame is not None

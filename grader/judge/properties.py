@@ -4,7 +4,7 @@ import marshal
 import random
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import CodeType
 from typing import Any, TypeVar, cast
@@ -56,8 +56,10 @@ def precomputed(make: Callable[..., Made]) -> Callable[..., Made]:
     """Make a function's plain data once for all submissions. Each call returns a new copy.
 
     It may depend on numbers that it is given, on the files beside it and on the made-up books, but
-    not on the student's code.
+    not on the student's code. The data for its default numbers is made ahead of its first use.
     """
+    _makers[make.__code__.co_filename, make.__code__] = partial(_made_once, make,
+                                                                make.__defaults__ or ())
     return lambda *numbers: cast(Made, marshal.loads(_made_once(make, numbers)))
 
 

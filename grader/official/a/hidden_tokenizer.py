@@ -4,7 +4,7 @@ from pathlib import Path
 from string import ascii_letters, digits, punctuation
 from typing import Any
 
-from grader.judge.books import as_text, book_tokens
+from grader.judge.books import SHORT_BOOK, as_text, book_tokens
 from grader.judge.checks import ascii_locale, check, for_all, observe, on_books, precomputed, saved
 from tokenizer import Tokenizer
 
@@ -88,7 +88,7 @@ def test_supplied_file() -> None:
 
 
 @precomputed
-def long_line(length: int) -> tuple[str, tuple[int, int]]:
+def long_line(length: int = SHORT_BOOK) -> tuple[str, tuple[int, int]]:
     tokens = [*book_tokens(length * 2 // 5), "long" * 300, "."]
     return " ".join(tokens) + " ", digest(tokens)
 
@@ -103,7 +103,7 @@ def test_long_line(length: int) -> None:
 
 
 @precomputed
-def book(length: int) -> tuple[bytes, tuple[int, int]]:
+def book(length: int = SHORT_BOOK) -> tuple[bytes, tuple[int, int]]:
     tokens = book_tokens(length)
     # Over a megabyte and 15,000 lines. Most tokens come last, so that code which copies its list
     # for each line is still quick.

@@ -1,7 +1,7 @@
 """Hidden checks of SmallLanguageModel."""
 from typing import Any
 
-from grader.judge.books import as_text, book_tokens, made_up_words
+from grader.judge.books import SHORT_BOOK, as_text, book_tokens, made_up_words
 from grader.judge.checks import check, for_all, observe, on_books, plain_text, precomputed, saved
 from small_language_model import SmallLanguageModel
 from tokenizer import Tokenizer
@@ -155,7 +155,7 @@ def test_repeated_words() -> None:
 
 
 @precomputed
-def book(length: int) -> tuple[str, list[int]]:
+def book(length: int = SHORT_BOOK) -> tuple[str, list[int]]:
     tokens = book_tokens(length, vocabulary=length // 9)
     return as_text(tokens), digest(set(tokens), starting_words(tokens), tokens[:-1], tokens[1:])
 
