@@ -87,3 +87,12 @@ def test_recursion_may_raise_the_limit_or_catch_the_error(work, old, new):
     edit(work / "small_language_model.py", old, new)
     append(work / "small_language_model.py", "from sys import setrecursionlimit")
     assert Graded(work, "--part", "b").failures(part_id="b") == []
+
+
+def test_a_limit_above_the_short_book_is_found_in_a_helper_module(work):
+    (work / "settings.py").write_text('"""Version 2."""\nMARKS = "#\'"\nMOST = 100 * 1000\n')
+    edit(work / "tokenizer.py", "import unicodedata\n", "import unicodedata\n\nimport settings\n")
+    edit(work / "tokenizer.py", "return []\n        return tokens",
+         "return []\n        return tokens[:settings.MOST]")
+    assert [check["name"] for check in Graded(work, "--part", "a").failures()] == [
+        "A whole book is read"]

@@ -4,11 +4,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from grader.judge.book_lengths import on_books
 from grader.judge.programs import Run, run_program
 from grader.judge.properties import for_all, precomputed
 from grader.judge.randomness import assert_drawn_in_proportion, assert_each_is_drawn
 from grader.judge.student import current
-from grader.judge.variants import Spell, on_books, respelled, submission_random
+from grader.judge.variants import Spell, respelled, submission_random
 from grader.sandbox.host.failure import StudentError
 
 __all__ = ["Run", "Spell", "StudentError", "ascii_locale", "assert_drawn_in_proportion",

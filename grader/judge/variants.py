@@ -1,4 +1,4 @@
-"""Inputs that differ with the submission, so that code cannot be fitted to the checks."""
+"""Inputs that differ with the submission, so that a table of the public answers earns nothing."""
 import random
 import re
 import zlib
@@ -8,22 +8,17 @@ from inspect import signature
 from string import digits
 from typing import Any
 
-from grader.judge.books import SHORT_BOOK
 from grader.judge.student import current
 
 Spell = Callable[[Any], Any]
 ALPHABETS = ("aeiou", "bcdfghjklmnpqrstvwxyz", digits)
 MARKER = re.compile(r"</?\w+>")
-# From 2,000 up, or a power, or a product such as 64 * 1024.
-LARGE_NUMBER = re.compile(rb"\b(?:[2-9]|1_?\d)(?:_?\d){3}|\d(?:e\+?|\s*(?:\*\*|<<)\s*)\d"
-                          rb"|\d\s*\*\s*\d{3}|\d{3}\s*\*\s*\d")
-# Code that is quick on one book has time to spare on the next, even if its work grows as a cube.
-LONGER_BOOKS, QUICK_SECONDS = (60_000, 135_000), 0.5
 
 
 def submission_random() -> random.Random:
     """Return a generator that the student's code seeds. To paste in its answers changes them."""
-    return random.Random(zlib.crc32(_student_source()))
+    sources = (content for name, content in sorted(current().files.items()) if name.endswith(".py"))
+    return random.Random(zlib.crc32(b"".join(sources)))
 
 
 def respelled(test: Callable[..., None]) -> Callable[..., None]:
@@ -36,28 +31,12 @@ def respelled(test: Callable[..., None]) -> Callable[..., None]:
         yield lambda value: value
         yield partial(_respell, _new_alphabet())
 
-    return _run_with_each(test, spellings)
+    return run_with_each(test, spellings)
 
 
-def on_books(test: Callable[..., None]) -> Callable[..., None]:
-    """Run a test with the length of a short book as its first argument, then perhaps longer ones.
-
-    Those are for code that holds a number large enough to be a limit. Slow code is spared them.
-    """
-    def lengths() -> Iterator[int]:
-        budget = current().budget
-        for length in (SHORT_BOOK, *LONGER_BOOKS):
-            before = budget.spent
-            yield length
-            if budget.spent - before > QUICK_SECONDS or budget.spent > budget.seconds_left / 3 \
-                    or not LARGE_NUMBER.search(_student_source()):
-                return
-
-    return _run_with_each(test, lengths)
-
-
-def _run_with_each(test: Callable[..., None],
-                   first_arguments: Callable[[], Iterator[Any]]) -> Callable[..., None]:
+def run_with_each(test: Callable[..., None],
+                  first_arguments: Callable[[], Iterator[Any]]) -> Callable[..., None]:
+    """Return a test that runs this one from a fresh start for each of its first arguments."""
     @wraps(test)
     def run(**fixtures: Any) -> None:
         student = current()
@@ -70,12 +49,6 @@ def _run_with_each(test: Callable[..., None],
     whole = signature(test)
     setattr(run, "__signature__", whole.replace(parameters=list(whole.parameters.values())[1:]))
     return run
-
-
-def _student_source() -> bytes:
-    student = current()
-    return b"\n".join(content for name, content in sorted(student.files.items())
-                      if name.endswith(".py") and name not in student.checks.rubric.tests)
 
 
 def _new_alphabet() -> dict[int, int]:
