@@ -1,4 +1,4 @@
-"""Times `slm review` in Chromium, on a gradebook of six parts.
+"""Times `slm review` in Chromium, and a rerun of `slm class`, on a gradebook of six parts.
 
 Usage: python tests/benchmarks/review_speed.py FOLDER [SIZE]...
 
@@ -42,8 +42,12 @@ def grade_a_few(folder):
         for part_id in COURSE.rubrics:
             work = chance.choice(read_mistakes(COURSE, part_id)).planted_in(work)
         write_tree(folder / f"class/student-{number}", work.files)
-    subprocess.run([sys.executable, "-m", "grader", "class", folder / "class", "--out",
-                    folder / "few", *(f"--part={part_id}" for part_id in COURSE.rubrics)],
+    grade_class(folder / "class", "--out", folder / "few")
+
+
+def grade_class(*args):
+    subprocess.run([sys.executable, "-m", "grader", "class", *args,
+                    *(f"--part={part_id}" for part_id in COURSE.rubrics)],
                    check=True, stdout=subprocess.DEVNULL)
 
 
@@ -96,6 +100,13 @@ def measure(page, folder):
             time.sleep(READING_SECONDS)
             times["next"].append(milliseconds(page, "one('#next').click()",
                                               f"one('#place').textContent.startsWith('{place} ')"))
+    for _ in range(3):
+        for name, action in {"rerun": lambda: grade_class("--out", folder),
+                             "index.html": lambda: page.goto((folder / "index.html").as_uri())
+                             }.items():
+            start = time.perf_counter()
+            action()
+            times[name].append(1000 * (time.perf_counter() - start))
     return times
 
 
@@ -113,4 +124,4 @@ def main(folder, sizes):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), list(map(int, sys.argv[2:])) or [100, 1000])
+    main(Path(sys.argv[1]).resolve(), list(map(int, sys.argv[2:])) or [100, 1000])
