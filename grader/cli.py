@@ -24,7 +24,8 @@ def _run_in_utf8_mode() -> int:
 
 
 def _run() -> None:
-    gc.set_threshold(50_000)  # By default, collecting garbage takes a tenth of the start-up.
+    # By default, collecting garbage takes a tenth of the start-up. Old garbage must still go soon.
+    gc.set_threshold(50_000, 2, 1)
     import click  # Imported late, so that Ctrl-C during the import is handled too.
 
     from grader.commands import app

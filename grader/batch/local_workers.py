@@ -131,7 +131,7 @@ def serve() -> None:
     from grader.batch.worker import stop_if_idle
 
     leftovers.prefix, core = sys.argv[1:3]
-    gc.set_threshold(50_000)  # As in the main process.
+    gc.set_threshold(50_000, 2, 1)  # As in the main process.
     with suppress(AttributeError, OSError):  # Only Linux has these.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Longer turns are quicker.
         if core:

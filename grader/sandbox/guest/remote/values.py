@@ -129,7 +129,7 @@ FORMS = {
 WITH_SUBCLASSES = ("numpy.", "_collections_abc.")
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=64)  # Small, since a mirrored class keeps its whole submission alive.
 def form_name(kind: type) -> str | None:
     """Return the key in FORMS under which a value of this type crosses, if it is plain data."""
     for name in FORMS:
