@@ -7,9 +7,9 @@ from grader.judge.books import SHORT_BOOK
 from grader.judge.student import StudentCode, current
 from grader.judge.variants import run_with_each
 
-# From 2,000 up, or a power, or a product such as 64 * 1024.
+# From 2,000 up, or a power, or a product such as 64 * 1024, or a type that a book overflows.
 LARGE_NUMBER = re.compile(rb"\b(?:[2-9]|1_?\d)(?:_?\d){3}|\d(?:e\+?|\s*(?:\*\*|<<)\s*)\d"
-                          rb"|\d\s*\*\s*\d{3}|\d{3}\s*\*\s*\d")
+                          rb"|\d\s*\*\s*\d{3}|\d{3}\s*\*\s*\d|int16")
 # Comments, strings and seeds, whose numbers limit nothing. A string need not be closed, so that
 # no text is searched twice.
 HARMLESS = re.compile(rb"""\#.* | ('{3}|"{3})[\s\S]*?(?:\1|\Z)

@@ -37,6 +37,16 @@ def test_nodes_are_separate() -> None:
         assert not (other.get_all_next_nodes() or other.get_next_nodes()), "It has followers."
 
 
+@check("Work each answer out from the followers as they are now. Do not remember an earlier one.",
+       weight=0.25, needs="test_set")
+def test_asking_then_adding() -> None:
+    """A follower that is added after a question is remembered too."""
+    node = observe.followed_by(WordNode, ["cat"])
+    observe.sizes_of(node)
+    node.add_next_node(WordNode("dog"))
+    assert observe.sizes_of(node) == (2, 2)
+
+
 def followers(st: Any) -> Any:
     return st.lists(st.sampled_from(["cat", "dog", "start", "Cat", "."]), min_size=1, max_size=30)
 

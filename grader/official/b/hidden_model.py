@@ -50,6 +50,17 @@ def test_tiny_files() -> None:
         assert observe.all_learned_from(SmallLanguageModel, texts) == oracle([tokens])
 
 
+@check("Return the nodes and the starting words as they are now. Do not remember earlier ones.",
+       weight=0.5, needs="test_second_file")
+def test_asking_then_training() -> None:
+    """What is learned after a question is there too."""
+    model = trained("red fox")
+    observe.followers_in(model)
+    observe.starting_tokens(model)
+    model.train_on_file(saved("so . old hen "))
+    assert "old" in observe.starting_tokens(model) and "hen" in observe.followers_in(model)
+
+
 @check("Learn from whatever the file holds, each time that you are given it.", weight=0.5,
        needs="test_second_file")
 def test_same_file_again() -> None:

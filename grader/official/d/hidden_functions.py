@@ -49,11 +49,11 @@ def test_utf8() -> None:
         assert plain_text(ngram.read_corpus(saved("café жук"))).strip() == "café жук"
 
 
-@check("A line break separates words, but does not end a sentence.", criterion="normalizing",
-       weight=0.5)
+@check("A line break separates words, but does not end a sentence. Nor does a blank line.",
+       criterion="normalizing", weight=0.5)
 def test_line_breaks() -> None:
     """A sentence may span lines."""
-    assert ngram.normalize("eels\nswim.")[:1] == [["eels", "swim"]]
+    assert ngram.normalize("eels\nswim\n\nfar.")[:1] == [["eels", "swim", "far"]]
 
 
 @check("A tab is white space too. split() with no argument knows every kind.",
@@ -188,7 +188,7 @@ def book_sentences(count: int, vocabulary: int = 3000) -> list[list[str]]:
 @on_books
 def test_normalize_book(length: int) -> None:
     """normalize works on a whole book."""
-    sentences = book_sentences(LONG_BOOK + length)
+    sentences = book_sentences(2 * length)
     assert ngram.normalize(" ".join(" ".join(words) + "." for words in sentences)) == sentences
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 import trigram_story
-from grader.judge.books import LONG_BOOK, book_tokens, made_up_words, spread_out, words_in_quarters
+from grader.judge.books import book_tokens, made_up_words, spread_out, words_in_quarters
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
                                  observe, on_books, run_program)
 
@@ -205,7 +205,7 @@ def book_words(count: int) -> list[str]:
 @on_books
 def test_probabilities_of_a_book(length: int) -> None:
     """probability is right after a whole book."""
-    words = book_words(LONG_BOOK + length)
+    words = book_words(length)
     model = trained(" ".join(words))
     trigrams = list(zip(words, words[1:], words[2:]))
     counts, totals = Counter(trigrams), Counter(trigram[:2] for trigram in trigrams)

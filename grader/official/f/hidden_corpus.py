@@ -19,6 +19,7 @@ PIECES = {
     "I'm": "i am", "they'd": "they would", "don’t": "do not", "won’t.": "will not .",
     "bandit's": "bandit's", "o'clock": "o'clock", "o'malley": "o'malley", "o’reilly": "o'reilly",
     "'dear'": "' dear '", "voles'": "voles '", "'he's": "' he is", "“hush”": "“ hush ”",
+    "rock'n'roll": "rock'n'roll", "Straße": "straße",
 }
 
 
@@ -68,6 +69,14 @@ def test_min_count() -> None:
 def test_ties() -> None:
     """build_vocabulary breaks ties by first sight."""
     assert TextCorpus.build_vocabulary(list("mzazambbb")) == ["<unk>", *"bmza"]
+
+
+@check("Make the table of ids inside __init__, on self.", needs="test_encode", weight=0.25)
+def test_corpora_are_separate() -> None:
+    """Each corpus has its own ids."""
+    first, second = TextCorpus(["<unk>", "eel", "newt"]), TextCorpus(["<unk>", "newt"])
+    for corpus, ids in ((second, [0, 1]), (first, [1, 2])):
+        assert np.array(corpus.encode(["eel", "newt"])).tolist() == ids
 
 
 @check(BOOK_HINT, needs="test_book", weight=0.5, slow=5)

@@ -43,6 +43,17 @@ def test_contexts() -> None:
         assert_close(generator.next_word_chances(words, 1.0), known_chances(values, context))
 
 
+@check("Ask the network each time. It may have been trained since the last.", criterion="generator",
+       needs="test_chances", weight=0.25)
+def test_chances_after_more_training() -> None:
+    """The chances follow the network as it is now."""
+    network = fixed_network([0.2, 0.4, 0.4])
+    generator = TextGenerator(network, TextCorpus(VOCABULARY[:3]))
+    generator.next_word_chances(["heron", "."], 1.0)
+    observe.set_chances(network, [0.2, 0.6, 0.2])
+    assert_close(generator.next_word_chances(["heron", "."], 1.0), [0, 0.75, 0.25])
+
+
 @check("Divide the chances by the largest before you raise them to the power. Otherwise they may "
        "all round to 0.", criterion="generator", needs="test_temperature", weight=0.5)
 def test_tiny_temperature() -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.books import LONG_BOOK, SHORT_BOOK
+from grader.judge.books import SHORT_BOOK
 from grader.judge.checks import observe, on_books
 from model_trainer import ModelTrainer
 from neural_network import NeuralNetwork
@@ -110,6 +110,46 @@ def test_patience() -> None:
     assert_early_stop([0.2, 0.3, 0.4], patience=1, epochs_run=3, kept=3)
 
 
+@check("Only a lower loss is a new best, so compare with < and not with <=.", weight=0.25,
+       needs="test_early_stopping")
+def test_flat_loss() -> None:
+    """Training stops when the held-out loss stays the same."""
+    assert_early_stop([0.5] * 5, patience=2, epochs_run=3, kept=1)
+
+
+@check("Count the steps of this call of train alone. Only `t` and `square` carry on.", weight=0.25,
+       needs="test_schedule_in_training")
+def test_training_again() -> None:
+    """A second call of train starts the schedule again."""
+    network = NeuralNetwork(10, 2, 2, [3])
+    values, watched = randomize(network), observe.WatchedNetwork(network)
+    trainer = ModelTrainer(watched, 0.1, "linear", 0.5, 100)
+    steps = [observe.train_and_watch(trainer, watched, np.arange(10), HELD_OUT.copy(), 1, 1)[1][0]
+             for _ in range(2)]
+    taken = [(step["gradients"], 0.1) for step in steps]
+    for parameter, expected in zip(steps[-1]["after"], oracle.updated(values, taken, 0.5)):
+        assert_close(parameter, expected)
+
+
+def assert_defaults(function: Any, expected: list[Any]) -> None:
+    for default, wanted in zip(observe.defaults_of(function), expected):
+        assert default in (wanted, None)  # With None, the function itself fills it in.
+
+
+@check("Keep the default values that the starter gives to __init__.", weight=0.25,
+       needs="test_learning")
+def test_defaults() -> None:
+    """ModelTrainer has the handout's defaults."""
+    assert_defaults(ModelTrainer, [0.02, "linear", 0.6, 1024])
+
+
+@check("Keep the default values that the starter gives to train.", weight=0.25,
+       needs="test_learning")
+def test_training_defaults() -> None:
+    """train has the handout's defaults."""
+    assert_defaults(ModelTrainer(NeuralNetwork(2, 1, 1, [1])).train, [4, 2])
+
+
 def book_ids(length: int) -> np.ndarray:
     """Return a book whose later half has other words than its first."""
     ids: np.ndarray = np.random.default_rng(0).integers(20, size=length)
@@ -148,9 +188,10 @@ def test_perplexity_in_batches() -> None:
 
 @check(f"{BOOK_HINT} The examples' numbers need a wide type such as np.int64.",
        needs="test_batches", weight=0.5, slow=5)
-def test_training_on_a_book() -> None:
+@on_books
+def test_training_on_a_book(length: int) -> None:
     """An epoch visits every example of a whole book."""
-    watched, ids = observe.WatchedNetwork(NeuralNetwork(40, 2, 2, [3])), book_ids(LONG_BOOK)
-    trainer = ModelTrainer(watched, 0.01, "linear", 0.5, 1000)
+    watched, ids = observe.WatchedNetwork(NeuralNetwork(40, 2, 2, [3])), book_ids(length)
+    trainer = ModelTrainer(watched, 0.01, "linear", 0.5, 200)
     _, steps = observe.train_and_watch(trainer, watched, ids.copy(), HELD_OUT.copy(), 1, 1)
     assert sorted(order_of(steps)) == sorted(ids[2:].tolist())

@@ -1,4 +1,5 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
+import inspect
 import tracemalloc
 from collections.abc import Iterator, Sequence
 from itertools import cycle
@@ -48,6 +49,12 @@ def nudged_losses(network: Any, contexts: Any, targets: Any, step: float) -> lis
         set_parameters(network, values)
         losses.append(float(network.loss(contexts.copy(), targets.copy())))
     return losses
+
+
+def defaults_of(function: Any) -> list[Any]:
+    parameters = inspect.signature(function).parameters.values()
+    return [each.default if isinstance(each.default, (int, float, str)) else None
+            for each in parameters if each.default is not each.empty]
 
 
 def completions(generator: Any, prompt: str, n_words: int, times: int) -> list[str]:

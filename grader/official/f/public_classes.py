@@ -24,7 +24,7 @@ def handout_classes(first_class: float = 0.6) -> Any:
 
 
 @check("Use the handout's formula for each k from 0 to n_classes, both included. Multiply before "
-       "you divide with //.")
+       "you divide with //. Raise ValueError unless n_classes is from 1 to n_words.")
 def test_bounds() -> None:
     """class_bounds shares the words out, and refuses an impossible number of classes."""
     assert list(class_bounds(6, 2)) == [0, 2, 6]
