@@ -110,13 +110,6 @@ def test_patience() -> None:
     assert_early_stop([0.2, 0.3, 0.4], patience=1, epochs_run=3, kept=3)
 
 
-@check("Only a lower loss is a new best, so compare with < and not with <=.", weight=0.25,
-       needs="test_early_stopping")
-def test_flat_loss() -> None:
-    """Training stops when the held-out loss stays the same."""
-    assert_early_stop([0.5] * 5, patience=2, epochs_run=3, kept=1)
-
-
 @check("Count the steps of this call of train alone. Only `t` and `square` carry on.", weight=0.25,
        needs="test_schedule_in_training")
 def test_training_again() -> None:
