@@ -84,10 +84,13 @@ class Grader:
             wait(tests.values())
             source.result()
         done, total = count(1), judge.count_checks(files)
+        judged: dict[str, Outcomes] = {}
         try:
-            judged = {part_id: self._last.call(
-                judge.judge, part_id, files[part_id], reveal, revealed=revealed,
-                on_check=lambda: progress and progress(next(done), total)) for part_id in files}
+            for part_id in files:
+                judged[part_id] = self._last.call(
+                    judge.judge, part_id, files[part_id], reveal,
+                    _causes_in(self.rubrics[part_id].uses, judged.values()), revealed=revealed,
+                    on_check=lambda: progress and progress(next(done), total))
             source.result()
         except MachineError:
             wait(tests.values())  # They must not run on beside the next try.
@@ -143,3 +146,9 @@ class Grader:
             again = self._run_own_tests(part_id, {**files, **as_saved}, {})
             return max(tests, again, key=lambda run: run.passed)
         return tests
+
+
+def _causes_in(files: Sequence[str], parts: Iterable[Outcomes]) -> list[str]:
+    """Return the cause of each failure that was traced to one of these files."""
+    return [check.cause for outcomes in parts for checks in outcomes.values() for check in checks
+            if check.status == "failed" and check.file in files]

@@ -52,6 +52,26 @@ def test_two_faults_are_two_causes(loses_last_word):
     assert any(cause.startswith("word_node.py: WordNode.is_") for cause in causes)
 
 
+def test_a_fault_in_an_earlier_part_is_not_laid_on_right_code_that_uses_it(work):
+    edit(work / "tokenizer.py", "tokens.append(character)", "tokens.append(character * 2)")
+    assert first_failure(Graded(work), "b")["function"] == "Tokenizer.get_tokens_from_line"
+
+
+def test_a_small_fault_in_an_earlier_part_does_not_hide_one_in_this_part(work):
+    edit(work / "tokenizer.py", 'encoding="utf-8-sig"', 'encoding="latin-1"')
+    edit(work / "small_language_model.py", ".lower()", "")
+    graded = Graded(work)
+    assert "tokenizer.py: Tokenizer.get_tokens_from_file" in [
+        cause["cause"] for cause in graded.part("a")["causes"]]
+    assert first_failure(graded, "b")["file"] == "small_language_model.py"
+
+
+def test_a_hang_is_laid_on_its_loop_in_another_parts_file(work):
+    edit(work / "tokenizer.py", "for character in line:", "while line:\n"
+         "            character = line[0]")
+    assert first_failure(Graded(work, "--part", "b"), "b")["file"] == "tokenizer.py"
+
+
 def test_a_syntax_error_is_one_cause_and_promises_no_score(work):
     edit(work / "word_node.py", "def get_token(self)", "def get_token(self")
     graded = Graded(work, "--part", "a")

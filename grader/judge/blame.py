@@ -32,6 +32,7 @@ IF_CONSTRUCTOR = 0.5
 IF_IT_HAS_A_LIMIT = 5.0  # And only hidden checks fail, whose inputs are the larger ones.
 IF_IT_HAS_A_MUTABLE_DEFAULT = 50.0
 IF_FROM_ANOTHER_PART = 0.005
+PER_FAILURE_IN_ITS_OWN_PART, MAX_FAILURES = 20.0, 4
 IF_SEEN_THROUGH_A_GETTER = 0.3
 IF_IT_GAVE_THE_WRONG_TYPE = 10.0
 IF_RAISED_THERE = 5.0
@@ -44,10 +45,14 @@ class Evidence(NamedTuple):
     chances: dict[Function, float]  # That the check fails, if the fault is in that function.
 
 
-def blame(verdicts: Sequence[Verdict], student: StudentCode) -> None:
-    """Give the failed checks their function, line and cause. Right code costs no time here."""
+def blame(verdicts: Sequence[Verdict], student: StudentCode,
+          earlier_causes: Sequence[str] = ()) -> None:
+    """Give the failed checks their function, line and cause. Right code costs no time here.
+
+    `earlier_causes` has one cause for each check that failed in a part that this one builds on.
+    """
     if any(verdict.outcome.status == "failed" and verdict.uses for verdict in verdicts):
-        _assign(verdicts, CallGraph(_outline(student)), student.checks.rubric.files)
+        _assign(verdicts, CallGraph(_outline(student)), student.checks.rubric.files, earlier_causes)
 
 
 def _outline(student: StudentCode) -> list[Function]:
@@ -65,22 +70,32 @@ def _outline(student: StudentCode) -> list[Function]:
     return functions if len(functions) <= MAX_FUNCTIONS else []
 
 
-def _assign(verdicts: Sequence[Verdict], graph: CallGraph, own_files: Sequence[str]) -> None:
+def _assign(verdicts: Sequence[Verdict], graph: CallGraph, own_files: Sequence[str],
+            earlier_causes: Sequence[str]) -> None:
+    def likelihood(function: Function) -> float:
+        suspicion = _suspicion(function, failed[0], graph)
+        if function.file not in own_files:
+            suspicion *= _from_its_own_part(function, earlier_causes, failed[0].verdict.failure)
+        return _fit(function, failed, passed, graph) + math.log(suspicion)
+
     evidence = [_gather(verdict, graph) for verdict in verdicts]
     passed = [each for each in evidence if each.verdict.outcome.passed]
     failed = sorted((each for each in evidence if each.verdict.outcome.status == "failed"
                      and each.chances), key=lambda each: each.verdict.check.hidden)
     causes = {}
     while failed:
-        suspect = max(failed[0].chances, key=lambda function: _fit(function, failed, passed, graph)
-                      + math.log(_suspicion(function, failed[0], graph, own_files)))
+        suspect = max(failed[0].chances, key=likelihood)
         for each in failed:
             if suspect in each.chances:
-                causes[each.verdict.outcome.cause] = f"{suspect.file}: {suspect.title}"
+                causes[each.verdict.outcome.cause] = _cause_in(suspect)
                 _point_to(suspect, each.verdict)
         failed = [each for each in failed if suspect not in each.chances]
     for verdict in verdicts:  # A check that was not run has the cause of the one that it needs.
         verdict.outcome.cause = causes.get(verdict.outcome.cause, verdict.outcome.cause)
+
+
+def _cause_in(function: Function) -> str:
+    return f"{function.file}: {function.title}"
 
 
 def _gather(verdict: Verdict, graph: CallGraph) -> Evidence:
@@ -99,8 +114,7 @@ def _gather(verdict: Verdict, graph: CallGraph) -> Evidence:
                                       for function, each in odds.items()})
 
 
-def _suspicion(function: Function, first: Evidence, graph: CallGraph,
-               own_files: Sequence[str]) -> float:
+def _suspicion(function: Function, first: Evidence, graph: CallGraph) -> float:
     """Return how suspect a function is, going by the first failure alone."""
     shared = function.words & stems(first.verdict.check.details.hint)
     case = stems(first.verdict.check.title.partition(" [")[2]) - {"case"}
@@ -113,8 +127,17 @@ def _suspicion(function: Function, first: Evidence, graph: CallGraph,
                       IF_IT_HAS_A_LIMIT if function.has_limit and first.verdict.check.hidden else 1,
                       IF_IT_HAS_A_MUTABLE_DEFAULT if function.has_mutable_default else 1,
                       IF_CONSTRUCTOR if function.name in CONSTRUCTORS else 1,
-                      1 if function.file in own_files else IF_FROM_ANOTHER_PART,
                       _from_traceback(function, first.verdict.failure)])
+
+
+def _from_its_own_part(function: Function, earlier_causes: Sequence[str],
+                       failure: Failure | None) -> float:
+    """Another part's function is trusted, unless it failed there or was stopped in its own loop."""
+    if failure and failure.is_endless and failure.file == function.file \
+            and failure.line == _loop_around(failure.line, function):
+        return 1
+    failures = min(earlier_causes.count(_cause_in(function)), MAX_FAILURES)
+    return IF_FROM_ANOTHER_PART * PER_FAILURE_IN_ITS_OWN_PART ** failures
 
 
 def _fit(function: Function, failed: list[Evidence], passed: list[Evidence],

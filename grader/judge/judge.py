@@ -29,7 +29,8 @@ class Judge:
         return sum(len(self.suite.of_part(part_id)) for part_id in part_ids)
 
     def judge(self, part_id: str, files: Mapping[str, bytes], reveal: bool = False,
-              on_check: Callable[[], object] = lambda: None, until_failure: bool = False,
+              earlier_causes: Sequence[str] = (), on_check: Callable[[], object] = lambda: None,
+              until_failure: bool = False,
               revealed: Revealed | None = None) -> dict[str, list[Check]]:
         """Return one part's outcomes by criterion."""
         checks, verdicts = self.suite.of_part(part_id), []
@@ -53,5 +54,5 @@ class Judge:
         for verdict in verdicts:
             verdict.outcome.id = ids.get(verdict.check, "")
         if not until_failure:
-            blame(verdicts, student)
+            blame(verdicts, student, earlier_causes)
         return dict(by_criterion)

@@ -2,6 +2,7 @@
 
     python tests/benchmarks/look_at.py [PART...]            the planted mistakes
     python tests/benchmarks/look_at.py --fresh [PART...]    seeded changes to code in other styles
+    python tests/benchmarks/look_at.py --across a           part b's first cause, for a's mistakes
 """
 import ast
 import difflib
@@ -76,18 +77,18 @@ def names_in(node):
             if isinstance(each, (ast.Name, ast.Attribute))}
 
 
-def measure(course, part_id, cases):
-    """Yield a hit or a miss for each case that fails an official check."""
-    with Grader(course, [part_id], trust=True) as grader:
+def measure(course, part_ids, cases):
+    """Yield a hit or a miss for each case that fails an official check of the last part."""
+    with Grader(course, part_ids, trust=True) as grader:
         for name, file, right, wrong in cases:
-            part = grader.grade(wrong).parts[0]
+            part = grader.grade(wrong).parts[-1]
             # A planted edit may break a style rule, which is not what is measured here.
             first = next((cause.first for cause in group_by_cause(part) if cause.first.cause), None)
             if first:
                 spans = edited_spans(right.files[file], wrong.files[file])
                 is_hit = first.file == file and any(first.line in each for each in spans)
                 if not is_hit:
-                    print(f"  {part_id}: {name} -> {first.function or first.file}", flush=True)
+                    print(f"  {part.id}: {name} -> {first.function or first.file}", flush=True)
                 yield is_hit
 
 
@@ -96,8 +97,10 @@ def main(arguments):
     source = fresh if "--fresh" in arguments else planted
     reference = read_submission(course.reference, course)
     hits = []
-    for part_id in [each for each in arguments if each != "--fresh"] or course.rubrics:
-        found = list(measure(course, part_id, source(course, part_id, reference)))
+    for part_id in [each for each in arguments if each[0] != "-"] or course.rubrics:
+        later = [other for other, rubric in course.rubrics.items() if "--across" in arguments
+                 and set(rubric.uses) & set(course.rubrics[part_id].files)]
+        found = list(measure(course, [part_id, *later], source(course, part_id, reference)))
         print(f"Part {part_id}: {sum(found)} of {len(found)}", flush=True)
         hits += found
     print(f"In all: {sum(hits)} of {len(hits)}, {sum(hits) / len(hits):.1%}")
