@@ -120,6 +120,15 @@ def test_the_calls_write_the_file_that_the_check_wrote(work):
     assert f"actual:   {pasted.stdout}" in run.stdout and pasted.stdout.startswith("[[")
 
 
+def test_an_object_that_came_in_a_dict_is_called_by_its_key(work):
+    edit(work / "small_language_model.py", ".lower()", "")
+    run = slm("grade", work, "--part", "b", "--check", "test_lower_case")
+    *lines, last = run.stdout.partition("your files:\n")[2].splitlines()
+    pasted = subprocess.run([sys.executable, "-c", "\n".join([*lines, f"print({last})"])],
+                            cwd=work, text=True, capture_output=True)
+    assert pasted.stdout == "Dog\n", pasted.stderr
+
+
 def test_pdb_stops_in_the_students_own_file(loses_last_word):
     run = slm("grade", loses_last_word, "--part", "a", "--check", "test_words", "--pdb", "--trust",
               input="p line.upper()\nq\n")

@@ -89,11 +89,13 @@ class Printer(reprlib.Repr):
         return lines
 
     def _name_items(self, result: Any, expression: str, uses: Counter[Handle]) -> None:
-        """Call an object that came in a list or a tuple, and is used later, by its place there."""
-        if isinstance(result, list) and result[0] in ("builtins.list", "builtins.tuple"):
-            for index, handle in enumerate(map(handle_in, result[2])):
-                if isinstance(handle, int) and uses[handle]:
-                    self._names.setdefault(handle, f"{expression}[{index}]")
+        """Call an object that came in a container, and is used later, by its place there."""
+        if isinstance(handle := handle_in(result), int) and uses[handle]:
+            self._names.setdefault(handle, expression)
+        elif isinstance(result, list) and result[0] in FORMS:
+            for item, place in _places(result[0].partition(".")[2], result[2], expression):
+                if isinstance(item, list):
+                    self._name_items(item, place, uses)
 
     def _new_variable(self, handle: Handle) -> str:
         kind = type(self._link.objects.get(handle)).__name__
@@ -209,6 +211,21 @@ class Printer(reprlib.Repr):
         if isinstance(found, type) or not isinstance(found, Proxy) and hasattr(found, "__name__"):
             return str(getattr(found, "__name__"))
         return f"<{type(found).__name__} object>"
+
+
+def _places(kind: str, parts: list[Any], container: str) -> Iterator[tuple[Any, str]]:
+    """Yield each item of a container, as it crossed, with an expression that finds it."""
+    if kind in ("defaultdict", "deque"):
+        parts = parts[1:]  # The first is a setting.
+    if kind in ("dict", "defaultdict", "Counter", "OrderedDict"):
+        for index, (key, value) in enumerate(zip(parts, parts[len(parts) // 2:])):
+            yield key, f"list({container})[{index}]"
+            yield value, (f"{container}[{key!r}]" if isinstance(key, (str, int))
+                          else f"list({container}.values())[{index}]")
+    elif kind in ("list", "tuple", "deque"):
+        yield from ((item, f"{container}[{index}]") for index, item in enumerate(parts))
+    elif kind in ("set", "frozenset", "dict_keys", "dict_values", "dict_items"):
+        yield from ((item, f"list({container})[{index}]") for index, item in enumerate(parts))
 
 
 def _handles_in(written: Any) -> Iterator[Handle]:

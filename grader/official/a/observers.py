@@ -1,7 +1,9 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
+import inspect
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import repeat
 from typing import Any
 
@@ -21,14 +23,37 @@ def digest_of_tokens(split: Callable[[str], list[str]], argument: str) -> tuple[
 
 def digest_when_lines_split_at_spaces(tokenizer: Any, filename: str) -> tuple[int, int] | None:
     """Read a file with the much quicker str.split for its lines. Return None if that fails."""
-    original = tokenizer.get_tokens_from_line
-    tokenizer.get_tokens_from_line = staticmethod(str.split)
-    try:
+    with _replaced(tokenizer, "get_tokens_from_line", str.split), suppress(Exception):
         return digest(tokenizer.get_tokens_from_file(filename))
-    except Exception:
-        return None
+    return None
+
+
+def is_static(owner: type, name: str) -> bool:
+    return isinstance(inspect.getattr_static(owner, name), (staticmethod, classmethod))
+
+
+def lines_passed_on(tokenizer: Any, filename: str) -> list[str]:
+    """Read a file, and return each text that get_tokens_from_line was given meanwhile."""
+    lines: list[str] = []
+
+    def listen(*args: Any, **options: Any) -> Any:
+        lines.extend(each for each in (*args, *options.values()) if isinstance(each, str))
+        return original(*args, **options)
+
+    with _replaced(tokenizer, "get_tokens_from_line", listen) as original:
+        tokenizer.get_tokens_from_file(filename)
+    return lines
+
+
+@contextmanager
+def _replaced(owner: type, name: str, function: Callable[..., Any]) -> Iterator[Any]:
+    """Put a function in the place of a static method, and yield the method."""
+    original = getattr(owner, name)
+    setattr(owner, name, staticmethod(function))
+    try:
+        yield original
     finally:
-        tokenizer.get_tokens_from_line = staticmethod(original)
+        setattr(owner, name, staticmethod(original))
 
 
 def followed_often(node_class: Any, counts: dict[str, int]) -> Any:

@@ -4,7 +4,7 @@ from io import StringIO
 from string import ascii_lowercase
 from typing import Any
 
-from grader.judge.checks import Spell, check, for_all, respelled, saved, submission_random
+from grader.judge.checks import Spell, check, for_all, observe, respelled, saved, submission_random
 from tokenizer import Tokenizer
 
 MESSAGE = "Error reading file!"
@@ -88,16 +88,7 @@ def test_missing_file() -> None:
 def test_design() -> None:
     """Both methods are static, and a file's lines go through get_tokens_from_line."""
     for name in ("get_tokens_from_file", "get_tokens_from_line"):
-        method = next(vars(owner)[name] for owner in Tokenizer.__mro__ if name in vars(owner))
-        assert isinstance(method, (staticmethod, classmethod)), f"{name} is not static."
-    seen: list[str] = []
-    split = Tokenizer.get_tokens_from_line
-
-    def listen(*args: Any, **options: Any) -> Any:
-        seen.extend(each for each in (*args, *options.values()) if isinstance(each, str))
-        return split(*args, **options)
-
-    Tokenizer.get_tokens_from_line = staticmethod(listen)
-    Tokenizer.get_tokens_from_file(saved("one two\nthree\n"))
+        assert observe.is_static(Tokenizer, name), f"{name} is not static."
+    seen = observe.lines_passed_on(Tokenizer, saved("one two\nthree\n"))
     assert {"one two", "three"} <= {line.strip() for line in seen}, (
         f"get_tokens_from_line was given {seen!r}.")

@@ -1,5 +1,6 @@
 """Runs beside the student's code. Each function returns plain data, and expects nothing."""
 import inspect
+import os
 import tracemalloc
 from collections.abc import Iterator, Sequence
 from itertools import cycle
@@ -117,6 +118,11 @@ def peak_bytes(network: Any, contexts: Any, targets: Any) -> int:
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def move(source: str, target: str) -> None:
+    """Done here, the move is one of the calls that a failure shows."""
+    os.replace(source, target)
 
 
 def keep_only_format(path: str) -> None:

@@ -1,7 +1,6 @@
 """Public checks of ModelManager."""
 import os
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ def assert_survives_saving(network: Any, vocabulary: list[str], contexts: list[l
     corpus = TextCorpus(vocabulary.copy())
     ModelManager.save("model.npz", network, corpus)
     # The file alone must be enough, wherever it is copied to.
-    Path("model.npz").replace("copy.npz")
+    observe.move("model.npz", "copy.npz")
     loaded, loaded_corpus = ModelManager.load("copy.npz")
     randomize(network, seed=1)
     for parameter, value in zip(loaded.parameters(), values, strict=True):
