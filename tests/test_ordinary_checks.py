@@ -107,6 +107,26 @@ def test_a_failure_shows_the_calls_both_values_and_the_line(shop):
         "call:     Basket([Item('x', 0)]).total\nexpected: 0\nactual:   1")
 
 
+def test_expected_and_actual_are_told_apart_in_either_order(tmp_path):
+    code = "def same(value):\n    return value"
+    checks = lab(tmp_path, code, """
+        from lab import same
+        def test_usual(): assert same(1) == 2
+        def test_reversed(): assert 2 == same(1)
+        def test_reversed_and_kept():
+            kept, _ = same([1]), same(0)
+            assert [2] == kept
+        def test_derived_after_an_equal_result():
+            same(2)
+            assert len(same('a')) == 2
+        def test_derived_from_a_value_that_is_gone():
+            assert round(same(1.0)) == float('2')
+        """).grade()
+    assert len(checks) == 5
+    for check in checks.values():
+        assert re.search(r"expected: \[?2.*\nactual:   \[?1", check["message"]), check["message"]
+
+
 def test_a_missing_name_fails_its_file_and_keeps_the_maximum(shop):
     edit(shop.work / "shop.py", "VAT = 20", "")
     checks = shop.grade().values()

@@ -8,7 +8,7 @@ import pytest
 from grader.judge.asserts import MismatchError
 from grader.judge.printer import Printer
 from grader.judge.student import StudentCode
-from grader.judge.transcript import KEPT_STEPS, KEPT_TEXT
+from grader.judge.transcript import KEPT_STEPS, KEPT_TEXT, Step
 from grader.record import plain
 from grader.sandbox.guest.failure import ADDRESS
 from grader.sandbox.guest.remote.link import Handle
@@ -111,8 +111,7 @@ def _compared(error: MismatchError, student: StudentCode, printer: Printer) -> l
     if error.symbol not in ("==", "is"):
         return [] if str(error) else [
             f"This is not true: {printer.repr(actual)} {error.symbol} {printer.repr(expected)}"]
-    results = student.transcript.result_ids
-    if id(expected) in results and id(actual) not in results:
+    if _is_reversed(actual, expected, list(student.transcript.steps), printer):
         actual, expected = expected, actual
     texts = printer.repr(expected), printer.repr(actual)
     lines = [*_labelled("expected", [texts[0]]), *_labelled("actual", [texts[1]])]
@@ -125,6 +124,18 @@ def _compared(error: MismatchError, student: StudentCode, printer: Printer) -> l
     elif "..." in "".join(texts):
         lines += _first_difference(expected, actual, printer)
     return lines
+
+
+def _is_reversed(left: Any, right: Any, steps: list[Step], printer: Printer) -> bool:
+    """Say whether the student's value stands on the right, as in `assertEqual(3, total())`."""
+    def is_result(value: Any, among: list[Step]) -> bool:
+        # An id is used again once its value is gone, so the two must look alike too.
+        return any(step.result_id == id(value)
+                   and printer.written(step.result) == printer.repr(value) for step in among)
+
+    # Every None, True or small number is one object, so an earlier one says nothing.
+    is_common = right is None or type(right) in (bool, int)
+    return is_result(right, steps[-1:] if is_common else steps) and not is_result(left, steps)
 
 
 def _first_difference(expected: Any, actual: Any, printer: Printer) -> list[str]:

@@ -205,7 +205,7 @@ class JudgeLink(Link):
             if isinstance(value, (AttributeError, ImportError)) and "__path__" not in str(value):
                 self.misses += asker().f_code.co_filename.startswith(self.student.checks.prefix)
             raise value
-        self.student.transcript.note_result(step, reply.value, value)
+        step.result, step.result_id = reply.value, id(value)
         if operation == "get":
             return self._note_attribute(operands[1], value)
         return value

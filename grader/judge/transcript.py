@@ -20,6 +20,7 @@ class Step:
     operation: str
     operands: list[Any]
     result: Any = None
+    result_id: int = 0  # Of the value that the check got.
 
 
 class Use(NamedTuple):
@@ -32,7 +33,6 @@ class Use(NamedTuple):
 class Transcript:
     def __init__(self) -> None:
         self.steps: deque[Step] = deque(maxlen=KEPT_STEPS)
-        self.result_ids: deque[int] = deque(maxlen=KEPT_STEPS)
         self.printed = ""
         self.is_closed = False  # What a check does after its first failure is of no interest.
         self._pauses = 0
@@ -79,10 +79,6 @@ class Transcript:
     def add_file(self, name: str, content: bytes) -> None:
         if not self.is_closed:
             self.steps.append(Step("file", [name, content]))
-
-    def note_result(self, step: Step, written: Any, value: Any) -> None:
-        step.result = written
-        self.result_ids.append(id(value))
 
     def note_printed(self, text: str) -> None:
         if text and not self.is_closed:
