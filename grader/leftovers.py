@@ -1,15 +1,27 @@
-"""Finds the scratch folders and processes of a run that was cut short, by a name of its own."""
+"""Where a run keeps its scratch folders, and how they and its processes are found by name."""
 import os
+import shutil
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from grader.sandbox.guest import scratch
 
 MEMORY_DISK = "/dev/shm"
+PLENTY = 4_000_000_000  # Bytes.
 # It begins the name of each scratch folder, and so is in the command line of each process that we
 # start. A local worker's prefix begins with that of its main process.
 prefix = f"slm-{os.urandom(4).hex()}-"
+
+
+@cache  # While checks run, the temporary folder is a sandbox's.
+def scratch_disk() -> str:
+    """Keep scratch files in memory, if there is plenty and the user has named no other place."""
+    if os.name == "posix" and "TMPDIR" not in os.environ and os.access(MEMORY_DISK, os.W_OK) \
+            and shutil.disk_usage(MEMORY_DISK).free > PLENTY:
+        return MEMORY_DISK
+    return tempfile.gettempdir()
 
 
 def end_processes() -> None:

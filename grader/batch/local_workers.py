@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -20,7 +21,7 @@ from grader import leftovers
 from grader.errors import GraderError, UsageError, describe
 
 EXIT_SECONDS = 3  # For a worker and its sandboxes to end by themselves.
-PROGRAM = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve()"
+PROGRAM = f"import sys; sys.path[:] = sys.argv[4:]; from {__name__} import serve; serve()"
 Task = Callable[[], Any]
 
 
@@ -111,7 +112,7 @@ class Worker:
         core = "" if self._core is None else str(self._core)
         process = subprocess.Popen(
             [sys.executable, "-I", "-X", f"utf8={sys.flags.utf8_mode}", "-c", PROGRAM,
-             self._prefix, core, *sys.path],
+             self._prefix, core, leftovers.scratch_disk(), *sys.path],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0))
@@ -130,7 +131,8 @@ def serve() -> None:
     """Be a worker: answer each task on stdin with its result, or with its error."""
     from grader.batch.worker import stop_if_idle
 
-    leftovers.prefix, core = sys.argv[1:3]
+    # tempfile tries a folder by writing a file, which a worker that is stopped would leave behind.
+    leftovers.prefix, core, tempfile.tempdir = sys.argv[1:4]
     gc.set_threshold(50_000, 2, 1)  # As in the main process.
     with suppress(AttributeError, OSError):  # Only Linux has these.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # Longer turns are quicker.

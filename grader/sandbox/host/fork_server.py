@@ -1,7 +1,6 @@
 """Starts the warm processes from which sandboxes are forked."""
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -10,7 +9,6 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -18,9 +16,7 @@ import msgspec
 
 from grader import leftovers
 from grader.course import PACKAGE, Course
-from grader.course.settings import MB
 from grader.errors import MachineError
-from grader.leftovers import MEMORY_DISK
 from grader.sandbox.guest import scratch
 from grader.sandbox.host.machine import require_room
 
@@ -31,7 +27,6 @@ ENVIRONMENT = {"PYTHONHASHSEED": "0", **UTF_8, "TZ": "UTC", "MPLBACKEND": "Agg",
                "MKL_THREADING_LAYER": "SEQUENTIAL", "MALLOC_ARENA_MAX": "1"}
 # In a virtual environment on Windows, sys.executable only launches Python, which outlives a kill.
 PYTHON = getattr(sys, "_base_executable") if os.name == "nt" else sys.executable
-PLENTY = 4000 * MB
 NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 
 
@@ -48,15 +43,6 @@ def library_folders() -> list[str]:
         path.is_relative_to(standard) or path.name in ("site-packages", "dist-packages", "DLLs"))]
 
 
-@cache  # While checks run, the temporary folder is a sandbox's.
-def _quick_disk() -> str:
-    """Keep scratch files in memory, if there is plenty and the user has named no other place."""
-    if os.name == "posix" and "TMPDIR" not in os.environ and os.access(MEMORY_DISK, os.W_OK) \
-            and shutil.disk_usage(MEMORY_DISK).free > PLENTY:
-        return MEMORY_DISK
-    return tempfile.gettempdir()
-
-
 class ForkServer:
     """A new interpreter, so it inherits neither our memory nor our environment."""
 
@@ -64,7 +50,7 @@ class ForkServer:
                  method: str) -> None:
         """`method` is how its sandboxes are confined: "landlock", "seatbelt" or not at all."""
         self.limits = course.policy.limits
-        self.disk = _quick_disk()
+        self.disk = leftovers.scratch_disk()
         require_room(self.disk)
         self.base = os.path.realpath(tempfile.mkdtemp(prefix=leftovers.prefix, dir=self.disk))
         self.has_died = False
