@@ -61,6 +61,7 @@ def _exit() -> NoReturn:
     try:
         from grader import leftovers
 
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # We would pass on the workers' last words.
         leftovers.end_processes()
         leftovers.remove_folders(leftovers.prefix)
         with suppress(OSError):

@@ -30,8 +30,13 @@ def main(settings: dict[str, Any]) -> None:
     sys.argv[:] = ["python"]
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
         os.environ.pop(name, None)
-    modules = [importlib.import_module(name) for name in COMMON + SERVICES + settings["preload"]]
-    confinement = Confinement(settings)
+    try:
+        modules = list(map(importlib.import_module, COMMON + SERVICES + settings["preload"]))
+        confinement = Confinement(settings)
+    except OSError:
+        if os.path.isdir(settings["base"]):
+            raise
+        return  # The grader was stopped as we started, and has cleared our folder away.
     if not settings["fork"]:
         server.serve(os.dup(0), os.dup(1), confinement)
     gc.freeze()  # Each child's garbage collector would otherwise touch, and so copy, every page.
