@@ -90,12 +90,13 @@ class Printer(reprlib.Repr):
 
     def _name_items(self, result: Any, expression: str, uses: Counter[Handle]) -> None:
         """Call an object that came in a container, and is used later, by its place there."""
-        if isinstance(handle := handle_in(result), int) and uses[handle]:
+        if not any(isinstance(handle, int) and uses[handle] for handle in _handles_in(result)):
+            return  # Each place repeats the whole expression, which is slow for a long list.
+        if (handle := handle_in(result)) is not None:
             self._names.setdefault(handle, expression)
-        elif isinstance(result, list) and result[0] in FORMS:
+        else:
             for item, place in _places(result[0].partition(".")[2], result[2], expression):
-                if isinstance(item, list):
-                    self._name_items(item, place, uses)
+                self._name_items(item, place, uses)
 
     def _new_variable(self, handle: Handle) -> str:
         kind = type(self._link.objects.get(handle)).__name__
