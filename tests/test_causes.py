@@ -33,6 +33,14 @@ def first_failure(graded, part_id):
                 for check in criterion["checks"] if check["name"] == name)
 
 
+def paste(run, folder, shown="{}", **options):
+    """Run the calls that `--check` printed, and print what the last one gives."""
+    *lines, last = run.stdout.partition("your files:\n")[2].splitlines()
+    program = "\n".join([*lines, f"print({shown.format(last)})"])
+    return subprocess.run([sys.executable, "-c", program], cwd=folder, text=True,
+                          capture_output=True, **options)
+
+
 def test_one_cause_is_told_once_with_its_cost_in_every_output(never_updates, tmp_path):
     summary, junit = tmp_path / "summary.md", tmp_path / "report.xml"
     graded = Graded(never_updates, "--part", "f", "--junit", junit, env=os.environ | {
@@ -104,28 +112,22 @@ def test_the_report_names_a_check_that_runs_alone(loses_last_word):
 
 def test_the_calls_can_be_pasted_with_their_arrays_and_observers(never_updates):
     run = slm("grade", never_updates, "--part", "f", "--check", "test_update")
-    *lines, last = run.stdout.partition("your files:\n")[2].splitlines()
-    program = "\n".join([*lines, f"print([each.tolist() for each in {last}][0])"])
-    pasted = subprocess.run([sys.executable, "-c", program], cwd=never_updates, text=True,
-                            capture_output=True, env=os.environ | {"PYTHONPATH": str(ROOT)})
+    pasted = paste(run, never_updates, "[each.tolist() for each in {}][0]",
+                   env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert json.loads(pasted.stdout) == [[1], [1]], pasted.stderr
 
 
 def test_the_calls_write_the_file_that_the_check_wrote(work):
     edit(work / "tokenizer.py", "tokens.extend(", "tokens.append(")
     run = slm("grade", work, "--part", "a", "--check", "test_file")
-    *lines, last = run.stdout.partition("your files:\n")[2].splitlines()
-    pasted = subprocess.run([sys.executable, "-c", "\n".join([*lines, f"print({last})"])],
-                            cwd=work, text=True, capture_output=True)
+    pasted = paste(run, work)
     assert f"actual:   {pasted.stdout}" in run.stdout and pasted.stdout.startswith("[[")
 
 
 def test_an_object_that_came_in_a_dict_is_called_by_its_key(work):
     edit(work / "small_language_model.py", ".lower()", "")
     run = slm("grade", work, "--part", "b", "--check", "test_lower_case")
-    *lines, last = run.stdout.partition("your files:\n")[2].splitlines()
-    pasted = subprocess.run([sys.executable, "-c", "\n".join([*lines, f"print({last})"])],
-                            cwd=work, text=True, capture_output=True)
+    pasted = paste(run, work)
     assert pasted.stdout == "Dog\n", pasted.stderr
 
 
