@@ -5,7 +5,7 @@ import msgspec
 
 from grader.batch.dispatch import Dispatcher, Finished
 from grader.batch.worker import Fault, Graded
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Attempt, PartResult, Student
 from grader.gradebook.work import load_submission
@@ -14,8 +14,8 @@ from grader.score.points import gates_pass
 
 
 class Grading:
-    def __init__(self, book: Gradebook, dispatcher: Dispatcher, cache_key: str) -> None:
-        self.book, self.dispatcher, self.cache_key = book, dispatcher, cache_key
+    def __init__(self, gradebook: Gradebook, dispatcher: Dispatcher, cache_key: str) -> None:
+        self.gradebook, self.dispatcher, self.cache_key = gradebook, dispatcher, cache_key
         self.part_ids = dispatcher.job.part_ids
         self.waiting: dict[str, list[Student]] = {}  # By digest: equal work is graded once.
         self.pending: dict[str, set[str]] = {}  # By student: the digests that they wait for.
@@ -40,17 +40,17 @@ class Grading:
                 self.waiting.setdefault(digest, []).append(student)
             for digest in new:
                 yield from self._saved(self.dispatcher.make_room())
-                self.dispatcher.start(digest, load_submission(self.book.term,
+                self.dispatcher.start(digest, load_submission(self.gradebook.term,
                                                               needed[digest].submission))
         yield from map(self._with_results, unchanged)
         yield from self._saved(self.dispatcher.finish())
 
     def forget_unused(self) -> None:
         """Drop the results that regrading has replaced."""
-        used = {f"{attempt.result} {part_id}" for student in self.book.students.values()
+        used = {f"{attempt.result} {part_id}" for student in self.gradebook.students.values()
                 for part_id, attempts in student.attempts.items() for attempt in attempts}
         digests = {key.partition(" ")[0] for key in used}
-        for store, table in ((self.book.term, "result"), (self.book.cache, "graded")):
+        for store, table in ((self.gradebook.term, "result"), (self.gradebook.cache, "graded")):
             store.delete(table, [key for key in store.keys(table)
                                  if key.partition(" ")[0] not in digests])
 
@@ -61,8 +61,8 @@ class Grading:
                 if (attempt := student.attempt(part_id)) and attempt.submission}
 
     def _is_stored(self, digest: str) -> bool:
-        return (self.book.cache.has("graded", digest)
-                and self.book.term.has("result", f"{digest} {self.part_ids[0]}"))
+        return (self.gradebook.cache.has("graded", digest)
+                and self.gradebook.term.has("result", f"{digest} {self.part_ids[0]}"))
 
     def _saved(self, finished: Iterable[Finished]) -> Iterator[Student]:
         for digest, outcome in finished:
@@ -78,10 +78,10 @@ class Grading:
 
     def _save(self, digest: str, report: Report, revealed: Revealed) -> None:
         for part in report.parts:
-            self.book.term.save("result", f"{digest} {part.id}", PartResult(
+            self.gradebook.term.save("result", f"{digest} {part.id}", PartResult(
                 part=part, problem=report.problem, notes=report.notes, confined=report.confined,
                 revealed=revealed.get(part.id, {})))
-        self.book.cache.put("graded", digest, b"")
+        self.gradebook.cache.put("graded", digest, b"")
         self.fresh.add(digest)
 
     def _with_results(self, student: Student) -> Student:
@@ -89,6 +89,6 @@ class Grading:
             if part_id not in student.faults:
                 attempt.result = digest
                 if attempt.first_failed_a_gate is None:
-                    part = self.book.result_of(digest, part_id).part
+                    part = self.gradebook.result_of(digest, part_id).part
                     attempt.first_failed_a_gate = not gates_pass(part)
         return student

@@ -14,7 +14,7 @@ from grader.errors import GraderError, UsageError
 from grader.gradebook import migrate
 from grader.gradebook.acts import EVERY_PART
 from grader.gradebook.adjustments import OLD_FILE, Adjustments
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.deadlines import late_rules_of
 from grader.gradebook.folder import HISTORY, LOG, TERM, UPLOAD
 from grader.gradebook.identity import claim_folder
@@ -34,15 +34,15 @@ from grader.score.points import score_part
 class Inputs:
     """Checks all that the instructor gave, before anything is graded or written."""
 
-    def __init__(self, book: Gradebook, course: Course, request: ClassRequest,
+    def __init__(self, gradebook: Gradebook, course: Course, request: ClassRequest,
                  download: Download | None) -> None:
-        self.book, self.course, self.request = book, course, request
+        self.gradebook, self.course, self.request = gradebook, course, request
         self.download = download or Download(FOLDERS, [], [])
         self.notices: list[str] = []
         self.replaced: list[Student] = []  # Rows that stood for work whose owner is now known.
         adjust = [*self._take_in_earlier_runs(), *request.adjust]
-        claim_folder(book, course, request.same_course)
-        self.intake = Intake(book, course)
+        claim_folder(gradebook, course, request.same_course)
+        self.intake = Intake(gradebook, course)
         self.intake.refuse_foreign(self.download.submitters)
         self.part_ids = request.part_ids or self._parts_meant()
         self._set_rules()
@@ -50,7 +50,7 @@ class Inputs:
         self.students = self._join_roster()
         coming = {student.key: self.intake.attempts(submitter, self.part_ids)
                   for submitter, student in self.students.items()}
-        book.index()
+        gradebook.index()
         self._adjust(adjust, {key: attempts for key, attempts in coming.items()
                               if not isinstance(attempts, Fault)})
         self._add_attempts(coming)
@@ -60,25 +60,26 @@ class Inputs:
 
     def _take_in_earlier_runs(self) -> list[Path]:
         """Return any adjustments file that release 0.1.0 kept, for the rows that it ignored."""
-        book, folder = self.book, self.book.folder
-        if book.restored:
-            self.notices.append(f"Put back {book.restored} decision(s) that {LOG} had lost. To "
-                                "take one back, give a row that says undo.")
-        if migrate.is_old(book):
-            migrate.take_in(book, self.course)
-            self.notices.append(f"Read {len(book.students)} students' grades from release 0.1.0.")
+        gradebook, folder = self.gradebook, self.gradebook.folder
+        if gradebook.restored:
+            self.notices.append(f"Put back {gradebook.restored} decision(s) that {LOG} had lost. "
+                                "To take one back, give a row that says undo.")
+        if migrate.is_old(gradebook):
+            migrate.take_in(gradebook, self.course)
+            self.notices.append(
+                f"Read {len(gradebook.students)} students' grades from release 0.1.0.")
             return [folder.path / OLD_FILE] if folder.has(OLD_FILE) else []
-        if not book.format and folder.has(HISTORY):
+        if not gradebook.format and folder.has(HISTORY):
             self.notices.append(f"{TERM} was lost. Grade the earlier downloads again to get their "
                                 f"parts back. The decisions in {LOG} still count.")
-        if not self.request.path and not book.assignments:
+        if not self.request.path and not gradebook.assignments:
             raise UsageError(f"{folder.path} has no grades yet. Name a download to grade.")
         return []
 
     def _parts_meant(self) -> list[str]:
         """Return the parts that the download holds, so that nobody fails one that is not due."""
         if not self.request.path:
-            return self.course.choose(self.book.assignments[-1].part_ids)
+            return self.course.choose(self.gradebook.assignments[-1].part_ids)
         on, counts = self.course.choose(), self.intake.parts_held(self.download.submitters)
         held = [part for part in self.course.rubrics if counts[part] >= max(1, FEW * counts[""])]
         parts = [part for part in held if part in on] or held or on
@@ -87,9 +88,9 @@ class Inputs:
                 who = f"Only {counts[part]} of {counts['']}" if counts[part] else "Nobody"
                 self.notices.append(f"{who} handed in part {part} here, so it was not graded. "
                                     "--part chooses the parts.")
-        for earlier in self.book.assignments:
+        for earlier in self.gradebook.assignments:
             if set(earlier.part_ids) < set(parts) and not self._earlier(parts) and any(
-                    self.book.parts[part].late.due for part in earlier.part_ids):
+                    self.gradebook.parts[part].late.due for part in earlier.part_ids):
                 raise UsageError(
                     f"This download holds parts {', '.join(parts)}, and "
                     f"{', '.join(earlier.part_ids)} had an earlier download and a deadline, so "
@@ -98,7 +99,7 @@ class Inputs:
 
     def _set_rules(self) -> None:
         """A part keeps the rules that it was graded by, unless it has a deadline of its own."""
-        policy, parts = self.course.policy, self.book.parts
+        policy, parts = self.course.policy, self.gradebook.parts
         if unknown := policy.late.parts.keys() - self.course.rubrics.keys():
             raise GraderError(f"course.toml has [late.parts.{min(unknown)}], but no such part.")
         for part_id in policy.late.parts.keys() & parts.keys():
@@ -116,13 +117,14 @@ class Inputs:
                 late=late_rules_of(part_id, policy.late))
 
     def _earlier(self, part_ids: list[str]) -> Assignment | None:
-        return next((each for each in self.book.assignments if each.part_ids == part_ids), None)
+        return next((each for each in self.gradebook.assignments if each.part_ids == part_ids),
+                    None)
 
     def _assignment(self) -> Assignment:
         assignment = self._earlier(self.part_ids) or Assignment(
             part_ids=self.part_ids, title="", lms=FOLDERS.name)
-        self.book.assignments = [
-            *(each for each in self.book.assignments if each is not assignment), assignment]
+        self.gradebook.assignments = [
+            *(each for each in self.gradebook.assignments if each is not assignment), assignment]
         assignment.title = self.course.policy.name
         if self.download.lms is not FOLDERS:  # Late work by email leaves the LMS as it was.
             assignment.lms = self.download.lms.name
@@ -135,14 +137,15 @@ class Inputs:
         if not path and not kept:
             if self.request.column:
                 raise UsageError("--column names a column of the roster, so it needs --roster.")
-            return identify(self.download.submitters, self.book.students, self.part_ids)
+            return identify(self.download.submitters, self.gradebook.students, self.part_ids)
         text = kept.text if kept and not path else read_text(path or Path())
         roster = parse_roster(path or Path("the roster of an earlier run"), text)
         people, notices = join(self.download, roster)
         self.notices += notices
         if path:  # The times in an earlier roster are those of earlier work.
-            add_times(roster, people, any(self.book.parts[part].late.due for part in self.part_ids))
-        students = identify(self.download.submitters, self.book.students, self.part_ids)
+            add_times(roster, people,
+                      any(self.gradebook.parts[part].late.due for part in self.part_ids))
+        students = identify(self.download.submitters, self.gradebook.students, self.part_ids)
         self._set_sheet(roster, text, {students[each].key: people[each] for each in people})
         return students
 
@@ -172,16 +175,16 @@ class Inputs:
         return None
 
     def _adjust(self, paths: list[Path], coming: dict[str, dict[str, Attempt]]) -> None:
-        has_roster = any(assignment.sheet for assignment in self.book.assignments)
-        adjustments = Adjustments(self.book, self.course, has_roster, coming)
+        has_roster = any(assignment.sheet for assignment in self.gradebook.assignments)
+        adjustments = Adjustments(self.gradebook, self.course, has_roster, coming)
         for path in paths:
             adjustments.read(path)
-        self.book.add_acts(adjustments.new)
+        self.gradebook.add_acts(adjustments.new)
         self.notices += adjustments.notices
         self.new_acts = len(adjustments.new)
 
     def _add_attempts(self, coming: dict[str, dict[str, Attempt] | Fault]) -> None:
-        for student in self.book.students.values():
+        for student in self.gradebook.students.values():
             student.faults = {part: fault for part, fault in student.faults.items()
                               if part not in self.part_ids}
         too_old = set()
@@ -214,7 +217,7 @@ class Inputs:
     def _drop_stand_ins(self, coming: dict[str, dict[str, Attempt] | Fault]) -> None:
         """Take work from a row that stood for a group or a stranger, now that it has owners."""
         sources = {submitter.source for submitter in self.students if submitter.source}
-        for student in self.book.students.values():
+        for student in self.gradebook.students.values():
             if student.key not in coming and not student.is_listed:
                 parts = [part for part in self.part_ids
                          if (attempt := student.attempt(part)) and attempt.source in sources]
@@ -224,34 +227,35 @@ class Inputs:
                     self.replaced.append(student)
 
     def _check_deadlines(self) -> None:
-        book, unknown = self.book, set()
+        gradebook, unknown = self.gradebook, set()
         for part_id in self.part_ids:
-            late = book.parts[part_id].late
+            late = gradebook.parts[part_id].late
             for name in late.extensions if late.due else ():
-                if len(keys := book.directory.find(name, part_id)) > 1:
-                    ids = " or ".join(sorted(book.students[key].id for key in keys))
+                if len(keys := gradebook.directory.find(name, part_id)) > 1:
+                    ids = " or ".join(sorted(gradebook.students[key].id for key in keys))
                     raise UsageError(f"course.toml, [late.extensions]: {name!r} could be {ids}.")
                 if not keys:
                     unknown.add(name)
         if unknown:
             self.notices.append("course.toml has extensions for students who are not in the "
                                 f"gradebook yet: {', '.join(sorted(unknown))}.")
-        untimed = sum(any(book.parts[part].late.due and (attempt := student.attempt(part))
+        untimed = sum(any(gradebook.parts[part].late.due and (attempt := student.attempt(part))
                           and attempt.submission and not attempt.time for part in self.part_ids)
-                      for student in book.students.values())
+                      for student in gradebook.students.values())
         if untimed:
             self.notices.append(f"The download or its roster shows no times for {untimed} "
                                 "student(s). Work that the LMS marks as late counts as one day "
                                 "late, and no other such work is penalised.")
 
     def _tell_of_waiting_acts(self) -> None:
-        book = self.book
-        if names := sorted({act.name for act in book.acts_of("")}):
+        gradebook = self.gradebook
+        if names := sorted({act.name for act in gradebook.acts_of("")}):
             self.notices.append("Decisions wait for students who are not in the gradebook, or are "
                                 f"misspelt: {', '.join(names)}.")
-        parts = Counter(act.part for key in book.students for act in book.acts_of(key))
+        parts = Counter(act.part for key in gradebook.students for act in gradebook.acts_of(key))
         self.notices += [f"{count} decision(s) wait until part {part} is graded."
-                         for part, count in parts.items() if part not in (*book.parts, EVERY_PART)]
+                         for part, count in parts.items()
+                         if part not in (*gradebook.parts, EVERY_PART)]
         if names := sorted(student.name for submitter, student in self.students.items()
-                           if submitter.hand_ins and book.removal_of(student)):
+                           if submitter.hand_ins and gradebook.removal_of(student)):
             self.notices.append(f"Left out, as staff removed them: {', '.join(names)}.")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.batch.worker import Fault
 from grader.course import Course
 from grader.errors import UsageError
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Attempt, Student, Work
 from grader.gradebook.work import SUBMISSIONS, keep_submission, keep_work
@@ -34,12 +34,12 @@ class Contents(Struct):
 
 
 class Intake:
-    def __init__(self, book: Gradebook, course: Course) -> None:
-        self.term, self.cache, self.course = book.term, book.cache, course
+    def __init__(self, gradebook: Gradebook, course: Course) -> None:
+        self.term, self.cache, self.course = gradebook.term, gradebook.cache, course
         self.starter, self.expected = Submission(), expected_names(course)
         if course.starter.is_dir():
             self.starter = read_submission(course.starter, course)
-        key = digest_of(book.engine, course.rubrics, course.policy.uploads, course.policy.data,
+        key = digest_of(gradebook.engine, course.rubrics, course.policy.uploads, course.policy.data,
                         self.starter.files).encode()
         if self.cache.get("reading", "") != key:
             self.cache.delete("contents", self.cache.keys("contents"))

@@ -15,7 +15,7 @@ from grader.batch.request import ClassRequest
 from grader.batch.worker import Job
 from grader.course import Course
 from grader.course.libraries import check_installed
-from grader.gradebook.book import Gradebook, open_gradebook
+from grader.gradebook.gradebook import Gradebook, open_gradebook
 from grader.gradebook.digests import digest_of, engine_digest
 from grader.gradebook.folder import HISTORY, Folder
 from grader.gradebook.history import Change
@@ -44,59 +44,60 @@ def grade_class(course: Course, request: ClassRequest, progress: ShowProgress) -
         folder.check(request.path, [request.roster, *request.adjust])
         if top:
             download = find_class(top, course, str(request.out.resolve()))
-        book = stack.enter_context(open_gradebook(folder, engine_digest()))
-        inputs = Inputs(book, course, request, download)
+        gradebook = stack.enter_context(open_gradebook(folder, engine_digest()))
+        inputs = Inputs(gradebook, course, request, download)
         check_installed(course, inputs.part_ids)
         dispatcher, cache_key = _dispatcher(course, request, inputs.part_ids)
-        grading = Grading(book, stack.enter_context(dispatcher), cache_key)
-        return _grade(book, inputs, grading, progress)
+        grading = Grading(gradebook, stack.enter_context(dispatcher), cache_key)
+        return _grade(gradebook, inputs, grading, progress)
 
 
-def _grade(book: Gradebook, inputs: Inputs, grading: Grading, progress: ShowProgress) -> Summary:
+def _grade(gradebook: Gradebook, inputs: Inputs, grading: Grading,
+           progress: ShowProgress) -> Summary:
     replaced = {student.key for student in inputs.replaced}
-    removed = {key: student for key, student in book.students.items()
-               if key in replaced or book.removal_of(student)}
-    students = [student for key, student in book.students.items() if key not in removed]
+    removed = {key: student for key, student in gradebook.students.items()
+               if key in replaced or gradebook.removal_of(student)}
+    students = [student for key, student in gradebook.students.items() if key not in removed]
     coming = grading.of(students)
     first = list(islice(coming, 1))  # The workers have now begun, if there is any work.
-    _start_saving(book, grading)
+    _start_saving(gradebook, grading)
     # These imports are slow, so they wait until the workers are busy.
     from grader.review.exports import Exports, not_uploaded
     from grader.review.pages import Pages
 
-    pages = Pages(book)
+    pages = Pages(gradebook)
     for student in progress(chain(first, coming), len(students)):
-        if row := book.update(student):
+        if row := gradebook.update(student):
             pages.write_student(student, row)
     for student in removed.values():
         pages.remove_student(student)
         if student.key in replaced:
-            book.forget(student, "this work is now under its owners' names")
+            gradebook.forget(student, "this work is now under its owners' names")
         else:
-            book.update(student)
-    exports = Exports(book)
+            gradebook.update(student)
+    exports = Exports(gradebook)
     exports.write()
     pages.write_index(exports.notices)
     grading.forget_unused()
-    book.term.commit()
-    book.cache.commit()
-    notices = [*inputs.notices, *exports.copies, *exports.notices, *not_uploaded(book)]
+    gradebook.term.commit()
+    gradebook.cache.commit()
+    notices = [*inputs.notices, *exports.copies, *exports.notices, *not_uploaded(gradebook)]
     return Summary(inputs.assignment, [(student, row.only(inputs.part_ids))
                                        for student, row in exports.listed],
-                   len(grading.graded), inputs.new_acts, book.changes, notices)
+                   len(grading.graded), inputs.new_acts, gradebook.changes, notices)
 
 
-def _start_saving(book: Gradebook, grading: Grading) -> None:
+def _start_saving(gradebook: Gradebook, grading: Grading) -> None:
     """Check the reference, unless it passed as it is and there is nothing to grade."""
     dispatcher = grading.dispatcher
     digest = digest_of(grading.cache_key, dispatcher.reference.submission.files)
-    if dispatcher.has_started or not book.cache.has("reference", digest):
+    if dispatcher.has_started or not gradebook.cache.has("reference", digest):
         dispatcher.check_reference()
-    book.cache.put("reference", digest, b"")
-    book.start_saving()
-    if not book.folder.has(HISTORY):  # From now on, the reports here are not release 0.1.0's.
-        book.folder.write(HISTORY, b"")
-    book.cache.run("DROP TABLE IF EXISTS kept")
+    gradebook.cache.put("reference", digest, b"")
+    gradebook.start_saving()
+    if not gradebook.folder.has(HISTORY):  # From now on, the reports here are not release 0.1.0's.
+        gradebook.folder.write(HISTORY, b"")
+    gradebook.cache.run("DROP TABLE IF EXISTS kept")
 
 
 def _dispatcher(course: Course, request: ClassRequest,

@@ -8,7 +8,7 @@ from grader.course import Course
 from grader.course.rubric import Manual
 from grader.errors import UsageError
 from grader.gradebook.acts import NO_WORK, REPLACING, Act, in_force, read_acts
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.forms import Line, read_lines
 from grader.gradebook.records import Attempt, Student
@@ -22,27 +22,28 @@ OLD_FILE = "kept/adjust.csv"  # Release 0.1.0's copy, of a file that had any nam
 class Adjustments:
     """Reads files against the gradebook as staff saw it, before today's work is put in."""
 
-    def __init__(self, book: Gradebook, course: Course, has_roster: bool,
+    def __init__(self, gradebook: Gradebook, course: Course, has_roster: bool,
                  coming: Mapping[str, Mapping[str, Attempt]]) -> None:
-        self.book, self.course, self.has_roster, self.coming = book, course, has_roster, coming
+        self.gradebook, self.course = gradebook, course
+        self.has_roster, self.coming = has_roster, coming
         self.new: list[Act] = []
         self.notices: list[str] = []
         self.by_owner: dict[str, list[Act]] = defaultdict(list)
         self._decided: dict[tuple[str, ...], str] = {}  # Where this run made each such decision.
-        self._count(act for act in book.acts.values() if act.id not in book.repeats)
+        self._count(act for act in gradebook.acts.values() if act.id not in gradebook.repeats)
 
     def read(self, path: Path) -> None:
         if path.suffix.lower() == ".jsonl":  # Another computer's log.
-            acts = [act for act in read_acts(path) if act.id not in self.book.acts]
+            acts = [act for act in read_acts(path) if act.id not in self.gradebook.acts]
             self.new += acts
             self._count(acts)
             return
         lines = list(read_lines(path, self.course))
-        is_old = path == self.book.folder.path / OLD_FILE
+        is_old = path == self.gradebook.folder.path / OLD_FILE
         if is_old:  # Its reports held these rows, whatever name each student goes by here.
-            counted = {row for act in self.book.acts.values() for row in act.rows}
+            counted = {row for act in self.gradebook.acts.values() for row in act.rows}
             lines = [line for line in lines if line.act.rows[0] not in counted
-                     or self.book.directory.find(line.act.name, line.act.part)]
+                     or self.gradebook.directory.find(line.act.name, line.act.part)]
         for line in lines:
             self._find_student(line, may_wait=is_old or not self.has_roster)
         present = {(self._owner(line.act), line.act.rows[0]) for line in lines}
@@ -70,13 +71,13 @@ class Adjustments:
             self.by_owner[self._owner(act)].append(act)
 
     def _owner(self, act: Act) -> str:
-        return self.book.owner_of(act) or f"unknown {id_key(act.name)}"
+        return self.gradebook.owner_of(act) or f"unknown {id_key(act.name)}"
 
     def _find_student(self, line: Line, may_wait: bool) -> None:
         act = line.act
-        keys = self.book.directory.find(act.name, act.part)
+        keys = self.gradebook.directory.find(act.name, act.part)
         if len(keys) > 1:
-            students = [self.book.students[key] for key in sorted(keys)]
+            students = [self.gradebook.students[key] for key in sorted(keys)]
             options = " or ".join(f"{each.name} ({each.id})" for each in students)
             raise UsageError(f"{line.where}: {act.name!r} could be {options}. Write an email "
                              "address, or an id or a name that only one of them has.")
@@ -109,8 +110,8 @@ class Adjustments:
         act.id = digest_of(owner, act.rows)[:32]  # The same on any computer, so logs merge.
         latest = max((other.when for other in theirs), default=act.when)
         act.when = max(datetime.now(timezone.utc), latest + timedelta(microseconds=1))
-        if student := self.book.students.get(act.student):
-            bind_to_work(self.book, act, student, standing,
+        if student := self.gradebook.students.get(act.student):
+            bind_to_work(self.gradebook, act, student, standing,
                          self.coming.get(student.key, {}).get(act.part))
         theirs.append(act)
         self.new.append(act)
@@ -133,12 +134,12 @@ class Adjustments:
                     f"meant as one, change its part to {act.part}.{name} and give the file again.")
 
 
-def bind_to_work(book: Gradebook, act: Act, student: Student, standing: list[Act],
+def bind_to_work(gradebook: Gradebook, act: Act, student: Student, standing: list[Act],
                  coming: Attempt | None = None) -> None:
     """Tie an act to the work that was read: what the folder held, or else what comes today."""
     held = student.attempt(act.part)
     if held and held.work.is_handed_in and act.kind == "points" and held.result:
-        part = book.result_of(held.result, act.part).part
+        part = gradebook.result_of(held.result, act.part).part
         waived = {other.criterion for other in standing if other.kind == "waive"}
         part.criteria = [each for each in part.criteria if each.id not in waived]
         act.gate_failed = not gates_pass(part)
@@ -146,7 +147,7 @@ def bind_to_work(book: Gradebook, act: Act, student: Student, standing: list[Act
         if attempt and attempt.work.is_handed_in:
             act.version = attempt.work.version_of(act.criterion)
             return
-    if act.kind == "set" and act.part in book.parts:
+    if act.kind == "set" and act.part in gradebook.parts:
         act.version = NO_WORK
 
 

@@ -1,7 +1,7 @@
 """The comments in use. One comment has one text and one number of points, whoever has it."""
 from msgspec import Struct
 
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 
 
 class Comment(Struct):
@@ -12,14 +12,15 @@ class Comment(Struct):
     students: list[str]  # By the names of their reports.
 
 
-def comments_in(book: Gradebook) -> dict[str, Comment]:
+def comments_in(gradebook: Gradebook) -> dict[str, Comment]:
     """Return them by id, the most used first."""
     found: dict[str, Comment] = {}
-    for key in book.rows:
-        for name, act in {act.comment: act for act in book.acts_of(key) if act.comment}.items():
+    for key in gradebook.rows:
+        for name, act in {act.comment: act for act in gradebook.acts_of(key)
+                          if act.comment}.items():
             if name not in found:
-                rewording = book.rewordings.get(name)
+                rewording = gradebook.rewordings.get(name)
                 found[name] = Comment(name, act.reason, act.points,
                                       rewording.id if rewording else "", [])
-            found[name].students.append(book.students[key].file_name)
+            found[name].students.append(gradebook.students[key].file_name)
     return dict(sorted(found.items(), key=lambda item: (-len(item[1].students), item[1].reason)))

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from grader.course import Course
 from grader.errors import UsageError
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.record import plain
 
 
@@ -17,23 +17,23 @@ class CourseIdentity(Struct, kw_only=True):
     last_seen_at: str = ""
 
 
-def claim_folder(book: Gradebook, course: Course, is_renamed: bool) -> None:
+def claim_folder(gradebook: Gradebook, course: Course, is_renamed: bool) -> None:
     """Record the course, or refuse it if the folder holds the grades of another."""
-    known = book.term.load("term", "course", CourseIdentity) or CourseIdentity(
-        files={part_id: rules.own_files for part_id, rules in book.parts.items()})
+    known = gradebook.term.load("term", "course", CourseIdentity) or CourseIdentity(
+        files={part_id: rules.own_files for part_id, rules in gradebook.parts.items()})
     new = CourseIdentity(
         name=course.policy.name if course.is_named else "", last_seen_at=plain(str(course.root)),
         files={part_id: rubric.files for part_id, rubric in course.rubrics.items()})
-    if not is_renamed and (difference := _difference(known, new, list(book.parts))):
+    if not is_renamed and (difference := _difference(known, new, list(gradebook.parts))):
         has_moved = known.last_seen_at not in ("", new.last_seen_at)
         folder = shlex.quote(known.last_seen_at) if has_moved else "DIR"
         raise UsageError(plain(
-            f"{book.folder.path} holds the grades of another course than {course.root}: "
+            f"{gradebook.folder.path} holds the grades of another course than {course.root}: "
             f"{difference}. Nothing was changed.\nName its course with --course {folder}, or "
             "choose another --out. If you have renamed the course or its files, add --same-course "
             "once."))
     new.name = new.name or known.name
-    book.term.save("term", "course", new)
+    gradebook.term.save("term", "course", new)
 
 
 def _difference(known: CourseIdentity, new: CourseIdentity, graded: list[str]) -> str:

@@ -15,7 +15,7 @@ from grader.course import Course
 from grader.errors import UsageError
 from grader.gradebook.acts import Act
 from grader.gradebook.adjustments import OLD_FILE
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.decide import is_awaited
 from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS, UPLOAD
@@ -34,17 +34,17 @@ SHOWN_FILE = re.compile(r'<details open data-name="([^"]*)">.*?</summary>\s*'
                         r'</details>', re.DOTALL)
 
 
-def is_old(book: Gradebook) -> bool:
-    return (not book.format and not book.folder.has(LOG) and not book.folder.has(HISTORY)
-            and any(book.folder.path.glob(f"{REPORTS}/*.json")))
+def is_old(gradebook: Gradebook) -> bool:
+    return (not gradebook.format and not any(map(gradebook.folder.has, (LOG, HISTORY)))
+            and any(gradebook.folder.path.glob(f"{REPORTS}/*.json")))
 
 
-def take_in(book: Gradebook, course: Course) -> None:
+def take_in(gradebook: Gradebook, course: Course) -> None:
     """Read the reports, which hold each penalty and adjustment just as it was counted."""
-    rows, files = _old_rows(book.folder.path / GRADEBOOK), _old_files(book)
+    rows, files = _old_rows(gradebook.folder.path / GRADEBOOK), _old_files(gradebook)
     names = {name for theirs in files.values() for name in theirs}
     acts: list[Act] = []
-    for path in sorted(book.folder.path.glob(f"{REPORTS}/*.json")):
+    for path in sorted(gradebook.folder.path.glob(f"{REPORTS}/*.json")):
         try:
             report = msgspec.json.decode(path.read_bytes(), type=Report)
         except (OSError, ValueError, msgspec.DecodeError) as error:
@@ -52,35 +52,35 @@ def take_in(book: Gradebook, course: Course) -> None:
                              "move it away and grade that student's work again.") from None
         row = rows.get(path.stem) or rows.get(path.stem.rpartition("-")[0], {})
         student = _student(path, row, report)
-        book.students[student.key] = student
+        gradebook.students[student.key] = student
         submission = Submission(files=files.get(path.stem, {}))
         for part in report.parts:
             rubric = course.rubrics.get(part.id)
             if rubric and rubric.title != part.title and names.isdisjoint(rubric.files):
                 rubric = None  # Another course's part with the same id.
-            work = keep_work(book.term, submission, rubric) if rubric else Work()
+            work = keep_work(gradebook.term, submission, rubric) if rubric else Work()
             work.is_handed_in = part.handed_in
             acts += _take_out_acts(student, part, work, path)
-            book.parts.setdefault(part.id, PartRules(
+            gradebook.parts.setdefault(part.id, PartRules(
                 blank=_blank(part), own_files=rubric.files if rubric else [],
                 official=["official"], self_tests=["self_tests"]))
             if row.get("status") != "no submission":
                 digest = digest_of(student.key, report)
-                book.term.save("result", f"{digest} {part.id}", PartResult(
+                gradebook.term.save("result", f"{digest} {part.id}", PartResult(
                     part=part, problem=report.problem, notes=report.notes,
                     confined=report.confined))
                 student.attempts[part.id] = [Attempt(
                     work=work, result=digest, first_failed_a_gate=not gates_pass(part),
                     source=student.key)]
-    upload = read_text(book.folder.path / UPLOAD) if book.folder.has(UPLOAD) else ""
-    _add_ids(book.students.values(), upload)
-    book.assignments.append(Assignment(part_ids=sorted(book.parts), title="", lms=FOLDERS.name,
-                                       old_upload=upload))
-    book.index()
-    book.add_acts(acts)
-    for student in book.students.values():
-        book.update(student)
-    book.changes.clear()
+    upload = read_text(gradebook.folder.path / UPLOAD) if gradebook.folder.has(UPLOAD) else ""
+    _add_ids(gradebook.students.values(), upload)
+    gradebook.assignments.append(Assignment(part_ids=sorted(gradebook.parts), title="",
+                                            lms=FOLDERS.name, old_upload=upload))
+    gradebook.index()
+    gradebook.add_acts(acts)
+    for student in gradebook.students.values():
+        gradebook.update(student)
+    gradebook.changes.clear()
 
 
 def _student(path: Path, row: dict[str, str], report: Report) -> Student:
@@ -144,16 +144,16 @@ def _old_rows(path: Path) -> dict[str, dict[str, str]]:
             for row in csv.DictReader(lines, restval="") if row.keys() >= {"student", "id"}}
 
 
-def _old_files(book: Gradebook) -> dict[str, dict[str, bytes]]:
+def _old_files(gradebook: Gradebook) -> dict[str, dict[str, bytes]]:
     """Return each student's files. Only their panel of the class page says which are theirs."""
     from markdown_it import MarkdownIt
 
-    if not book.cache.all("SELECT 1 FROM sqlite_master WHERE name = 'kept'"):
+    if not gradebook.cache.all("SELECT 1 FROM sqlite_master WHERE name = 'kept'"):
         return {}
     # These are that release's settings, whatever today's pages use.
     markdown = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
     by_look = {}
-    for value, in book.cache.run("SELECT value FROM kept WHERE shelf = 'files'"):
+    for value, in gradebook.cache.run("SELECT value FROM kept WHERE shelf = 'files'"):
         files = msgspec.json.decode(value)
         look = [(name, markdown.render(text) if name.endswith(".md") else text)
                 for name, text in files.items()]
@@ -161,4 +161,4 @@ def _old_files(book: Gradebook) -> dict[str, dict[str, bytes]]:
     return {name: by_look.get(digest_of([
         (html.unescape(file), prose or html.unescape(code))
         for file, prose, code in SHOWN_FILE.findall(panel.decode())]), {})
-        for name, panel in book.cache.run("SELECT key, value FROM kept WHERE shelf = 'panel'")}
+        for name, panel in gradebook.cache.run("SELECT key, value FROM kept WHERE shelf = 'panel'")}

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import PurePosixPath
 
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.folder import FEEDBACK, GRADEBOOK, HISTORY, UPLOAD
 from grader.gradebook.history import history_rows
 from grader.gradebook.records import UploadSheet
@@ -22,16 +22,16 @@ from grader.review.pauses import GiveWay, in_steps, never
 class Exports:
     """The gradebook and the history have the whole term. The rest has the latest assignment."""
 
-    def __init__(self, book: Gradebook, give_way: GiveWay = never) -> None:
-        self.give_way = give_way
-        self.book, self.assignment, self.listed = book, book.assignments[-1], book.listed()
-        self.returns = Returns(book, self.assignment)
+    def __init__(self, gradebook: Gradebook, give_way: GiveWay = never) -> None:
+        self.gradebook, self.give_way = gradebook, give_way
+        self.assignment, self.listed = gradebook.assignments[-1], gradebook.listed()
+        self.returns = Returns(gradebook, self.assignment)
         self.notices: list[str] = []  # On what the files hold.
         self.copies: list[str] = []  # On what was set aside.
 
     def write(self) -> None:
-        self._write(GRADEBOOK, self._table(gradebook_rows(self.listed, self.book.parts)))
-        self._write(HISTORY, self._table(history_rows(self.book.history())))
+        self._write(GRADEBOOK, self._table(gradebook_rows(self.listed, self.gradebook.parts)))
+        self._write(HISTORY, self._table(history_rows(self.gradebook.history())))
         sheet = self.assignment.sheet
         self._write(UPLOAD, self._upload(sheet) if sheet else b"")
         self._write(FEEDBACK, self._feedback() if self.returns.lms.takes_feedback_files else b"")
@@ -82,7 +82,7 @@ class Exports:
 
     def _write(self, name: str, content: bytes) -> None:
         """Write a file, or remove it if there is no content."""
-        term, folder = self.book.term, self.book.folder
+        term, folder = self.gradebook.term, self.gradebook.folder
         old = (folder.path / name).read_bytes() if folder.has(name) else b""
         digests = [hashlib.sha256(each).hexdigest() for each in (old, content)]
         ours = term.load("written", name, list[str]) or []
@@ -102,15 +102,15 @@ class Exports:
     def _free_name(self, name: PurePosixPath) -> str:
         names = (f"{name.stem}-{datetime.now():%Y-%m-%d}-copy{number}{name.suffix}"
                  for number in count(1))
-        return next(name for name in names if not self.book.folder.has(name))
+        return next(name for name in names if not self.gradebook.folder.has(name))
 
 
-def not_uploaded(book: Gradebook) -> Iterator[str]:
+def not_uploaded(gradebook: Gradebook) -> Iterator[str]:
     """Name the earlier assignments whose grades have changed in this run."""
-    changed = {part for change in book.changes if not change.is_first for part in change.parts}
-    *earlier, latest = book.assignments
+    changed = {part for change in gradebook.changes if not change.is_first for part in change.parts}
+    *earlier, latest = gradebook.assignments
     for assignment in earlier:
         if assignment.sheet and changed.intersection(assignment.part_ids) - {*latest.part_ids}:
             options = " ".join(f"--part {part}" for part in assignment.part_ids)
             yield (f"An earlier assignment's grades changed. For its {UPLOAD}, run: "
-                   f"slm class --out {book.folder.path} {options}")
+                   f"slm class --out {gradebook.folder.path} {options}")

@@ -7,7 +7,7 @@ from textwrap import indent
 
 from msgspec import Struct
 
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.decide import is_awaited
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Assignment, Attempt, Student
@@ -29,11 +29,11 @@ class Returned(Struct):
 
 
 class Returns:
-    def __init__(self, book: Gradebook, assignment: Assignment) -> None:
-        self.book, self.part_ids = book, assignment.part_ids
+    def __init__(self, gradebook: Gradebook, assignment: Assignment) -> None:
+        self.gradebook, self.part_ids = gradebook, assignment.part_ids
         self.lms, self.sheet = BY_NAME[assignment.lms], assignment.sheet
         self.sharers: dict[tuple[str, ...], list[Student]] = defaultdict(list)
-        for student, _ in book.listed():
+        for student, _ in gradebook.listed():
             if (attempt := self._attempt(student)) and self.lms.files_groups_under_a_member:
                 self.sharers[tuple(attempt.item_names)].append(student)
 
@@ -43,14 +43,15 @@ class Returns:
         # With a roster, an id that it does not bear out could lead to someone else.
         gets_files = attempt and (not self.sheet or student.key in self.sheet.rows)
         signature = digest_of(self.lms.name, self.part_ids, bool(gets_files),
-                              [self.book.rows[each.key].signature for each in (student, *sharers)])
-        returned = self.book.cache.load("returned", student.key, Returned)
+                              [self.gradebook.rows[each.key].signature
+                               for each in (student, *sharers)])
+        returned = self.gradebook.cache.load("returned", student.key, Returned)
         if not returned or returned.signature != signature:
-            report = self.book.report_of(student, self.part_ids)
+            report = self.gradebook.report_of(student, self.part_ids)
             returned = Returned(signature, {}, as_text(report))
             if attempt and gets_files and self.lms.takes_feedback_files and not student.faults:
                 returned.files = self._files(student, attempt, sharers, report)
-            self.book.cache.save("returned", student.key, returned)
+            self.gradebook.cache.save("returned", student.key, returned)
         return returned
 
     def _attempt(self, student: Student) -> Attempt | None:
@@ -60,11 +61,11 @@ class Returns:
 
     def _files(self, student: Student, attempt: Attempt, sharers: list[Student],
                report: Report) -> dict[str, bytes]:
-        name, status = student.name, self.book.rows[student.key].only(self.part_ids).status
+        name, status = student.name, self.gradebook.rows[student.key].only(self.part_ids).status
         if len(sharers) > 1:  # They all get one file, so it has nothing that is one member's.
             name = "your group"
-            if any(self.book.report_of(each, self.part_ids) != report for each in sharers):
-                report, status = self.book.report_of(student, self.part_ids, False), "graded"
+            if any(self.gradebook.report_of(each, self.part_ids) != report for each in sharers):
+                report, status = self.gradebook.report_of(student, self.part_ids, False), "graded"
                 report.notes.append("What staff decided for each member is not shown here.")
         return self.lms.feedback_files(Feedback(
             student.name, student.numbers.get(self.part_ids[0], ""), student.is_listed,
@@ -72,7 +73,7 @@ class Returns:
             as_text(report), partial(self._source, attempt)))
 
     def _source(self, attempt: Attempt, name: str) -> bytes:
-        submission = load_submission(self.book.term, attempt.submission)
+        submission = load_submission(self.gradebook.term, attempt.submission)
         return next((submission.files.get(expected, b"") for expected, path
                      in submission.origins.items() if PurePosixPath(path).name == name), b"")
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.gradebook.acts import EVERY_PART, REPLACING, Act, user_name
 from grader.gradebook.adjustments import bind_to_work
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.comments import Comment, comments_in
 from grader.gradebook.digests import digest_of
 from grader.gradebook.forms import FORMS, parse_act
@@ -47,22 +47,22 @@ class MarkingForm(Struct, kw_only=True):
     seen: str = ""  # The ids of the acts that it showed.
 
 
-def student_named(book: Gradebook, file_name: str) -> Student:
-    for student in book.students.values():
+def student_named(gradebook: Gradebook, file_name: str) -> Student:
+    for student in gradebook.students.values():
         if student.file_name == file_name:
             return student
     raise ConflictError("This student is no longer in the gradebook. Reload the page.")
 
 
 class Marking:
-    def __init__(self, book: Gradebook, form: MarkingForm) -> None:
-        self.book, self.form = book, form
+    def __init__(self, gradebook: Gradebook, form: MarkingForm) -> None:
+        self.gradebook, self.form = gradebook, form
         if len(form.reason) > MAX_CHARACTERS:
             raise UsageError(f"Keep it to {MAX_CHARACTERS:,} characters.")
-        if form.action in ("decide", "comment", "keep") and form.part not in book.parts:
+        if form.action in ("decide", "comment", "keep") and form.part not in gradebook.parts:
             raise UsageError(f"There is no part {form.part!r}.")
         # Another computer's clock may be ahead, and this act must still come last.
-        when = max([datetime.now(timezone.utc), *(act.when for act in book.acts.values())])
+        when = max([datetime.now(timezone.utc), *(act.when for act in gradebook.acts.values())])
         self.common: dict[str, Any] = {
             "when": when + timedelta(microseconds=1),
             "who": one_line(form.who)[:100] or user_name(),
@@ -79,21 +79,22 @@ class Marking:
         try:
             act, _ = parse_act(place, f"{form.kind} {form.points}".strip(),
                                self.common | {"name": student.name},
-                               {name: rules.blank for name, rules in self.book.parts.items()})
+                               {name: rules.blank for name, rules in self.gradebook.parts.items()})
         except ValueError as error:
             raise UsageError("Write a date such as 2027-03-04 23:59, or 3 days."
                              if form.kind == "extend" else "Write the points as a number."
                              if FORMS in str(error) else f"Not saved: {error}") from None
         if not act.reason or act.kind == "undo":
             raise UsageError("Give a reason. The student will read it.")
-        standing = [other for other in self.book.acts_of(student.key) if other.part == act.part]
+        standing = [other for other in self.gradebook.acts_of(student.key)
+                    if other.part == act.part]
         for other in standing:
             is_rival = (other.kind, other.criterion) == (act.kind, act.criterion) and (
                 act.kind in REPLACING or (other.points, other.reason) == (act.points, act.reason))
             if is_rival and other.id not in form.seen.split():
                 raise ConflictError(f"{other.who} has just decided this: {other}. Save again if "
                                     "you still mean to.")
-        bind_to_work(self.book, act, student, standing)
+        bind_to_work(self.gradebook, act, student, standing)
         return self._for_each(act, student)
 
     def _comment(self) -> list[Act]:
@@ -101,15 +102,15 @@ class Marking:
         act = Act(kind="comment", name="", part=form.part, **self.common)
         act.comment, act.reason, act.points = self._wording()
         if names := set(form.members.split()):
-            members = [self.book.students[key] for key, row in self.book.rows.items()
-                       if self.book.students[key].file_name in names
+            members = [self.gradebook.students[key] for key, row in self.gradebook.rows.items()
+                       if self.gradebook.students[key].file_name in names
                        and form.mistake in row.parts[form.part].signs]
             if len(members) < len(names):
                 raise ConflictError("This group has changed since you opened it. Reload the page.")
             return [_given(replace(act, version=student.work(form.part).version), student)
                     for student in members if not any(
                         (other.comment, other.part) == (act.comment, act.part)
-                        for other in self.book.acts_of(student.key))]
+                        for other in self.gradebook.acts_of(student.key))]
         student = self._student()
         if not student.attempt(form.part):
             raise UsageError("There is no work to comment on. Use a decision to give points.")
@@ -122,15 +123,15 @@ class Marking:
             picked = self._picked()
             return picked.id, picked.reason, picked.points
         wording = self._typed()
-        for comment in comments_in(self.book).values():
+        for comment in comments_in(self.gradebook).values():
             if (comment.reason, comment.points) == wording:
                 return comment.id, *wording
         name = digest_of(wording)[:32]  # The same on any computer, so that logs merge.
-        return uuid.uuid4().hex if name in self.book.rewordings else name, *wording
+        return uuid.uuid4().hex if name in self.gradebook.rewordings else name, *wording
 
     def _typed(self) -> tuple[str, float]:
         points = number_in(self.form.points.strip() or "0")
-        most = max(rules.blank.max_score for rules in self.book.parts.values())
+        most = max(rules.blank.max_score for rules in self.gradebook.parts.values())
         if points is None or abs(points) > most:
             raise UsageError(f"Write the points as a number such as -2, up to {most:g}.")
         if not self.common["reason"]:
@@ -138,7 +139,7 @@ class Marking:
         return self.common["reason"], round(points, 2)
 
     def _picked(self) -> Comment:
-        if comment := comments_in(self.book).get(self.form.comment):
+        if comment := comments_in(self.gradebook).get(self.form.comment):
             return comment
         raise ConflictError("Nobody has this comment any more.")
 
@@ -154,7 +155,8 @@ class Marking:
     def _lines(self, work: Work, file: str) -> list[str]:
         if file not in work.files:
             return []
-        return text_of(file, load_files(self.book.term, {file: work.files[file]})[file]).split("\n")
+        content = load_files(self.gradebook.term, {file: work.files[file]})[file]
+        return text_of(file, content).split("\n")
 
     def _reword(self) -> list[Act]:
         comment = self._picked()
@@ -180,35 +182,35 @@ class Marking:
         act = self._standing()
         if act.kind == "reword":
             return [self._undoing(act, "")]
-        student = self.book.students[self.book.owner_of(act)]
+        student = self.gradebook.students[self.gradebook.owner_of(act)]
         return [self._undoing(other, each.key) for each in self._reach(act, student)
-                for other in self.book.acts_of(each.key) if _is_twin(other, act)]
+                for other in self.gradebook.acts_of(each.key) if _is_twin(other, act)]
 
     def _withdraw(self) -> list[Act]:
         comment = self._picked()
-        return [self._undoing(act, key) for key in self.book.students
-                for act in self.book.acts_of(key) if act.comment == comment.id]
+        return [self._undoing(act, key) for key in self.gradebook.students
+                for act in self.gradebook.acts_of(key) if act.comment == comment.id]
 
     def _undoing(self, act: Act, key: str) -> Act:
         return Act(kind="undo", student=key, name=act.name, part=act.part, undoes=[act.id],
                    **self.common)
 
     def _standing(self) -> Act:
-        known = self.book.acts.get(self.form.act)
-        owner = self.book.owner_of(known) if known else ""
-        for act in self.book.acts_of(owner) if owner else self.book.rewordings.values():
+        known = self.gradebook.acts.get(self.form.act)
+        owner = self.gradebook.owner_of(known) if known else ""
+        for act in self.gradebook.acts_of(owner) if owner else self.gradebook.rewordings.values():
             if act.id == self.form.act:
                 return act
         raise ConflictError("That has already been undone or changed.")
 
     def _student(self) -> Student:
-        student = student_named(self.book, self.form.student)
+        student = student_named(self.gradebook, self.form.student)
         if student.work(self.form.part).version != self.form.version:
             raise ConflictError("New work has come in since you opened this. Read it first.")
         return student
 
     def _reach(self, act: Act, student: Student) -> list[Student]:
-        return self.book.team_of(student, act.part) if act.kind in FOR_THE_GROUP else [student]
+        return self.gradebook.team_of(student, act.part) if act.kind in FOR_THE_GROUP else [student]
 
     def _for_each(self, act: Act, student: Student) -> list[Act]:
         return [_given(act, each) for each in self._reach(act, student)]

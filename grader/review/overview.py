@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from grader.causes import Cause
 from grader.gradebook.acts import user_name
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.comments import comments_in
 from grader.gradebook.mistakes import mistakes_in, split_by_signs
 from grader.gradebook.records import Student
@@ -32,27 +32,27 @@ class Share(NamedTuple):
     students: list[Student]
 
 
-def class_page(book: Gradebook, notices: list[str],
+def class_page(gradebook: Gradebook, notices: list[str],
                panel: Callable[[Student], Markup] | None = None) -> Iterator[bytes]:
     """With `panel`, the page holds every student's and stands alone. Without, it is for marking."""
-    listed, assignment = book.listed(), book.assignments[-1]
-    points = sum(rules.blank.max_score for rules in book.parts.values())
+    listed, assignment = gradebook.listed(), gradebook.assignments[-1]
+    points = sum(rules.blank.max_score for rules in gradebook.parts.values())
     totals = [row.total for student, row in listed if student.attempts and row.total is not None]
     spread = Counter(min(BINS - 1, int(total * BINS / (points or 1))) for total in totals)
     lessons = _shared(listed, assignment.part_ids, lambda part: part.missed)[:LESSONS]
-    groups = sorted(_groups(book, listed), key=lambda group: -len(group.students))[:MAX_GROUPS]
+    groups = sorted(_groups(gradebook, listed), key=lambda group: -len(group.students))[:MAX_GROUPS]
     page = template("index").stream(
-        listed=listed, parts=list(book.parts), points=points, totals=totals,
+        listed=listed, parts=list(gradebook.parts), points=points, totals=totals,
         spread=[spread[place] for place in range(BINS)],
         statuses=Counter(row.status for _, row in listed), assignment=assignment, notices=notices,
         median=statistics.median(totals or [0]), mean=statistics.fmean(totals or [0]),
-        lessons=lessons, groups=[(group, _example(book, group)) for group in groups],
+        lessons=lessons, groups=[(group, _example(gradebook, group)) for group in groups],
         handed_in={part: sum(bool(row.parts[part].version) for _, row in listed)
                    for part in assignment.part_ids},
-        matches=Pairs(book).among([student for student, _ in listed]),
-        comments=comments_in(book).values(), marker=user_name(),
-        removed=[(student, act) for student in book.students.values()
-                 if (act := book.removal_of(student))],
+        matches=Pairs(gradebook).among([student for student, _ in listed]),
+        comments=comments_in(gradebook).values(), marker=user_name(),
+        removed=[(student, act) for student in gradebook.students.values()
+                 if (act := gradebook.removal_of(student))],
         has_feedback=BY_NAME[assignment.lms].takes_feedback_files, panel=panel,
         can_mark=not panel, nonce=secrets.token_urlsafe(), modules=import_map())
     page.enable_buffering(50)
@@ -72,15 +72,15 @@ def _shared(listed: Listed, part_ids: list[str],
                   key=lambda share: (-len(share.students), share.part, share.key))
 
 
-def _groups(book: Gradebook, listed: Listed) -> Iterator[Share]:
-    for share in _shared(listed, list(book.parts), lambda part: part.signs):
+def _groups(gradebook: Gradebook, listed: Listed) -> Iterator[Share]:
+    for share in _shared(listed, list(gradebook.parts), lambda part: part.signs):
         for students in split_by_signs(
-                (student, book.rows[student.key].parts[share.part].signs[share.key])
+                (student, gradebook.rows[student.key].parts[share.part].signs[share.key])
                 for student in share.students):
             if students[1:]:
                 yield share._replace(students=students)
 
 
-def _example(book: Gradebook, group: Share) -> Cause:
-    result = book.decided(group.students[0], group.part).result
-    return mistakes_in(result, book.parts[group.part])[group.key]
+def _example(gradebook: Gradebook, group: Share) -> Cause:
+    result = gradebook.decided(group.students[0], group.part).result
+    return mistakes_in(result, gradebook.parts[group.part])[group.key]

@@ -3,7 +3,7 @@ import os
 
 from markupsafe import Markup
 
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import ESSAYS, INDEX, REPORTS
 from grader.gradebook.records import Student
@@ -18,9 +18,10 @@ from grader.review.templating import render
 
 
 class Pages:
-    def __init__(self, book: Gradebook, give_way: GiveWay = never) -> None:
-        self.book, self.folder, self.cache, self.give_way = book, book.folder, book.cache, give_way
-        self.pairs = Pairs(book)
+    def __init__(self, gradebook: Gradebook, give_way: GiveWay = never) -> None:
+        self.gradebook, self.give_way = gradebook, give_way
+        self.folder, self.cache = gradebook.folder, gradebook.cache
+        self.pairs = Pairs(gradebook)
         self.on_disk = {f"{name}/{file}" for name in (REPORTS, ESSAYS) if self.folder.has(name)
                         for file in os.listdir(self.folder.path / name)}
         self.written = self.cache.load_all("written", tuple[str, list[str]])  # Signature, paths.
@@ -33,12 +34,12 @@ class Pages:
             return
         paths = self._write_documents(student)
         if not student.faults:  # After a fault of ours, the files of an earlier run stay.
-            report = self.book.report_of(student)
+            report = self.gradebook.report_of(student)
             paths += _report_paths(student)
             self.folder.write(paths[-2], as_json(report))
             self.folder.write(paths[-1], render("feedback", name=student.name, report=report,
                                                 status=row.status))
-        self.cache.put("panel", student.key, panel_of(self.book, student, can_mark=False))
+        self.cache.put("panel", student.key, panel_of(self.gradebook, student, can_mark=False))
         self.pairs.prepare(student)
         self.cache.save("written", student.key, (row.signature, paths))
         self.cache.commit()
@@ -48,15 +49,16 @@ class Pages:
         self.cache.delete("written", [student.key])
 
     def write_index(self, notices: list[str]) -> None:
-        book = self.book
-        signature = digest_of([row.signature for _, row in book.listed()], book.assignments[-1],
-                              notices).encode()
+        gradebook = self.gradebook
+        signature = digest_of([row.signature for _, row in gradebook.listed()],
+                              gradebook.assignments[-1], notices).encode()
         if self.cache.get("index", "") == signature and self.folder.has(INDEX):
             return
         self.give_way()
         self.cache.put("index", "", b"")  # If we are killed now, it is written again.
         self.cache.commit()
-        self.folder.write(INDEX, in_steps(class_page(book, notices, self._panel), self.give_way))
+        page = class_page(gradebook, notices, self._panel)
+        self.folder.write(INDEX, in_steps(page, self.give_way))
         self.cache.put("index", "", signature)
 
     def _panel(self, student: Student) -> Markup:
@@ -64,10 +66,10 @@ class Pages:
 
     def _write_documents(self, student: Student) -> list[str]:
         paths = []
-        for work in (student.work(part_id) for part_id in self.book.parts):
+        for work in (student.work(part_id) for part_id in self.gradebook.parts):
             for name, digest in work.files.items():
                 if path := document_path(student, work, name):
-                    self.folder.write(path, load_files(self.book.term, {name: digest})[name])
+                    self.folder.write(path, load_files(self.gradebook.term, {name: digest})[name])
                     paths.append(path)
         return paths
 

@@ -2,7 +2,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Attempt, Student, Work
 from grader.gradebook.work import load_files
@@ -17,21 +17,21 @@ class SimilarWork(NamedTuple):
 
 
 class Pairs:
-    def __init__(self, book: Gradebook) -> None:
-        self.book = book
-        owned = {name for rules in book.parts.values() for name in rules.own_files}
+    def __init__(self, gradebook: Gradebook) -> None:
+        self.gradebook = gradebook
+        owned = {name for rules in gradebook.parts.values() for name in rules.own_files}
         self._others = {part_id: {*owned, *rules.used_files} - {*rules.own_files}
-                        for part_id, rules in book.parts.items()}
+                        for part_id, rules in gradebook.parts.items()}
         self._starters: dict[str, bytes] = {}
 
     def prepare(self, student: Student) -> None:
-        for part_id in self.book.parts:
+        for part_id in self.gradebook.parts:
             if attempt := student.attempt(part_id):
                 self._prints(part_id, attempt.work)
 
     def among(self, students: list[Student]) -> list[tuple[SimilarWork, list[Student]]]:
-        return [(match, [self.book.students[key] for key in match.keys])
-                for part_id in self.book.parts for match in self._of_part(part_id, students)]
+        return [(match, [self.gradebook.students[key] for key in match.keys])
+                for part_id in self.gradebook.parts for match in self._of_part(part_id, students)]
 
     def _of_part(self, part_id: str, students: list[Student]) -> list[SimilarWork]:
         # A group hands in one attempt, and is not a copy of itself.
@@ -39,11 +39,11 @@ class Pairs:
                          for student in students if (attempt := student.attempt(part_id))}.values())
         signature = digest_of(self._key(part_id, Work()), sorted(self._others[part_id]),
                               [(key, each.work.files) for key, each in attempts])
-        kept = self.book.cache.load("pairs", part_id, tuple[str, list[SimilarWork]])
+        kept = self.gradebook.cache.load("pairs", part_id, tuple[str, list[SimilarWork]])
         if kept and kept[0] == signature:
             return kept[1]
         matches = list(self._matches(part_id, attempts))
-        self.book.cache.save("pairs", part_id, (signature, matches))
+        self.gradebook.cache.save("pairs", part_id, (signature, matches))
         return matches
 
     def _matches(self, part_id: str, attempts: list[tuple[str, Attempt]]) -> Iterator[SimilarWork]:
@@ -62,21 +62,21 @@ class Pairs:
                 if name.endswith(".py") and name not in self._others[part_id]}
 
     def _key(self, part_id: str, work: Work) -> str:
-        return digest_of(self.book.engine, self._own(part_id, work),
-                         self.book.parts[part_id].starter)
+        return digest_of(self.gradebook.engine, self._own(part_id, work),
+                         self.gradebook.parts[part_id].starter)
 
     def _texts(self, digests: dict[str, str]) -> list[str]:
         return [text_of(name, content)
-                for name, content in load_files(self.book.term, digests).items()]
+                for name, content in load_files(self.gradebook.term, digests).items()]
 
     def _prints(self, part_id: str, work: Work) -> bytes:
         key = self._key(part_id, work)
-        if not self.book.cache.has("prints", key):
+        if not self.gradebook.cache.has("prints", key):
             from grader.review.similarity import fingerprints  # NumPy is slow to load.
 
             if part_id not in self._starters:
-                starter = self.book.parts[part_id].starter or Work()
+                starter = self.gradebook.parts[part_id].starter or Work()
                 self._starters[part_id] = fingerprints(self._texts(self._own(part_id, starter)))
-            self.book.cache.put("prints", key, fingerprints(self._texts(self._own(part_id, work)),
-                                                            self._starters[part_id]))
-        return self.book.cache.get("prints", key)
+            self.gradebook.cache.put("prints", key, fingerprints(
+                self._texts(self._own(part_id, work)), self._starters[part_id]))
+        return self.gradebook.cache.get("prints", key)

@@ -3,7 +3,7 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.gradebook.book import Gradebook
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.decide import Decided, report_from
 from grader.gradebook.folder import ESSAYS
 from grader.gradebook.mistakes import for_staff
@@ -39,16 +39,16 @@ class Pane(NamedTuple):
         return None
 
 
-def panel_of(book: Gradebook, student: Student, can_mark: bool) -> bytes:
-    parts = [book.decided(student, part_id) for part_id in book.parts]
+def panel_of(gradebook: Gradebook, student: Student, can_mark: bool) -> bytes:
+    parts = [gradebook.decided(student, part_id) for part_id in gradebook.parts]
     report, panes = report_from(parts), []
     for decided in parts:
         work = student.work(decided.part.id)
         files = [ShownFile(name, text_of(name, content), document_path(student, work, name),
                            work.cells.get(name))
-                 for name, content in load_files(book.term, work.files).items()]
+                 for name, content in load_files(gradebook.term, work.files).items()]
         panes.append(Pane(for_staff(decided.result), decided, work, files,
-                          book.team_of(student, decided.part.id)[1:] if can_mark else []))
+                          gradebook.team_of(student, decided.part.id)[1:] if can_mark else []))
     return render("panel", student=student, report=report, panes=panes, can_mark=can_mark)
 
 

@@ -71,24 +71,25 @@ def _routes(session: Session) -> Blueprint:
 
     @routes.get("/")
     def page() -> bytes:
-        with session.turn() as book:
-            return b"".join(class_page(book, session.notices))
+        with session.turn() as gradebook:
+            return b"".join(class_page(gradebook, session.notices))
 
     @routes.get("/panel")
     def panel() -> bytes:
-        with session.turn() as book:
-            return panel_of(book, student_named(book, request.args["student"]), can_mark=True)
+        with session.turn() as gradebook:
+            student = student_named(gradebook, request.args["student"])
+            return panel_of(gradebook, student, can_mark=True)
 
     @routes.get("/comments")
     def comments() -> Any:
-        with session.turn() as book:
-            return msgspec.to_builtins(list(comments_in(book).values()))
+        with session.turn() as gradebook:
+            return msgspec.to_builtins(list(comments_in(gradebook).values()))
 
     @routes.post("/acts")
     def act() -> dict[str, str]:
         form = msgspec.json.decode(request.get_data(), type=MarkingForm)
-        with session.turn() as book:
-            session.save(Marking(book, form).acts())
+        with session.turn() as gradebook:
+            session.save(Marking(gradebook, form).acts())
         return {}
 
     @routes.get(f"/<any({', '.join(map(repr, (GRADEBOOK, UPLOAD, FEEDBACK)))}):name>")

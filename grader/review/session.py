@@ -11,7 +11,7 @@ from threading import Lock
 
 from grader.errors import UsageError, describe
 from grader.gradebook.acts import Act
-from grader.gradebook.book import Gradebook, open_stores
+from grader.gradebook.gradebook import Gradebook, open_stores
 from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import TERM, Folder
 from grader.gradebook.records import Student
@@ -30,7 +30,7 @@ class Session:
     def __init__(self, folder: Folder) -> None:
         self.folder, self.notices = folder, list[str]()
         self._lock, self._stores = Lock(), ExitStack()
-        self._book: Gradebook | None = None
+        self._gradebook: Gradebook | None = None
         self._is_open = self._is_written = False
         self._last_request = 0.0
         if not folder.has(TERM):
@@ -52,13 +52,13 @@ class Session:
 
     def save(self, acts: list[Act]) -> None:
         """Call this in a turn. When it returns, the acts are on the disk and in the totals."""
-        book = self._open()
+        gradebook = self._open()
         self._is_written = False
         with self._forgetting_on_failure():
-            book.add_acts(acts)
+            gradebook.add_acts(acts)
             is_for_all = any(not act.student for act in acts)
-            for key in book.students if is_for_all else {act.student for act in acts}:
-                _update(book, book.students[key])
+            for key in gradebook.students if is_for_all else {act.student for act in acts}:
+                _update(gradebook, gradebook.students[key])
 
     def write_in_pauses(self) -> None:
         """Never returns."""
@@ -88,50 +88,50 @@ class Session:
         self._let_go()
 
     def _open(self) -> Gradebook:
-        if self._book and self._is_open:
-            return self._book
+        if self._gradebook and self._is_open:
+            return self._gradebook
         term, cache = self._stores.enter_context(open_stores(self.folder))
         self._is_open = True
         with self._forgetting_on_failure():
-            if self._book and self._book.revision == term.load("term", "revision", str):
-                self._book.term, self._book.cache = term, cache
+            if self._gradebook and self._gradebook.revision == term.load("term", "revision", str):
+                self._gradebook.term, self._gradebook.cache = term, cache
                 term.start_saving()
                 cache.start_saving()
-                return self._book
-            book = Gradebook(self.folder, term, cache, engine_digest())
-            if not book.assignments:
+                return self._gradebook
+            gradebook = Gradebook(self.folder, term, cache, engine_digest())
+            if not gradebook.assignments:
                 raise UsageError(f"{self.folder.path} has no grades yet. Run `slm class` again.")
-            book.start_saving()
-            for student in book.students.values():  # A kill may have come right after an act.
-                _update(book, student)
-            self._book, self._is_written = book, False
-            return book
+            gradebook.start_saving()
+            for student in gradebook.students.values():  # A kill may have come right after an act.
+                _update(gradebook, student)
+            self._gradebook, self._is_written = gradebook, False
+            return gradebook
 
     def _write(self, gives_way: bool) -> None:
         if self._is_written:
             return
-        book, last_request = self._open(), self._last_request
+        gradebook, last_request = self._open(), self._last_request
 
         def give_way() -> None:
             if gives_way and self._last_request != last_request:
                 raise _RequestWaitsError
 
-        pages = Pages(book, give_way)
-        for student in book.students.values():
-            if row := book.rows.get(student.key):
+        pages = Pages(gradebook, give_way)
+        for student in gradebook.students.values():
+            if row := gradebook.rows.get(student.key):
                 pages.write_student(student, row)
-            elif book.removal_of(student):
+            elif gradebook.removal_of(student):
                 pages.remove_student(student)
-        exports = Exports(book, give_way)
+        exports = Exports(gradebook, give_way)
         exports.write()
-        self.notices = [*exports.copies, *exports.notices, *not_uploaded(book)]
+        self.notices = [*exports.copies, *exports.notices, *not_uploaded(gradebook)]
         pages.write_index(exports.notices)
         self._is_written = True
 
     def _let_go(self) -> None:
         with suppress(UsageError, OSError):  # Only what can be worked out again is left to save.
-            if self._book and self._is_open:
-                self._book.cache.commit()
+            if self._gradebook and self._is_open:
+                self._gradebook.cache.commit()
         self._stores.close()
         self._is_open = False
 
@@ -141,15 +141,15 @@ class Session:
         try:
             yield
         except BaseException:
-            self._book = None
+            self._gradebook = None
             self._let_go()
             raise
 
 
-def _update(book: Gradebook, student: Student) -> None:
+def _update(gradebook: Gradebook, student: Student) -> None:
     """Work that came while its student was removed has no result, and must not count as 0."""
-    for part_id in book.parts:
+    for part_id in gradebook.parts:
         if (attempt := student.attempt(part_id)) and attempt.submission and not attempt.result:
             student.faults.setdefault(part_id, f"Not graded yet. Run: slm class --out "
-                                               f"{book.folder.path} --part {part_id}")
-    book.update(student)
+                                               f"{gradebook.folder.path} --part {part_id}")
+    gradebook.update(student)

@@ -21,7 +21,7 @@ from grader.course import find_course
 from grader.course.verify.mistakes import read_mistakes
 from grader.files import write_tree
 from grader.gradebook.acts import Act
-from grader.gradebook.book import open_gradebook
+from grader.gradebook.gradebook import open_gradebook
 from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import Folder
 from grader.read.reader import read_submission
@@ -52,22 +52,23 @@ def grade_class(*args):
 
 
 def enlarge(folder, size):
-    with open_gradebook(Folder(folder), engine_digest()) as book:
-        book.start_saving()
-        models = list(book.students.values())
+    with open_gradebook(Folder(folder), engine_digest()) as gradebook:
+        gradebook.start_saving()
+        models = list(gradebook.students.values())
         for number in range(GRADED, size):
             key, model = f"student-{number}", models[number % GRADED]
-            book.students[key] = replace(
+            gradebook.students[key] = replace(
                 model, key=key, name=key, id=key, file_name=key, names=[key], ids={"folder": key},
                 attempts={part_id: [replace(attempts[-1], source=key)]
                           for part_id, attempts in model.attempts.items()})
-        book.index()
-        book.add_acts(Act(kind="comment", student=key, name=key, part=part_id, points=-1,
-                          comment=f"{part_id}{number % 20}", reason=f"Comment {number % 20}",
-                          when=datetime.now(timezone.utc))
-                      for number, key in enumerate(book.students) for part_id in "abc")
-        for student in book.students.values():
-            book.update(student)
+        gradebook.index()
+        gradebook.add_acts(
+            Act(kind="comment", student=key, name=key, part=part_id, points=-1,
+                comment=f"{part_id}{number % 20}", reason=f"Comment {number % 20}",
+                when=datetime.now(timezone.utc))
+            for number, key in enumerate(gradebook.students) for part_id in "abc")
+        for student in gradebook.students.values():
+            gradebook.update(student)
 
 
 def milliseconds(page, action, is_done):
