@@ -25,11 +25,16 @@ def extension_of(act: Act, late: Late) -> datetime | None:
     return late.due and _on_clock(late.due, late) + act.days * DAY
 
 
+def is_extended_in_lms(attempt: Attempt, late: Late) -> bool:
+    return bool(late.due and attempt.lms_deadline
+                and _on_clock(attempt.lms_deadline, late) > _on_clock(late.due, late))
+
+
 def days_late(attempt: Attempt, late: Late, extension: datetime | None) -> int:
     if not late.due:
         return 0
     due = _on_clock(late.due, late)
-    extended = max(due, _on_clock(extension or due, late))
+    extended = max(_on_clock(each, late) for each in (due, extension, attempt.lms_deadline) if each)
     if not attempt.time:  # The LMS may say that work was late but not by how much.
         return int(attempt.marked_late and extended == due)
     time, grace = _on_clock(attempt.time, late), timedelta(minutes=late.grace_minutes)

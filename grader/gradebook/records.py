@@ -41,9 +41,11 @@ class Attempt(Struct, kw_only=True):
     result: str = ""  # With the part's id, the key of its `PartResult`.
     time: datetime | None = None  # With no zone, it is on the course's clock.
     marked_late: bool = False
+    lms_deadline: datetime | None = None  # The student's own, with any extension granted there.
     submission_number: int | None = None
     source: str = ""  # Whose it was in the download. A group's members have the same.
     item_names: list[str] = []  # Of its files and folders in the download.
+    upload: str = ""  # A digest of its files' names, including those that are not kept.
     notes: list[str] = []  # For the student.
     first_failed_a_gate: bool | None = None  # When it was first graded.
 
