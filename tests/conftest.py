@@ -1,4 +1,6 @@
+import compileall
 import os
+import re
 import signal
 
 import pytest
@@ -10,6 +12,12 @@ os.environ.pop("SLM_COURSE", None)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest.register_assert_rewrite("class_harness", "harness")
+
+
+def pytest_configure(config):
+    """Compile the engine once. Otherwise every copy of the course may have to do it again."""
+    checks = re.compile(r"\b(official|example)[\\/]")
+    compileall.compile_dir(config.rootpath / "grader", rx=checks, quiet=2)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """What the tests share: running `slm` as a user does, and making submissions and courses."""
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import msgspec
 import psutil
+import warm_slm
 
 ROOT = Path(__file__).resolve().parent.parent
 SOLUTION = ROOT / "solution"
@@ -36,9 +38,15 @@ def full_marks(part_ids="ab"):
     return f"{points(part_ids):g}/{points(part_ids):g}"
 
 
-def slm(*args, prefix=(), **options):
-    """Run the command. With cwd= at a copy of the course, that copy's grader runs."""
-    return subprocess.run([*prefix, sys.executable, "-m", "grader", *map(str, args)],
+def slm(*args, prefix=(), cold=False, cwd=None, env=None, **options):
+    """Run the command. With cwd= at a copy of the course, that copy's grader runs.
+
+    It runs in a warm process, unless it is `cold`, or has a prefix or a further option.
+    """
+    args, env = [*map(str, args)], os.environ if env is None else env
+    if not (cold or prefix or options) and warm_slm.can_run(env):
+        return warm_slm.run(args, Path(cwd or ".").resolve(), env)
+    return subprocess.run([*prefix, sys.executable, "-m", "grader", *args], cwd=cwd, env=env,
                           capture_output=True, encoding="utf-8", errors="replace", **options)
 
 

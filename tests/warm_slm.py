@@ -1,0 +1,142 @@
+"""Runs `slm` in processes that have already started, since starting takes longer than grading.
+
+The tests call `run`. As a program, this file is the warm process, and serves one command per line.
+"""
+import atexit
+import gc
+import json
+import os
+import runpy
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack, nullcontext
+from importlib import import_module
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = dict(os.environ)  # Before any test has changed it.
+READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ")
+LIBRARIES = ["bs4", "click", "coverage", "flake8.main.application", "hypothesis.strategies",
+             "jinja2", "markdown_it", "msgspec.toml", "psutil", "pytest", "rich.console",
+             "rich.progress", "rich.table", "sqlite3", "unittest.mock", "yaml"]
+NOT_ONE_GRADING = ("--check", "--course", "--watch")
+_servers = {}
+
+
+def can_run(environment):
+    """Say whether a warm process would act as a new one does."""
+    return sys.platform == "linux" and not any(
+        name.startswith(READ_AT_START) for name in _changed_in(environment))
+
+
+def run(args, folder, environment):
+    """Grade our own course with a kept Grader. Any other command gets a fork of its own."""
+    key = ("fork",)
+    if (args[:1] == ["grade"] and folder == ROOT and not _changed_in(environment)
+            and not any(arg.startswith(NOT_ONE_GRADING) for arg in args)):
+        key = ("keep", *(value for name, value in zip(args, args[1:]) if name == "--part"))
+    server = _servers.pop(key, None) or Server(key[0])  # After an error it is not put back.
+    finished = server.run(args, folder, environment)
+    _servers[key] = server
+    return finished
+
+
+def _changed_in(environment):
+    return {name for name, _ in environment.items() ^ ENVIRONMENT.items()} - {"PYTEST_CURRENT_TEST"}
+
+
+class Server:
+    """The tests' end of one warm process."""
+
+    def __init__(self, kind):
+        self.outputs = [tempfile.TemporaryFile(buffering=0) for _ in range(2)]
+        descriptors = [output.fileno() for output in self.outputs]
+        self.process = subprocess.Popen(
+            [sys.executable, __file__, kind, *map(str, descriptors)], pass_fds=descriptors,
+            cwd=ROOT, env=ENVIRONMENT, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        atexit.register(self.process.communicate)
+
+    def run(self, args, folder, environment):
+        print(json.dumps([args, str(folder), dict(environment)]), file=self.process.stdin,
+              flush=True)
+        code = self.process.stdout.readline()
+        stdout, stderr = map(_take_text, self.outputs)
+        assert code, f"The warm process died.\n{stderr}"
+        return subprocess.CompletedProcess(args, int(code), stdout, stderr)
+
+
+def _take_text(file):
+    file.seek(0)
+    text = file.read().decode("utf-8", "replace")
+    file.seek(0)  # The warm process shares this position, and writes there next.
+    file.truncate()
+    return text.replace("\r\n", "\n").replace("\r", "\n")  # As subprocess.run does.
+
+
+def serve_from_forks(requests, answers):
+    """No part of the grader is loaded yet, so a fork in a kit or a copy runs that one's."""
+    for name in LIBRARIES:
+        import_module(name)
+    sys.modules.pop("bdb", None)  # pytest brought it in, and `slm` would take it for a debugger.
+    gc.freeze()
+    for request in requests:
+        if not (child := os.fork()):
+            requests.close()
+            answers.close()
+            args, folder, environment = json.loads(request)
+            os.chdir(folder)
+            os.environ.clear()
+            os.environ.update(environment)
+            tempfile.tempdir = None
+            return _be_slm(args)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), file=answers, flush=True)
+
+
+def serve_from_one_grader(requests, answers):
+    """Use one Grader for submission after submission, as a class's worker does."""
+    sys.path[0] = str(ROOT)
+    from grader import grading
+
+    make_grader, kept, resources = grading.Grader, {}, ExitStack()
+
+    def kept_grader(*args, **options):
+        if kept.get("made from") != (args, options):
+            resources.close()
+            kept["grader"] = resources.enter_context(make_grader(*args, **options))
+            kept["made from"] = args, options
+        return nullcontext(kept["grader"])
+
+    grading.Grader = kept_grader
+    with resources:
+        for request in requests:
+            code = 0
+            try:
+                _be_slm(json.loads(request)[0])
+            except SystemExit as error:
+                code = error.code or 0
+            if code not in (0, 1):  # Whatever state the Grader is in, no other test inherits it.
+                kept.clear()
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            sys.stdout.flush()
+            sys.stderr.flush()
+            print(code, file=answers, flush=True)
+
+
+def _be_slm(args):
+    """Do what `python -m grader` does."""
+    sys.path[0], sys.argv[1:] = os.getcwd(), args
+    runpy.run_module("grader", run_name="__main__", alter_sys=True)
+
+
+def main(kind, stdout, stderr):
+    requests, answers = open(os.dup(0)), open(os.dup(1), "w")
+    for target, descriptor in enumerate([os.open(os.devnull, os.O_RDONLY), stdout, stderr]):
+        os.dup2(int(descriptor), target)
+        os.close(int(descriptor))
+    {"fork": serve_from_forks, "keep": serve_from_one_grader}[kind](requests, answers)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
