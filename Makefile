@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 DEV_READY := .venv/dev-ready
+PYTEST := $(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
 
 hash := \#
 # A path stays one word for the shell, whatever it holds. A leading ~/ still means home.
@@ -23,7 +24,7 @@ FOR_CLASS = $(strip $(foreach name,CLASS ROSTER ADJUST,$(if $(value $(name)),$(n
 	$(call given,COLUMN OUT))
 FOR_ONE = $(call given,SUBMISSION JSON MIN_SCORE CHECK PDB)
 
-.PHONY: grade format demo test bench bench-models
+.PHONY: grade format demo test test-all bench bench-models
 
 grade: $(READY)
 ifneq ($(FOR_CLASS),)
@@ -49,8 +50,11 @@ test: $(DEV_READY)
 	$(BIN)/mypy bootstrap.py grader
 	$(BIN)/mypy solution --exclude /test_
 	$(BIN)/mypy starter --exclude /test_
+	$(PYTEST) -m "not slow"
+
+test-all: test
 	$(BIN)/slm verify
-	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
+	$(PYTEST) -m slow
 
 bench: $(READY)
 	@$(BIN)/python tests/benchmarks/speed.py

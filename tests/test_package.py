@@ -19,7 +19,7 @@ from test_confinement import WITHOUT_LANDLOCK
 from test_new import SHOP
 
 pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux"),
-              pytest.mark.xdist_group("package")]
+              pytest.mark.xdist_group("package"), pytest.mark.slow]
 
 PRYING = '''
 for path in open("paths.txt").read().splitlines():

@@ -25,7 +25,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: make test
+      - run: make test-all
 
   other-systems:
     runs-on: ${{ matrix.system }}
