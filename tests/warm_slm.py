@@ -7,20 +7,22 @@ import gc
 import json
 import os
 import runpy
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, nullcontext
+from functools import partialmethod
 from importlib import import_module
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = dict(os.environ)  # Before any test has changed it.
 READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ")
-LIBRARIES = ["bs4", "click", "coverage", "flake8.main.application", "hypothesis.strategies",
-             "jinja2", "markdown_it", "msgspec.toml", "psutil", "pytest", "rich.console",
-             "rich.progress", "rich.table", "sqlite3", "unittest.mock", "yaml"]
+LIBRARIES = ["bs4", "click", "hypothesis.strategies", "markdown_it", "msgspec.toml", "psutil",
+             "pytest", "rich.console", "rich.progress", "rich.table", "sqlite3", "unittest.mock",
+             "urllib.request", "yaml"]
 NOT_ONE_GRADING = ("--check", "--course", "--watch")
 _servers = {}
 
@@ -80,18 +82,35 @@ def serve_from_forks(requests, answers):
     for name in LIBRARIES:
         import_module(name)
     sys.modules.pop("bdb", None)  # pytest brought it in, and `slm` would take it for a debugger.
+    compiled_templates = tempfile.mkdtemp()
+    _keep_templates_in(compiled_templates)
     gc.freeze()
     for request in requests:
         if not (child := os.fork()):
             requests.close()
             answers.close()
-            args, folder, environment = json.loads(request)
-            os.chdir(folder)
-            os.environ.clear()
-            os.environ.update(environment)
-            tempfile.tempdir = None
-            return _be_slm(args)
+            return _be_new_process(*json.loads(request))
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), file=answers, flush=True)
+    shutil.rmtree(compiled_templates)
+
+
+def _keep_templates_in(folder):
+    """Compile a template once for all copies of the grader. Jinja checks that it is the same."""
+    import jinja2
+
+    cache = jinja2.FileSystemBytecodeCache(folder)
+    cache.get_cache_key = lambda name, filename: name.encode().hex()
+    jinja2.Environment.__init__ = partialmethod(jinja2.Environment.__init__, bytecode_cache=cache)
+
+
+def _be_new_process(args, folder, environment):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    tempfile.tempdir, code = None, 1
+    # This runs after the command's own handlers. To take all the libraries apart would be slow.
+    atexit.register(lambda: os._exit(code))
+    code = _exit_code_of(args)
 
 
 def serve_from_one_grader(requests, answers):
@@ -111,23 +130,24 @@ def serve_from_one_grader(requests, answers):
     grading.Grader = kept_grader
     with resources:
         for request in requests:
-            code = 0
-            try:
-                _be_slm(json.loads(request)[0])
-            except SystemExit as error:
-                code = error.code or 0
+            code = _exit_code_of(json.loads(request)[0])
             if code not in (0, 1):  # Whatever state the Grader is in, no other test inherits it.
                 kept.clear()
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            sys.stdout.flush()
-            sys.stderr.flush()
             print(code, file=answers, flush=True)
 
 
-def _be_slm(args):
+def _exit_code_of(args):
     """Do what `python -m grader` does."""
     sys.path[0], sys.argv[1:] = os.getcwd(), args
-    runpy.run_module("grader", run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module("grader", run_name="__main__", alter_sys=True)
+    except SystemExit as error:
+        return error.code or 0
+    finally:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    return 0
 
 
 def main(kind, stdout, stderr):
