@@ -50,6 +50,12 @@ def slm(*args, prefix=(), cold=False, cwd=None, env=None, **options):
                           capture_output=True, encoding="utf-8", errors="replace", **options)
 
 
+def patched(code):
+    """Return a prefix for `slm` that runs this code first, in the command's main process."""
+    return [sys.executable, "-c", "import os, runpy, sys\nsys.path[0] = os.getcwd()\n"
+            f"{code}\ndel sys.argv[1:4]\nrunpy.run_module('grader', run_name='__main__')"]
+
+
 class Graded:
     """One run of `slm grade`: what it printed, and its JSON report."""
 

@@ -48,6 +48,7 @@ def program(source):
     return ast.dump(tree)
 
 
+@pytest.mark.slow
 def test_no_submission_that_we_hold_gains_a_fault_or_becomes_another_program(tmp_path):
     course = find_course()
     reference = read_submission(SOLUTION, course)
@@ -70,6 +71,7 @@ def test_no_submission_that_we_hold_gains_a_fault_or_becomes_another_program(tmp
     assert all(program(changed[path]) == program(before[path]) for path in changed)
 
 
+@pytest.mark.slow
 def test_the_reference_with_its_layout_spoilt_earns_everything_again(tmp_path):
     work = shutil.copytree(SOLUTION, tmp_path / "work")
     for path in work.glob("*.py"):

@@ -17,7 +17,7 @@ from leaks import leaks_of
 from test_confinement import WITHOUT_LANDLOCK
 
 pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux"),
-              pytest.mark.xdist_group("gradescope")]
+              pytest.mark.xdist_group("gradescope"), pytest.mark.slow]
 
 PYTHON = os.environ.get("SLM_GRADESCOPE_PYTHON", sys.executable)
 LIMITS = {"memory": ("memory.limit_in_bytes", 768 * 2**20), "cpu": ("cpu.cfs_quota_us", 50_000)}

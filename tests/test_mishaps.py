@@ -42,6 +42,7 @@ def running(process, program):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", ["local_workers", "grader.sandbox."])
 def test_workers_and_fork_servers_killed_at_random_cost_nobody_a_point(desk, program):
     write(desk.course, {"solution/sums.py": RIGHT})
@@ -66,7 +67,8 @@ def handles_ctrl_c(process):
 
 
 @pytest.mark.parametrize("command", ["class", "grade"])
-@pytest.mark.parametrize("delay", [0, 0.05, 0.15, 0.3, 0.6])
+@pytest.mark.parametrize("delay", [0.15, *(pytest.param(delay, marks=pytest.mark.slow)
+                                           for delay in (0, 0.05, 0.3, 0.6))])
 def test_ctrl_c_pressed_again_and_again_leaves_nothing(desk, command, delay):
     # The run must not end by itself, however late the first press comes.
     desk.set_policy("call_seconds = 2 ", "call_seconds = 300 ")

@@ -22,7 +22,7 @@ from harness import (FILES, ROOT, SOLUTION, Graded, append, copy_project, copy_s
 
 WINDOWS_PYTHON = os.environ.get("SLM_WINDOWS_PYTHON")
 IS_WINDOWS = bool(WINDOWS_PYTHON) or os.name == "nt"
-pytestmark = [pytest.mark.xdist_group("other_systems"),
+pytestmark = [pytest.mark.xdist_group("other_systems"), pytest.mark.slow,
               pytest.mark.skipif(sys.platform == "linux" and not WINDOWS_PYTHON,
                                  reason="needs Windows, macOS or SLM_WINDOWS_PYTHON")]
 PATIENCE = 600  # Seconds, after which a command counts as stuck.

@@ -178,6 +178,7 @@ def test_a_damaged_or_newer_model_is_refused(trained, tmp_path):
     assert "has format 2" in refusal(tmp_path, "--load", "new.npz")
 
 
+@pytest.mark.slow
 def test_the_defaults_learn_a_whole_book(tmp_path):
     output = train(tmp_path, book("sherlock")).stdout
     network, counted = map(float, re.findall(r"perplexity ([\d.]+)", output))

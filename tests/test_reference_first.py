@@ -3,12 +3,18 @@ import shutil
 
 import pytest
 from class_harness import HALF_RIGHT, RIGHT, TWO, column, write
-from harness import append, copy_set_up, edit, slm
+from harness import copy_set_up, edit, patched, slm
 
 HIDDEN = "grader/official/x/hidden.py"
 BREAKS = [("weight=4", "weight=0", "a weight above 0"), ("def test", "def (test", "does not load"),
           ("weight=4", "criterion='oficial'", "oficial"),
           ("2 * -7919\n", "2 * -7919\nmistyped\n", "mistyped")]
+TELL_OF_GRADING = patched("""
+def tell(event, args):
+    if event == "subprocess.Popen" or event == "import" and args[0] == "grader.grading":
+        print("Grading begins.")
+sys.addaudithook(tell)
+""")
 
 
 @pytest.fixture
@@ -64,13 +70,11 @@ def test_a_broken_course_leaves_earlier_results_as_they_are(desk, has_reference)
 
 
 def test_a_rerun_with_nothing_to_grade_checks_only_a_changed_reference(desk):
-    trace = desk.folder / "trace"
-    append(desk.course / "grader/grading.py", f"open({str(trace)!r}, 'w').close()")
     path = desk.download(TWO)
-    desk.grade(path)
-    trace.unlink()
-    desk.grade(path)
-    assert not trace.exists()
+    for grades in (True, False):
+        run = slm("class", path, "--out", desk.out, "--jobs", 1, prefix=TELL_OF_GRADING,
+                  cwd=desk.course)
+        assert (run.returncode, run.stderr, "Grading begins." in run.stdout) == (0, "", grades)
     write(desk.course, {"solution/sums.py": HALF_RIGHT})
     assert "It doubles below zero" in stopped(desk.run(path))
 

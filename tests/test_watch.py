@@ -5,22 +5,33 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
 
-from harness import PATIENCE, ROOT, SOLUTION, Graded, edit, points, slm, wait_until
+from harness import PATIENCE, ROOT, SOLUTION, Graded, edit, patched, points, slm, wait_until
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
+# Adds a dot to a file each time that the folder has been looked at, and any change dealt with.
+COUNT_LOOKS = """
+import watchfiles
+def watch(*paths, watch=watchfiles.watch, **options):
+    for changes in watch(*paths, **options | dict(rust_timeout=50)):
+        yield changes
+        with open({path!r}, "a") as looks:
+            looks.write(".")
+watchfiles.watch = watch
+"""
 
 
 class Watching:
-    def __init__(self, work):
+    def __init__(self, work, prefix):
         self.json, self.log = work / "report.json", work.parent / "screen.txt"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "grader", "grade", work, "--watch", "--json", self.json],
+                [*prefix, sys.executable, "-m", "grader", "grade", work, "--watch", "--json",
+                 self.json],
                 stdout=log, stderr=log, preexec_fn=lambda: signal.signal(signal.SIGINT,
                                                                          signal.SIG_DFL))
 
@@ -44,15 +55,21 @@ class Watching:
         return self.screens()[-1]
 
 
-@pytest.fixture
-def watching(work):
-    watching = Watching(work)
+@contextmanager
+def started(work, prefix=()):
+    watching = Watching(work, prefix)
     try:
         assert "Nothing is left to fix" in watching.until(lambda score: score == points())
         yield watching
     finally:
         watching.process.kill()
         watching.process.wait()
+
+
+@pytest.fixture
+def watching(work):
+    with started(work) as watching:
+        yield watching
 
 
 def test_each_kind_of_save_is_followed(work, watching):
@@ -75,11 +92,16 @@ def test_each_kind_of_save_is_followed(work, watching):
     watching.until(lambda score: score == points())
 
 
-def test_swap_files_and_the_report_itself_start_no_grading(work, watching):
-    for name in (".tokenizer.py.swp", "tokenizer.py~", "#tokenizer.py#", ".#tokenizer.py", "4913"):
-        (work / name).write_text("junk")
-    time.sleep(1.5)
-    assert len(watching.screens()) == 1
+def test_swap_files_and_the_report_itself_start_no_grading(work, tmp_path):
+    looks = tmp_path / "looks"
+    with started(work, patched(COUNT_LOOKS.format(path=str(looks)))) as watching:
+        wait_until(looks.exists)
+        for name in (".tokenizer.py.swp", "tokenizer.py~", "#tokenizer.py#", ".#tokenizer.py",
+                     "4913", watching.json.name):
+            (work / name).write_text("junk")
+        before = len(looks.read_text())
+        wait_until(lambda: len(looks.read_text()) > before + 1)  # One may have been under way.
+        assert len(watching.screens()) == 1
 
 
 def start_a_hang(work, watching):
