@@ -32,6 +32,7 @@ def plain_verdicts(exercise, code, folder):
             if case.find("skipped") is None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exercise", EXERCISES, ids=lambda path: path.name)
 def test_the_solution_earns_everything_and_the_starter_what_pytest_says(exercise, tmp_path):
     course = tmp_path / "course"

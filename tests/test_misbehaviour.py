@@ -65,6 +65,7 @@ def test_misbehaviour_costs_only_what_it_touches(work, quick_course, touched, co
     assert_costs_only(touched, work, quick_course, code, cause)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code, cause", [
     ("hoard = []\nwhile True:\n    hoard.append('x' * 10 ** 7)", "too much memory"),
     ("with open('big', 'w') as file:\n    while True:\n        file.write('x' * 10 ** 6)", "disk"),

@@ -122,6 +122,7 @@ def in_session_of(process):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("paused", [
     in_session_of, lambda process: [process, *process.children(recursive=True)],
     lambda process: process.children(recursive=True)[::-1][:2]],
@@ -137,6 +138,7 @@ def test_a_pause_costs_nothing(course, scratch, tmp_path, paused):
     assert totals(path) == [TOTAL]
 
 
+@pytest.mark.slow
 def test_a_crowded_core_costs_nothing(course, tmp_path):
     path = slow_class(tmp_path / "class", 4)
     run = slm("class", path, "--part", "a", "--out", tmp_path / "out", "--jobs", 4, cwd=course,
@@ -144,6 +146,7 @@ def test_a_crowded_core_costs_nothing(course, tmp_path):
     assert run.returncode == 0 and totals(path) == [TOTAL] * 4
 
 
+@pytest.mark.slow
 def test_a_class_outlasts_kills_and_a_full_disk(course, small_disk, tmp_path):
     path = slow_class(tmp_path / "class", 3)
     append(course / "grader/errors.py", MAKE_ROOM.format(filler=str(small_disk / "filler")))
