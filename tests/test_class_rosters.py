@@ -99,6 +99,16 @@ def test_blackboard_keeps_the_column_id(desk):
     assert row[:4] == ["A", "Student", "Student-A", "10"] and "Score: 10/10" in row[4]
 
 
+def test_a_teachers_comment_goes_back_to_blackboard_as_it_came(desk):
+    comment = "- good tests\r\n=so far "
+    roster = desk.file("roster.csv", "Username,Lab 1 [Total Pts: 10 Score] |600001,Feedback to "
+                                     f'Learner,Feedback Format\nowl,7,"{comment}",SMART_TEXT\n')
+    desk.grade(desk.download({"Lab 1_owl_attempt_2026-03-01-10-00-00_sums.py": RIGHT}),
+               "--roster", roster, "--column", "Lab 1")
+    assert desk.table("upload.csv")[1] == ["owl", "10", comment, "SMART_TEXT"]
+    assert "1. Import upload.csv into Blackboard" in desk.screen
+
+
 def test_blackboard_comments_that_the_export_hides_are_left_alone(desk):
     path = desk.download({"Lab 1_owl_attempt_2026-03-01-10-00-00_sums.py": RIGHT})
     header = "Username,Last Access,Lab 1 [Total Pts: 10 Score] |600001"
@@ -167,8 +177,8 @@ def test_a_named_column_keeps_its_maximum(desk, maximum, cells):
     assert "must name one" in desk.refusal(path, "--roster", roster, "--column", "Lab 1.1")
 
 
-def worksheet(desk, groups, comment=""):
-    rows = [f'Participant {number},Student {number},{group},,10,"{comment}"\n'
+def worksheet(desk, groups):
+    rows = [f'Participant {number},Student {number},{group},,10,\n'
             for number, group in groups.items()]
     return desk.file("roster.csv", "Identifier,Full name,Group,Grade,Maximum Grade,"
                                    "Feedback comments\n" + "".join(rows))
@@ -179,12 +189,11 @@ def test_a_moodle_groups_grade_goes_to_its_members(desk, mode):
     path = desk.download({f"{team}_assignsubmission_file{mode}sums.py": code for team, code in {
         "Ramp;D 1.1_12": RIGHT, "Student 11_11": HALF_RIGHT, "Default group": WRONG,
         "Disbanded_15": RIGHT}.items()})
-    comment = "- good tests\r\n=so far "
     roster = worksheet(desk, {11: "R&D_1.1", 12: "Student 11", 13: "R&D_1.1", 14: "Default group",
-                              15: "R&D_11"}, comment)
+                              15: "R&D_11"})
     rows = desk.grade(path, "--roster", roster)
-    assert [(row[0][-2:], row[3], row[5]) for row in desk.table("upload.csv")[1:]] == [
-        ("11", "10", comment), ("12", "6", comment), ("13", "10", comment), ("14", "0", comment)]
+    assert [(row[0][-2:], row[3]) for row in desk.table("upload.csv")[1:]] == [
+        ("11", "10"), ("12", "6"), ("13", "10"), ("14", "0")]
     assert rows["15"]["status"] == "no submission" and rows["Disbanded_15"]["total"] == "10"
     assert desk.grade(path) == rows
 

@@ -1,11 +1,12 @@
 """Enters a download, a roster and adjustments in the gradebook. None of it is saved yet."""
 from collections import Counter
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.batch.intake import FEW, Intake, add_attempt
+from grader.batch.intake import FEW, Intake
 from grader.batch.request import ClassRequest
 from grader.batch.worker import Fault
 from grader.course import Course
@@ -15,7 +16,7 @@ from grader.gradebook import migrate
 from grader.gradebook.acts import EVERY_PART
 from grader.gradebook.adjustments import OLD_FILE, Adjustments
 from grader.gradebook.gradebook import Gradebook
-from grader.gradebook.deadlines import late_rules_of
+from grader.gradebook.deadlines import is_extended_in_lms, late_rules_of
 from grader.gradebook.folder import HISTORY, LOG, TERM, UPLOAD
 from grader.gradebook.identity import claim_folder
 from grader.gradebook.people import identify
@@ -23,10 +24,11 @@ from grader.gradebook.records import Assignment, Attempt, PartRules, Student, Up
 from grader.lms.base import Column, Download, Person, Roster
 from grader.lms.columns import choose_column, column_of_upload, column_once_meant
 from grader.lms.known import FOLDERS
-from grader.lms.matching import add_times, join
+from grader.lms.matching import add_times, deadlines_in, join
 from grader.lms.roster import parse_roster
 from grader.lms.sheets import read_text
 from grader.lms.submitter import Submitter
+from grader.lms.text import few_of
 from grader.record import plain
 from grader.score.points import score_part
 
@@ -40,6 +42,7 @@ class Inputs:
         self.download = download or Download(FOLDERS, [], [])
         self.notices: list[str] = []
         self.replaced: list[Student] = []  # Rows that stood for work whose owner is now known.
+        self.deadlines: dict[Submitter, datetime | None] = {}  # Those that the roster shows.
         adjust = [*self._take_in_earlier_runs(), *request.adjust]
         claim_folder(gradebook, course, request.same_course)
         self.intake = Intake(gradebook, course)
@@ -54,6 +57,7 @@ class Inputs:
         self._adjust(adjust, {key: attempts for key, attempts in coming.items()
                               if not isinstance(attempts, Fault)})
         self._add_attempts(coming)
+        self._add_lms_deadlines()
         self._note_ungraded_parts()
         self._check_deadlines()
         self._tell_of_waiting_acts()
@@ -142,9 +146,10 @@ class Inputs:
         roster = parse_roster(path or Path("the roster of an earlier run"), text)
         people, notices = join(self.download, roster)
         self.notices += notices
+        has_deadline = any(self.gradebook.parts[part].late.due for part in self.part_ids)
         if path:  # The times in an earlier roster are those of earlier work.
-            add_times(roster, people,
-                      any(self.gradebook.parts[part].late.due for part in self.part_ids))
+            add_times(roster, people, has_deadline)
+        self.deadlines = deadlines_in(roster, people, has_deadline)
         students = identify(self.download.submitters, self.gradebook.students, self.part_ids)
         self._set_sheet(roster, text, {students[each].key: people[each] for each in people})
         return students
@@ -187,22 +192,42 @@ class Inputs:
         for student in self.gradebook.students.values():
             student.faults = {part: fault for part, fault in student.faults.items()
                               if part not in self.part_ids}
-        too_old = set()
+        too_old, lacking = set(), set()
         for submitter, student in self.students.items():
-            attempts = coming[student.key]
+            attempts, outcomes = coming[student.key], set()
             for part_id in self.part_ids:
                 if submitter.hand_ins or not student.attempt(part_id):
                     student.notes[part_id] = submitter.notes
                 if isinstance(attempts, Fault):
                     student.faults[part_id] = attempts.message
-                elif attempts and add_attempt(student.attempts.setdefault(part_id, []),
-                                              replace(attempts[part_id]),
-                                              self.download.lms.numbers_each_upload):
-                    too_old.add(student.name)
+                elif attempts:
+                    outcomes.add(self.intake.add(
+                        student.attempts.setdefault(part_id, []), replace(attempts[part_id]),
+                        part_id, self.download.lms.numbers_each_upload))
+            if "older" in outcomes:
+                too_old.add(student.name)
+            elif outcomes == {"lacks the part"}:
+                lacking.add(student.name)
+        if lacking:
+            self.notices.append("The newest upload has none of the files to grade, so earlier work "
+                                f"still counts, for: {few_of(lacking)}.")
         if too_old:
             self.notices.append("The gradebook has newer work than this download, and keeps it, "
                                 f"for: {', '.join(sorted(too_old))}.")
         self._drop_stand_ins(coming)
+
+    def _add_lms_deadlines(self) -> None:
+        extended = set()
+        for submitter, deadline in self.deadlines.items():
+            student = self.students[submitter]
+            for part_id in self.part_ids:
+                if attempt := student.attempt(part_id):
+                    attempt.lms_deadline = deadline
+                    if is_extended_in_lms(attempt, self.gradebook.parts[part_id].late):
+                        extended.add(student.name)
+        if extended:
+            self.notices.append("The roster's deadline is later than course.toml's, and holds, "
+                                f"for: {few_of(extended)}.")
 
     def _note_ungraded_parts(self) -> None:
         """Mark the rows of those who handed in a part that this run left out by itself."""

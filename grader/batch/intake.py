@@ -1,6 +1,8 @@
 """Reads what each student handed in, and makes of it an attempt at each part."""
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,21 +13,24 @@ from grader.errors import UsageError
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Attempt, Student, Work
-from grader.gradebook.work import SUBMISSIONS, keep_submission, keep_work
+from grader.gradebook.work import SUBMISSIONS, keep_submission, keep_work, load_submission
 from grader.lms.submitter import HandIn, Submitter
 from grader.read.attempts import Listing, combined, listing_of, part_history, submitted_parts
 from grader.read.gather import Upload
-from grader.read.names import expected_names, meant_as
+from grader.read.names import expected_names, meant_as, without_copy_suffix
 from grader.read.reader import read_submission, submission_of
 from grader.read.submission import Submission
+from grader.read.used_files import used_files
 from grader.record import plain
 
 FEW = 0.25  # Where a smaller share of a download holds a part, they are early or it is a slip.
 NAMES_TOLD = 8
+Outcome = Literal["counts", "older", "lacks the part"]
 
 
 class Contents(Struct):
     submission: str
+    upload: str  # A digest that also changes with the files that a submission leaves out.
     works: dict[str, Work]  # By part.
     begun: list[str]  # The parts that it is a submission of, with more than the starter's files.
     listing: Listing
@@ -78,33 +83,92 @@ class Intake:
 
     def attempts(self, submitter: Submitter, part_ids: Sequence[str]) -> dict[str, Attempt] | Fault:
         """Return the attempt that counts for each part. Its files may have come one by one."""
-        hand_ins, contents, attempts = submitter.hand_ins, [], {}
+        hand_ins, attempts = submitter.hand_ins, {}
+        for part_id in part_ids if hand_ins else ():
+            attempt = self._attempt(submitter, hand_ins, part_id, len(part_ids) > 1)
+            if isinstance(attempt, Fault):
+                return attempt
+            for count in reversed(range(1, len(hand_ins))):
+                before = self._attempt(submitter, hand_ins[:count], part_id, False)
+                if isinstance(before, Fault) or not self._is_same_work(before, attempt, part_id):
+                    break
+                _date_from(before, attempt)
+            attempts[part_id] = attempt
+        return attempts
+
+    def _attempt(self, submitter: Submitter, hand_ins: list[HandIn], part_id: str,
+                 is_one_of_several: bool) -> Attempt | Fault:
+        contents = []
         for each in map(self._contents, hand_ins):
             if isinstance(each, Fault):
                 return each
             contents.append(each)
-        for part_id in part_ids if hand_ins else ():
-            history = part_history(part_id, [each.listing for each in contents],
-                                   [each.time for each in hand_ins], self.course)
-            is_held = history.submissions and contents[-1].is_readable
-            used = [hand_ins[place] for place in history.uploads] if is_held else hand_ins[-1:]
-            if isinstance(whole := self._contents(*used), Fault):
-                return whole
-            attempt = attempts[part_id] = Attempt(
-                work=whole.works.get(part_id, Work()), submission=whole.submission,
-                time=used[-1].time, marked_late=used[-1].marked_late, source=submitter.source,
-                item_names=hand_ins[-1].names)
-            unseen = sum(part_id not in absent for absent in submitter.hand_ins_not_shown)
-            if is_held and len(hand_ins) + unseen > 1:
-                attempt.submission_number = history.submissions + unseen
-            if used[-1] is not hand_ins[-1] and len(part_ids) > 1:
-                attempt.notes = [f"Part {part_id} is from an earlier attempt, the last that held "
-                                 "it."]
-            if not attempt.work.is_handed_in and whole.unknown:
-                attempt.notes = [
-                    f"Part {part_id} looks for {', '.join(self.course.rubrics[part_id].files)}. "
-                    f"Your upload has {', '.join(whole.unknown)}: is a file misnamed?"]
-        return attempts
+        listings, times = [each.listing for each in contents], [each.time for each in hand_ins]
+        history = part_history(part_id, listings, times, self.course)
+        is_held = history.submissions and contents[-1].is_readable
+        used = [hand_ins[place] for place in history.uploads] if is_held else hand_ins[-1:]
+        if isinstance(whole := self._contents(*used), Fault):
+            return whole
+        attempt = Attempt(
+            work=whole.works.get(part_id, Work()), submission=whole.submission,
+            time=used[-1].time, marked_late=used[-1].marked_late, source=submitter.source,
+            upload=digest_of(whole.upload, [ascii(item.name) for item in used[-1].items]),
+            item_names=hand_ins[-1].names)
+        unseen = sum(part_id not in absent for absent in submitter.hand_ins_not_shown)
+        if is_held and len(hand_ins) + unseen > 1:
+            # Sending a file again is no submission of a part that never uses it.
+            names = {*self.expected.values(), *(without_copy_suffix(PurePosixPath(name).name)
+                                                for name in self._used_files(attempt, part_id))}
+            listings = [each._replace(names=frozenset(
+                name for name in each.names if {name, without_copy_suffix(name)} & names))
+                for each in listings]
+            attempt.submission_number = unseen + part_history(part_id, listings, times,
+                                                              self.course).submissions
+        if used[-1] is not hand_ins[-1] and is_one_of_several:
+            attempt.notes = [f"Part {part_id} is from an earlier attempt, the last that held it."]
+        if not attempt.work.is_handed_in and whole.unknown:
+            attempt.notes = [
+                f"Part {part_id} looks for {', '.join(self.course.rubrics[part_id].files)}. "
+                f"Your upload has {', '.join(whole.unknown)}: is a file misnamed?"]
+        return attempt
+
+    def add(self, attempts: list[Attempt], new: Attempt, part_id: str,
+            names_are_unique: bool) -> Outcome:
+        """Let an attempt count, unless the one that counts is newer, or alone holds the part."""
+        if not attempts:
+            attempts.append(new)
+            return "counts"
+        held = attempts[-1]
+        is_new = held.submission != new.submission
+        if is_new and _is_older(new, attempts, names_are_unique):
+            return "older"
+        if is_new and held.work.is_handed_in and not new.work.is_handed_in:
+            return "lacks the part"
+        new.lms_deadline = held.lms_deadline
+        # For the same upload, a later time is the LMS's correction.
+        if (held.upload != new.upload and _came_sooner(held, new)
+                and self._is_same_work(held, new, part_id)):
+            _date_from(held, new)
+        if is_new:
+            attempts.append(new)
+            return "counts"
+        # A download with no roster, or a plain folder, may know less than the last one did.
+        known = new if new.source == held.source or new.time else held
+        attempts[-1] = replace(known, work=new.work, time=new.time or held.time, result=held.result,
+                               first_failed_a_gate=held.first_failed_a_gate)
+        return "counts"
+
+    def _is_same_work(self, one: Attempt, other: Attempt, part_id: str) -> bool:
+        """Say whether two attempts differ only in files that the part does not use."""
+        return bool(one.submission and one.work.essays == other.work.essays
+                    and (files := self._used_files(one, part_id))
+                    and files == self._used_files(other, part_id))
+
+    def _used_files(self, attempt: Attempt, part_id: str) -> dict[str, bytes]:
+        submission = load_submission(self.term, attempt.submission)
+        rubric = self.course.rubrics[part_id]
+        return used_files(submission, rubric) | {
+            name: b"" for name in rubric.needed if name in submission.faults}
 
     def starter_work(self, part_id: str) -> Work:
         return keep_work(self.term, self.starter, self.course.rubrics[part_id])
@@ -135,7 +199,8 @@ class Intake:
         lent = {name for part_id in begun for name in self.course.rubrics[part_id].uses}
         works = {part_id: keep_work(self.term, submission, rubric)
                  for part_id, rubric in self.course.rubrics.items()}
-        return Contents(keep_submission(self.term, submission),
+        digest = keep_submission(self.term, submission)
+        return Contents(digest, digest_of(digest, [ascii(str(file.path)) for file in upload.found]),
                         {part_id: work for part_id, work in works.items() if work.is_handed_in},
                         [part_id for part_id in begun
                          if not lent.issuperset(self.course.rubrics[part_id].files)],
@@ -145,22 +210,16 @@ class Intake:
                          if not meant_as(file.path, self.expected)][:NAMES_TOLD])
 
 
-def add_attempt(attempts: list[Attempt], new: Attempt, names_are_unique: bool) -> bool:
-    """Let an attempt count, unless the one that counts is newer. Say whether it was too old."""
-    if not attempts:
-        attempts.append(new)
-        return False
-    held = attempts[-1]
-    if held.submission == new.submission:
-        # A download with no roster, or a plain folder, may know less than the last one did.
-        known = new if new.source == held.source or new.time else held
-        attempts[-1] = replace(known, work=new.work, time=new.time or held.time, result=held.result,
-                               first_failed_a_gate=held.first_failed_a_gate)
-    elif _is_older(new, attempts, names_are_unique):
-        return True
-    elif new.work.is_handed_in or not held.work.is_handed_in:
-        attempts.append(new)
-    return False
+def _date_from(earlier: Attempt, attempt: Attempt) -> None:
+    """Work is no later than the first upload that held it as it is now."""
+    attempt.time, attempt.marked_late = earlier.time, earlier.marked_late
+    attempt.upload = earlier.upload
+
+
+def _came_sooner(held: Attempt, new: Attempt) -> bool:
+    if held.time:
+        return not new.time or held.time.timestamp() < new.time.timestamp()
+    return new.marked_late and not held.marked_late and new.source == held.source
 
 
 def _is_older(new: Attempt, attempts: list[Attempt], names_are_unique: bool) -> bool:

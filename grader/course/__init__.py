@@ -118,6 +118,9 @@ def read_toml(path: Path, schema: type[Schema],
               migrate: Callable[[dict[str, Any]], dict[str, Any]] = dict) -> Schema:
     try:
         return msgspec.convert(migrate(msgspec.toml.decode(path.read_text("utf-8-sig"))), schema)
-    except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
+    except UnicodeDecodeError:
+        raise GraderError(f"{path} is not saved as UTF-8. In your editor, choose Save As, and set "
+                          "the encoding to UTF-8.") from None
+    except (OSError, msgspec.DecodeError) as error:
         example = " Write a time as 2027-03-01T23:59:00-05:00." if "datetime" in str(error) else ""
         raise GraderError(f"{path}: {error}.{example}") from None

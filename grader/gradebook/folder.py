@@ -7,10 +7,12 @@ from grader.errors import UsageError
 from grader.files import cannot_write, write_whole
 
 GRADEBOOK, UPLOAD, HISTORY, FEEDBACK = "gradebook.csv", "upload.csv", "history.csv", "feedback.zip"
+UPLOAD_COMMENTS = "upload-comments.csv"
 INDEX, REPORTS, ESSAYS, LOG, KEPT = "index.html", "reports", "essays", "decisions.jsonl", "kept"
 TERM, CACHE = f"{KEPT}/term.sqlite", f"{KEPT}/results.sqlite"
 OPENER = f"{KEPT}/review.html"  # Leads to the address of a review, while one runs.
-WRITTEN = (GRADEBOOK, UPLOAD, HISTORY, FEEDBACK, INDEX, REPORTS, ESSAYS)
+UPLOADS = (UPLOAD, UPLOAD_COMMENTS, FEEDBACK)
+WRITTEN = (GRADEBOOK, *UPLOADS, HISTORY, INDEX, REPORTS, ESSAYS)
 
 
 class Folder:

@@ -45,7 +45,7 @@ class Attempt(Struct, kw_only=True):
     submission_number: int | None = None
     source: str = ""  # Whose it was in the download. A group's members have the same.
     item_names: list[str] = []  # Of its files and folders in the download.
-    upload: str = ""  # A digest of its files' names, including those that are not kept.
+    upload: str = ""  # A digest of the upload that `time` and `marked_late` belong to.
     notes: list[str] = []  # For the student.
     first_failed_a_gate: bool | None = None  # When it was first graded.
 

@@ -19,7 +19,9 @@ from grader.read.lms_names import LmsName
 
 # Header labels. The first id that a roster has is the one that the gradebook shows.
 IDS = ("identifier", "id", "username", "orgdefinedid", "idnumber", "sid", "studentid", "userid",
-       "sisuserid", "sisloginid", "emailaddress", "email")
+       "sisuserid", "sisloginid", "emailaddress", "email", "rosteridentifier", "githubusername")
+GROUPS = ("group", "groupname", "team")
+PARTICIPANT = "participant"  # The label for Moodle's identifier, which holds for one assignment.
 FULL_NAMES = ("student", "fullname", "name", "studentname")
 GIVEN_NAMES, FAMILY_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
 
@@ -47,7 +49,7 @@ class Person(NamedTuple):
     def lasting_ids(self) -> dict[str, str]:
         """Return, by kind, the ids that hold all term."""
         return {label.replace("emailaddress", "email"): text for label, text in self.ids.items()
-                if label != "identifier"
+                if label != PARTICIPANT
                 and ("@" in text or "email" not in label and label_of(text))}
 
 
@@ -65,6 +67,7 @@ class Column(NamedTuple):
 
 
 class Grade(NamedTuple):
+    name: str
     cells: list[str]  # The student's row of the roster.
     points: Cell
     comment: str
@@ -75,7 +78,6 @@ class Feedback(NamedTuple):
 
     name: str
     number: str  # The student's, in this assignment.
-    is_listed: bool
     item_names: list[str]  # Of their work, in the download.
     page: bytes
     text: str
@@ -144,11 +146,18 @@ class Lms:
         """Return when the roster says that someone handed in, or else no text."""
         return ""
 
+    def deadline_texts(self, roster: Roster, person: Person) -> list[str] | None:
+        """Return someone's own due date and extension, or None if the roster cannot show them."""
+        return None
+
     # The upload.
     grade_header = "$^"  # Matches the header of a column of grades.
     new_header = "{name}"  # Empty where the LMS takes no new column.
     excused = ""  # What the LMS reads as excused.
     takes_comments = False
+    before_import = ""  # These steps are printed for the instructor.
+    how_to_import = ""
+    if_late = ""  # What to do where the totals have lost points for lateness.
 
     def grade_columns(self, roster: Roster) -> list[int]:
         return [place for place, header in enumerate(roster.sheet.header)
@@ -165,8 +174,17 @@ class Lms:
     def upload(self, header: list[str], column: Column, grades: Sequence[Grade]) -> bytes:
         return as_csv(graded_rows(header, naming_columns(header), column, grades))
 
+    def comments_upload(self, header: list[str], column: Column, grades: Sequence[Grade]) -> bytes:
+        """Return a second file to import, where the first cannot hold our comments."""
+        return b""
+
     # The feedback.
-    takes_feedback_files = False
+    how_to_send_feedback = ""  # Empty where the LMS takes no files.
+    repeats_feedback = False  # Each upload adds a comment, and replaces none.
+
+    def why_no_feedback_files(self, header: list[str], has_strangers: bool) -> str:
+        """Say why a file could reach the wrong student. With no roster, the header is empty."""
+        return ""
 
     def feedback_files(self, feedback: Feedback) -> dict[str, bytes]:
         """Return what goes in feedback.zip, by path."""

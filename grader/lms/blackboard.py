@@ -21,6 +21,7 @@ class Blackboard(Lms):
     id_kind = "username"
     lists_download_ids = takes_comments = True
     grade_header = r"(?!(?:Weighted )?Total \[).+ \[Total Pts: \d.*\] ?\|\d+"
+    how_to_import = "in the Grade Center, choose Work Offline, then Upload."
 
     def parse(self, item: Item) -> LmsName | None:
         return parse_blackboard(item.name, item.is_folder)

@@ -11,9 +11,12 @@ from grader.read.lms_names import LmsName, parse_brightspace
 
 class Brightspace(Lms):
     name = "Brightspace"
-    has_own_numbers = takes_feedback_files = True
+    has_own_numbers = True
     grade_header = r".+ Points Grade(?: <.*>)?"
     new_header = "{name} Points Grade"
+    how_to_import = "under Grades, choose Enter Grades, then Import."
+    how_to_send_feedback = ("among the assignment's submissions, choose Add Feedback Files. Then "
+                            "publish the feedback.")
 
     def parse(self, item: Item) -> LmsName | None:
         return parse_brightspace(item.name, item.is_folder)

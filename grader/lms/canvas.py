@@ -1,9 +1,11 @@
 """Canvas: Download Submissions, the gradebook's export and import, and Re-Upload Submissions."""
 import io
 import json
+import re
 import tarfile
 import zipfile
 from collections.abc import Sequence
+from typing import Literal
 
 from grader.lms.base import (Column, Download, Feedback, Grade, Lms, Roster, graded_rows,
                              labels_of)
@@ -16,8 +18,10 @@ from grader.read.lms_names import LmsName, parse_canvas
 # Its importer goes by position.
 NAMING = ("student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid",
           "rootaccount", "section")
-CARRIERS = (".zip", ".py", ".ipynb", ".md", ".txt", ".tar", ".tgz", ".gz",
-            *WRITERS)  # The best comes first.
+TAR_MODES: dict[str, Literal["w", "w:gz", "w:bz2", "w:xz"]] = {
+    ".tar": "w", ".tgz": "w:gz", ".gz": "w:gz", ".tbz": "w:bz2", ".tbz2": "w:bz2", ".bz2": "w:bz2",
+    ".txz": "w:xz", ".xz": "w:xz"}
+CARRIERS = (".zip", ".py", ".ipynb", ".md", ".txt", *TAR_MODES, *WRITERS)  # The best comes first.
 RULE = "Your file starts below this line. The line numbers above count from there."
 
 
@@ -25,9 +29,13 @@ class Canvas(Lms):
     name = "Canvas"
     id_kind = "id"
     has_own_numbers = files_groups_under_a_member = numbers_each_upload = True
-    lists_download_ids = takes_feedback_files = True
+    lists_download_ids = repeats_feedback = True
     grade_header = r".+ \(\d+\)"
     excused = "EX"
+    how_to_import = "under Grades, choose Import."
+    if_late = ("If Canvas's own late policy is on, they would pay twice. Turn it off in the "
+               "gradebook's settings, or set percent_per_day = 0 in course.toml and run again.")
+    how_to_send_feedback = "on the assignment's page, choose Re-Upload Submissions."
 
     def parse(self, item: Item) -> LmsName | None:
         return parse_canvas(item.name, item.is_folder)
@@ -68,8 +76,20 @@ class Canvas(Lms):
         for suffix in CARRIERS:
             for name in sorted(feedback.item_names, key=lambda name: "_test_" in name):
                 if name.lower().endswith(suffix) and (parsed := parse_canvas(name, False)):
-                    return {name: _carrier(suffix, parsed.file or "", feedback)}
+                    file = parsed.file or ""
+                    return {_name_for_upload(name, file): _carrier(suffix, file, feedback)}
         return {}
+
+
+def _name_for_upload(name: str, file: str) -> str:
+    """Keep the download's name, but for the pieces between underscores that Canvas misreads.
+
+    It takes the first two numbers for the ids of the student and the file, and it drops a file
+    whose last piece starts with "link". The student sees none of this name.
+    """
+    *owner, user, attachment, _ = name.removesuffix(file).split("_")
+    return "_".join([*(f"no{piece}" if piece.isdigit() else piece for piece in owner), user,
+                     attachment, re.sub(r"(?<![^_])(?=link[^_]*$)", "feedback-", file)])
 
 
 def _carrier(suffix: str, name: str, feedback: Feedback) -> bytes:
@@ -79,8 +99,8 @@ def _carrier(suffix: str, name: str, feedback: Feedback) -> bytes:
     if suffix == ".zip":
         with zipfile.ZipFile(stream, "w") as archive:
             archive.writestr(zipfile.ZipInfo("feedback.html"), feedback.page, zipfile.ZIP_DEFLATED)
-    elif suffix in (".tar", ".tgz", ".gz"):
-        with tarfile.open(fileobj=stream, mode="w" if suffix == ".tar" else "w:gz") as tar:
+    elif suffix in TAR_MODES:
+        with tarfile.open(fileobj=stream, mode=TAR_MODES[suffix]) as tar:
             member = tarfile.TarInfo("feedback.html")
             member.size = len(feedback.page)
             tar.addfile(member, io.BytesIO(feedback.page))

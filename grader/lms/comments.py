@@ -9,6 +9,10 @@ OURS = re.compile(f"{re.escape(START)}.*{re.escape(END)}", re.DOTALL)
 MAX_CHARACTERS = 4000  # A spreadsheet's cell holds 32,767, and escaping makes text longer.
 
 
+def has_teachers_words(cell: str) -> bool:
+    return bool(OURS.sub("", cell).strip())
+
+
 def with_our_comment(existing: str, text: str) -> Verbatim:
     """Return the cell as HTML. It is ours to fill only if it is empty, or where we wrote before."""
     if len(text) > MAX_CHARACTERS:

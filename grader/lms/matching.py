@@ -1,11 +1,13 @@
 """Joins a roster's rows to the students and groups in the download."""
 from collections import defaultdict
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 from unicodedata import normalize
 
 from grader.errors import UsageError
-from grader.lms.base import IDS, Download, Person, Roster
+from grader.lms.base import IDS, PARTICIPANT, Download, Person, Roster
+from grader.lms.folders import listed_names
 from grader.lms.known import FOLDERS
 from grader.lms.sheets import moment_in
 from grader.lms.submitter import Submitter
@@ -39,7 +41,7 @@ class Matcher:
                 self.by_id[id_key(text)].add(place)
             for key in () if same_ids else person.name_keys:
                 self.by_name[key].add(place)
-            if person.group:
+            if self.lms.group_key(person.group):
                 self.by_group[self.lms.group_key(person.group)].add(place)
         # The numbers may be groups', or another assignment's, unless the names bear them out.
         agreed = [self.people[place].name == self.people[place].id
@@ -49,13 +51,29 @@ class Matcher:
         self.ids_are_personal = not self.lms.numbers_groups or (
             not self.by_group and 2 * sum(agreed) > len(agreed))
 
+    def shorten(self, submitters: list[Submitter]) -> None:
+        """Let each folder answer to the piece of its name that the roster lists."""
+        accounts = {id_key(person.ids.get("githubusername", "")) for person in self.people} - {""}
+
+        def is_group(text: str) -> bool:
+            return self.lms.group_key(text) in self.by_group
+
+        names = listed_names([submitter.id for submitter in submitters],
+                             lambda text: bool(self.by_id.get(id_key(text))) or is_group(text),
+                             lambda text: id_key(text) in accounts or bool(accounts)
+                             and is_group(text))
+        for submitter in submitters:
+            if names.get(submitter.id, submitter.id) != submitter.id:
+                submitter.short_name = names[submitter.id]
+
     def match(self, submitter: Submitter) -> RosterMatch:
         texts = submitter.id, *submitter.ids.values(), submitter.short_name
         by_id = next(filter(None, (self.by_id[id_key(text)] for text in texts)), set())
         places = {place for place in by_id
                   if self.ids_are_personal or _could_be(submitter, self.people[place])
                   } or self.by_name[name_key(submitter.name)]
-        members = self.by_group.get(self.lms.group_key(submitter.name))
+        members = next(filter(None, (self.by_group.get(self.lms.group_key(name))
+                                     for name in (submitter.name, submitter.short_name))), None)
         if members and (not places or self.lms.numbers_groups
                         or self.lms.files_groups_under_a_member and places <= members):
             groups = {normalize("NFC", self.people[place].group) for place in members}
@@ -73,6 +91,8 @@ def _could_be(submitter: Submitter, person: Person) -> bool:
 def join(download: Download, roster: Roster) -> Joined:
     """Name the students as the roster does. Add a group's members, and those with no work."""
     matcher, matches = Matcher(download, roster), defaultdict(list)
+    if download.lms is FOLDERS:
+        matcher.shorten(download.submitters)
     for submitter in download.submitters:
         match = matcher.match(submitter)
         for place in match.places:
@@ -115,19 +135,35 @@ def add_times(roster: Roster, people: dict[Submitter, Person], is_needed: bool) 
     """Take the times that only the roster has."""
     for submitter, person in people.items():
         if submitter.hand_ins and (text := roster.lms.time_text(roster, person)):
-            if time := moment_in(text):
+            if time := _moment(text, f"the time of {person.name}'s work", roster, is_needed):
                 *earlier, last = submitter.hand_ins
                 submitter.hand_ins = [*earlier, replace(last, time=last.time or time)]
-            elif is_needed:
-                raise UsageError(f"{roster.sheet.path}: cannot be sure of {text!r}, the time of "
-                                 f"{person.name}'s work. Use the file as the LMS saves it in "
-                                 "English, or write the time as 2027-03-01 23:59.")
+
+
+def deadlines_in(roster: Roster, people: dict[Submitter, Person],
+                 is_needed: bool) -> dict[Submitter, datetime | None]:
+    """Return the latest deadline that the LMS gives each person, if this roster can show any."""
+    deadlines = {}
+    for submitter, person in people.items():
+        if (texts := roster.lms.deadline_texts(roster, person)) is not None:
+            moments = (_moment(text, f"{person.name}'s deadline", roster, is_needed)
+                       for text in texts)
+            deadlines[submitter] = max(filter(None, moments), key=datetime.timestamp, default=None)
+    return deadlines
+
+
+def _moment(text: str, meaning: str, roster: Roster, is_needed: bool) -> datetime | None:
+    if not (moment := moment_in(text)) and is_needed:
+        raise UsageError(f"{roster.sheet.path}: cannot be sure of {text!r}, {meaning}. Use the "
+                         "file as the LMS saves it in English, or write the time as "
+                         "2027-03-01 23:59.")
+    return moment
 
 
 def _take_identity(submitter: Submitter, person: Person) -> None:
     submitter.other_names.append(submitter.name)
     submitter.name, submitter.is_listed = person.name, True
-    submitter.number = person.ids.get("identifier", submitter.number)
+    submitter.number = person.ids.get(PARTICIPANT, submitter.number)
     for label, text in person.lasting_ids.items():
         submitter.ids.setdefault(label, text)
 

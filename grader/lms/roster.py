@@ -3,13 +3,13 @@ import re
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.lms.base import FAMILY_NAMES, FULL_NAMES, GIVEN_NAMES, IDS, Person, Roster
+from grader.lms.base import (FAMILY_NAMES, FULL_NAMES, GIVEN_NAMES, GROUPS, IDS, PARTICIPANT,
+                             Person, Roster)
 from grader.lms.known import BY_NAME, FOLDERS
 from grader.lms.sheets import parse_sheet
 from grader.lms.text import id_key, label_of, name_key, one_line
 
-GROUPS = ("group", "groupname", "team")
-COMMENTS = ("feedbackcomments", "feedbacktolearner", "gradingnotes")  # They go back as they came.
+COMMENTS = ("feedbacktolearner", "gradingnotes")  # They go back as they came.
 NOT_A_STUDENT = re.compile(r"pointspossible|muted|manualposting.*|")
 
 
@@ -20,6 +20,9 @@ def parse_roster(path: Path, text: str) -> Roster:
     sheet.header[:] = map(one_line, sheet.header)
     columns = [sheet.column(*labels) for labels in (FULL_NAMES, GIVEN_NAMES, FAMILY_NAMES, GROUPS)]
     comments = {place for place, cell in enumerate(sheet.header) if label_of(cell) in COMMENTS}
+    lms = next((lms for lms in BY_NAME.values() if lms.exported(sheet.header)), FOLDERS)
+    # A site may reword Moodle's "Participant 3001". Any other list's identifier is an id as it is.
+    participant = re.compile(r"\D*(\d+)" if lms.numbers_groups else r"(?i)participant\s*(\d+)")
     people: dict[str, Person] = {}
     for line, row in sheet.rows:
         untrimmed = sheet.untrimmed[line]
@@ -34,8 +37,9 @@ def parse_roster(path: Path, text: str) -> Roster:
         if not ids:
             raise UsageError(f"{path}, line {line}: {full or family!r} has no id. Add it, or "
                              "remove the row.")
-        if "identifier" in ids:  # As in "Participant 3001".
-            ids["identifier"] = re.sub(r"^\D+(?=\d+$)", "", ids["identifier"])
+        if number := participant.fullmatch(ids.get("identifier", "")):
+            del ids["identifier"]
+            ids = {PARTICIPANT: number[1]} | ids
         first_id = next(iter(ids.values()))
         if re.fullmatch(r"\d[.,]\d+E\+\d+", first_id, re.IGNORECASE):
             raise UsageError(f"{path}, line {line}: a spreadsheet has rounded the id to "
@@ -50,5 +54,4 @@ def parse_roster(path: Path, text: str) -> Roster:
             raise UsageError(f"{path}, line {line}: {name!r} has the id of {person.name!r}.")
     if not people:
         raise UsageError(f"{path} lists no students.")
-    lms = next((lms for lms in BY_NAME.values() if lms.exported(sheet.header)), FOLDERS)
     return Roster(lms, sheet, list(people.values()))

@@ -1,16 +1,24 @@
 """Names in any script: how they are shown, and how they are compared."""
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from unicodedata import category, normalize
 
 # A terminal's colour codes, control characters, and those that turn the direction of text.
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+NAMES_SHOWN = 10
 
 
 def one_line(text: str) -> str:
     """Return text without control characters. The joiners and spaces of any script stay."""
     text = CONTROLS.sub(lambda found: " " if found[0].isspace() else "", text)
     return text.encode(errors="backslashreplace").decode().strip()
+
+
+def few_of(names: Collection[str]) -> str:
+    """List some names, and count the rest. A name may hold a comma."""
+    rest = len(names) - NAMES_SHOWN
+    return "; ".join(sorted(names)[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def is_letter(character: str) -> bool:

@@ -1,6 +1,7 @@
 """Lists the files in a folder or an archive, within the limits, without unpacking to disk."""
 import io
 import os
+import re
 import stat
 import tarfile
 import zipfile
@@ -14,7 +15,8 @@ from typing import IO, NamedTuple
 
 from grader.course.settings import MB, Uploads
 
-ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+# Canvas and browsers number a second copy before its last extension, as in lab.tar-1.gz.
+ARCHIVE_SUFFIX = re.compile(r"(?i)\.(?:zip|tar|tgz|tbz2?|txz|tar(?![a-z])[^/]*\.(?:gz|bz2|xz))$")
 CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules", "htmlcov"}
 # zipfile raises RuntimeError for a password, and its subclass for an unknown compression.
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, LZMAError,
@@ -37,11 +39,11 @@ class FileEntry(NamedTuple):
 
 
 def is_archive(name: str) -> bool:
-    return name.lower().endswith(ARCHIVES)
+    return bool(ARCHIVE_SUFFIX.search(name))
 
 
 def without_archive_suffix(name: str) -> str:
-    return next((name[:-len(end)] for end in ARCHIVES if name.lower().endswith(end)), name)
+    return ARCHIVE_SUFFIX.sub("", name)
 
 
 def is_clutter(name: str) -> bool:

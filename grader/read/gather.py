@@ -1,6 +1,7 @@
 """Takes the source and data files from an upload, and from the archives inside it."""
 import codecs
 import io
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -13,6 +14,8 @@ from grader.read.essays import is_document
 
 TEXT = (".py", ".txt", ".md", ".ipynb")
 MAX_KEPT_AS_SAVED = 100_000  # Bytes.
+# Work in a form that we cannot unpack, as opposed to data such as words.csv.gz.
+OTHER_PACKING = re.compile(r"(?i).*\.(?:7z|rar|zipx|tar.*\.zst)|[^.]*(?:\.py[^.]*)?\.(?:gz|bz2|xz)")
 KIT_TOOLS = ("grader", "assignment", "checks", "bootstrap.py", "conftest.py")
 
 
@@ -84,7 +87,7 @@ def _gather(entries: Iterable[FileEntry], archives: int, allowance: _Allowance,
         name = entry.path.name
         if archives:
             allowance.pass_over(entry)
-        if name.lower().endswith((".7z", ".rar")):
+        if OTHER_PACKING.fullmatch(name) and not is_kept(name, allowance.limits):
             upload.broken.append(f"{entry.path} is not a zip or a tar. Make a zip, and hand "
                                  "that in.")
         if not is_kept(name, allowance.limits) and not is_archive(name):

@@ -46,17 +46,18 @@ def own_packages(course: Course) -> set[str]:
 def meant_as(path: str | PurePosixPath, patterns: dict[str, str]) -> str | None:
     """Return the expected name that a file stands for. `patterns` maps globs to such names."""
     path = PurePosixPath(path)
-    stem, dot, extension = DOUBLE_EXTENSION.sub(r"\1", path.name.lower()).rpartition(".")
+    copy = path.name.lower()
     while True:
+        stem, dot, extension = DOUBLE_EXTENSION.sub(r"\1", copy).rpartition(".")
         fitting = [expected for pattern, expected in patterns.items()
                    if _fits(stem + dot + extension, pattern.rpartition("/")[2].lower())]
         if in_place := [name for name in fitting if is_in_its_package(path, name)]:
             return max(in_place, key=lambda name: name.count("/"))
         if len(set(fitting)) == 1 and stem != "__init__":  # An LMS flattens folders.
             return fitting[0]
-        stem, stripped = COPY_SUFFIX.subn("", stem)
-        if not stripped:
+        if not COPY_SUFFIX.search(stem):
             return None
+        copy = COPY_SUFFIX.sub("", stem) + dot + extension
 
 
 def _fits(name: str, pattern: str) -> bool:

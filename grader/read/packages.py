@@ -24,7 +24,7 @@ def add_package_names(files: dict[str, bytes], folders: set[str]) -> None:
     folders = folders | USUAL_FOLDERS
     for name in [name for name in files if name.endswith(".py")]:
         package = name.split("/")[:-1]
-        for dotted in _names(files[name]):
+        for dotted in imported_names(files[name]):
             _add_alias(files, dotted.split("."), folders)
             _add_alias(files, [*package, *dotted.split(".")], folders)
 
@@ -52,7 +52,7 @@ def _add_alias(files: dict[str, bytes], parts: list[str], folders: set[str]) -> 
             files.setdefault(f"{path}.py", ALIAS.format(module).encode())
 
 
-def _names(source: bytes) -> list[str]:
+def imported_names(source: bytes) -> list[str]:
     """Return the dotted names that a file imports. It need not be valid Python."""
     names = []
     for package, members, modules in IMPORT.findall(source):

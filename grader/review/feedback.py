@@ -26,6 +26,7 @@ class Returned(Struct):
     signature: str
     files: dict[str, bytes]
     text: str
+    gist: str = ""  # Changes with what the files say, and not with their looks.
 
 
 class Returns:
@@ -36,12 +37,17 @@ class Returns:
         for student, _ in gradebook.listed():
             if (attempt := self._attempt(student)) and self.lms.files_groups_under_a_member:
                 self.sharers[tuple(attempt.item_names)].append(student)
+        self.strangers = sum(bool(self._attempt(student)) and student.key not in self.sheet.rows
+                             for student, _ in gradebook.listed()) if self.sheet else 0
+        self.why_no_files = self.lms.why_no_feedback_files(self.sheet.header if self.sheet else [],
+                                                           bool(self.strangers))
 
     def of(self, student: Student) -> Returned:
         attempt = self._attempt(student)
         sharers = self.sharers.get(tuple(attempt.item_names) if attempt else ()) or [student]
         # With a roster, an id that it does not bear out could lead to someone else.
-        gets_files = attempt and (not self.sheet or student.key in self.sheet.rows)
+        gets_files = (self.lms.how_to_send_feedback and not self.why_no_files
+                      and (not self.sheet or student.key in self.sheet.rows))
         signature = digest_of(self.lms.name, self.part_ids, bool(gets_files),
                               [self.gradebook.rows[each.key].signature
                                for each in (student, *sharers)])
@@ -49,8 +55,8 @@ class Returns:
         if not returned or returned.signature != signature:
             report = self.gradebook.report_of(student, self.part_ids)
             returned = Returned(signature, {}, as_text(report))
-            if attempt and gets_files and self.lms.takes_feedback_files and not student.faults:
-                returned.files = self._files(student, attempt, sharers, report)
+            if attempt and gets_files and not student.faults:
+                returned.files, returned.gist = self._files(student, attempt, sharers, report)
             self.gradebook.cache.save("returned", student.key, returned)
         return returned
 
@@ -60,17 +66,18 @@ class Returns:
             attempt.work.is_handed_in, attempt.time.timestamp() if attempt.time else 0))
 
     def _files(self, student: Student, attempt: Attempt, sharers: list[Student],
-               report: Report) -> dict[str, bytes]:
+               report: Report) -> tuple[dict[str, bytes], str]:
         name, status = student.name, self.gradebook.rows[student.key].only(self.part_ids).status
         if len(sharers) > 1:  # They all get one file, so it has nothing that is one member's.
             name = "your group"
             if any(self.gradebook.report_of(each, self.part_ids) != report for each in sharers):
                 report, status = self.gradebook.report_of(student, self.part_ids, False), "graded"
                 report.notes.append("What staff decided for each member is not shown here.")
+        text = as_text(report)
         return self.lms.feedback_files(Feedback(
-            student.name, student.numbers.get(self.part_ids[0], ""), student.is_listed,
-            attempt.item_names, render("feedback", name=name, report=report, status=status),
-            as_text(report), partial(self._source, attempt)))
+            student.name, student.numbers.get(self.part_ids[0], ""), attempt.item_names,
+            render("feedback", name=name, report=report, status=status), text,
+            partial(self._source, attempt))), digest_of(text)
 
     def _source(self, attempt: Attempt, name: str) -> bytes:
         submission = load_submission(self.gradebook.term, attempt.submission)

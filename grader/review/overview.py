@@ -9,12 +9,12 @@ from markupsafe import Markup
 
 from grader.causes import Cause
 from grader.gradebook.acts import user_name
+from grader.gradebook.folder import UPLOADS
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.comments import comments_in
 from grader.gradebook.mistakes import mistakes_in, split_by_signs
 from grader.gradebook.records import Student
 from grader.gradebook.rows import PartRow, Row
-from grader.lms.known import BY_NAME
 from grader.review.pairs import Pairs
 from grader.review.templating import import_map, template
 
@@ -53,7 +53,7 @@ def class_page(gradebook: Gradebook, notices: list[str],
         comments=comments_in(gradebook).values(), marker=user_name(),
         removed=[(student, act) for student in gradebook.students.values()
                  if (act := gradebook.removal_of(student))],
-        has_feedback=BY_NAME[assignment.lms].takes_feedback_files, panel=panel,
+        uploads=list(filter(gradebook.folder.has, UPLOADS)), panel=panel,
         can_mark=not panel, nonce=secrets.token_urlsafe(), modules=import_map())
     page.enable_buffering(50)
     return (piece.encode(errors="replace") for piece in page)

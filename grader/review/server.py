@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException
 
 from grader.errors import UsageError, describe
 from grader.gradebook.comments import comments_in
-from grader.gradebook.folder import ESSAYS, FEEDBACK, GRADEBOOK, OPENER, UPLOAD, Folder
+from grader.gradebook.folder import ESSAYS, GRADEBOOK, OPENER, UPLOADS, Folder
 from grader.gradebook.store import BusyError
 from grader.review.marking import ConflictError, Marking, MarkingForm, student_named
 from grader.review.overview import class_page
@@ -92,7 +92,7 @@ def _routes(session: Session) -> Blueprint:
             session.save(Marking(gradebook, form).acts())
         return {}
 
-    @routes.get(f"/<any({', '.join(map(repr, (GRADEBOOK, UPLOAD, FEEDBACK)))}):name>")
+    @routes.get(f"/<any({', '.join(map(repr, (GRADEBOOK, *UPLOADS)))}):name>")
     def export(name: str) -> Response:
         session.write_now()
         return send_from_directory(top, name, as_attachment=True)
