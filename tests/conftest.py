@@ -8,6 +8,8 @@ import pytest
 # Or each submission that a test grades would annotate this project's own job.
 os.environ.pop("GITHUB_ACTIONS", None)
 os.environ.pop("SLM_COURSE", None)
+# Or each pytest that a test starts would rewrite the assertions of all its plugins again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, on cores that other tests need.
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,4 +1,5 @@
 """The kit, as a student unzips and uses it. With cwd at a kit, the kit's own grader runs."""
+import compileall
 import json
 import os
 import re
@@ -41,7 +42,9 @@ def hidden_checks(graded):
 
 @pytest.fixture(scope="module")
 def untouched(tmp_path_factory):
-    return unpacked(tmp_path_factory.mktemp("packed") / "kit")
+    kit = unpacked(tmp_path_factory.mktemp("packed") / "kit")
+    compileall.compile_dir(kit / "grader", quiet=1)  # Once, and not in each copy.
+    return kit
 
 
 @pytest.fixture

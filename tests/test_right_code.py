@@ -15,6 +15,7 @@ def test_style_earns_everything(style, work):
     assert graded.score == points(), graded.screen
 
 
+@pytest.mark.slow
 def test_slow_code_with_a_large_number_in_it_earns_everything(work):
     """A large number brings longer books, which would take this code past its time."""
     shutil.copytree(ROOT / "tests/right_styles/quadratic", work, dirs_exist_ok=True)
