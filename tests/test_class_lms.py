@@ -1,5 +1,6 @@
 """What goes back to an LMS reaches the right student, by the rules of that LMS's own importer."""
 import csv
+import html
 import io
 import re
 import tarfile
@@ -99,19 +100,21 @@ def test_moodles_extensions_and_overrides_hold_until_it_withdraws_them(desk):
 
 
 def test_no_upload_to_moodle_holds_a_teachers_comment(desk):
-    path = moodle_download(desk, dict.fromkeys((1, 2, 3), {"sums.py": HALF_RIGHT}))
-    desk.grade(path, *worksheet(desk, {1: {}, 2: {}, 3: {}}))
+    path = moodle_download(desk, dict.fromkeys((1, 2, 3, 4), {"sums.py": HALF_RIGHT}))
+    desk.grade(path, *worksheet(desk, {1: {}, 2: {}, 3: {}, 4: {}}))
     assert re.search(r"2\. Import upload.csv .*Allow updating.*\n  3\. Upload feedback.zip",
                      desk.screen)
-    exported = uploaded(desk, "upload.csv", "Feedback comments")[1].replace("<br>", "")
+    comment = uploaded(desk, "upload.csv", "Feedback comments")[1]
+    exported = html.unescape(comment.replace("<br>", ""))
     desk.grade(path, *worksheet(desk, {1: {"Feedback comments": f"{exported}   "},
                                        2: {"Feedback comments": f"{exported}   See me."},
-                                       3: {"Feedback comments": "Well   done"}}))
-    assert uploaded(desk, "upload.csv", "Grade") == {1: "6", 2: "6", 3: "6"}
+                                       3: {"Feedback comments": exported.replace("6/10", "6!", 1)},
+                                       4: {"Feedback comments": "Well   done"}}))
+    assert uploaded(desk, "upload.csv", "Grade") == dict.fromkeys((1, 2, 3, 4), "6")
     assert uploaded(desk, "upload.csv", "Feedback comments") == {}
     (number, comment), = uploaded(desk, "upload-comments.csv", "Feedback comments").items()
     assert number == 1 and comment.count("<br>Score: 6/10<br>") == 1
-    assert "for: Student 2; Student 3." in desk.screen
+    assert "for: Student 2; Student 3; Student 4." in desk.screen
     assert "3. Import upload-comments.csv" in desk.screen
 
 

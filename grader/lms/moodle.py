@@ -19,8 +19,8 @@ class Moodle(Lms):
     grade_header = "(?i)grade"
     new_header = ""  # A worksheet belongs to one assignment.
     before_import = ("If staff have graded or commented in Moodle since this worksheet was "
-                     "downloaded, download it again and give it to --roster. Otherwise the import "
-                     "writes over their comments.")
+                     "downloaded, get a fresh one, and run again with --roster and no download. "
+                     "Otherwise the import writes over their comments.")
     how_to_import = ('among the assignment\'s submissions, choose "Upload grading worksheet". Tick '
                      '"Allow updating records that have been modified more recently in Moodle", or '
                      "it skips everyone whom an earlier upload has reached.")
@@ -54,7 +54,7 @@ class Moodle(Lms):
                     'comments" in the assignment\'s settings, and download it again.']
         if names := [grade.name for grade in grades if _is_commented(header, grade)]:
             return ["A teacher's comment is left alone, and so gets no feedback added, for: "
-                    f"{few_of(names)}."]
+                    f"{few_of(names)}. Their pages are in reports/."]
         return []
 
     def upload(self, header: list[str], column: Column, grades: Sequence[Grade]) -> bytes:
