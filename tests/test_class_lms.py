@@ -68,6 +68,8 @@ def test_a_moodle_team_gets_feedback_only_in_its_members_comments(desk):
     assert {number: re.search(r"Score: (\d+)", comment)[1] for number, comment
             in uploaded(desk, "upload.csv", "Feedback comments").items()} == {
         1: "10", 2: "6", 3: "10"}
+    desk.grade("--part=x", *worksheet(desk, {1: {}, 2: {}, 3: {}}))
+    assert not (desk.out / "feedback.zip").exists()
 
 
 def test_moodles_gradebook_is_roster_enough_for_work_that_was_done_alone(desk):

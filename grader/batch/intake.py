@@ -116,12 +116,7 @@ class Intake:
             item_names=hand_ins[-1].names)
         unseen = sum(part_id not in absent for absent in submitter.hand_ins_not_shown)
         if is_held and len(hand_ins) + unseen > 1:
-            # Sending a file again is no submission of a part that never uses it.
-            names = {*self.expected.values(), *(without_copy_suffix(PurePosixPath(name).name)
-                                                for name in self._used_files(attempt, part_id))}
-            listings = [each._replace(names=frozenset(
-                name for name in each.names if {name, without_copy_suffix(name)} & names))
-                for each in listings]
+            listings = self._of_used_files(listings, attempt, part_id)
             attempt.submission_number = unseen + part_history(part_id, listings, times,
                                                               self.course).submissions
         if used[-1] is not hand_ins[-1] and is_one_of_several:
@@ -131,6 +126,15 @@ class Intake:
                 f"Part {part_id} looks for {', '.join(self.course.rubrics[part_id].files)}. "
                 f"Your upload has {', '.join(whole.unknown)}: is a file misnamed?"]
         return attempt
+
+    def _of_used_files(self, listings: list[Listing], attempt: Attempt,
+                       part_id: str) -> list[Listing]:
+        """Sending a file again is no submission of a part that does not use it."""
+        used = {without_copy_suffix(PurePosixPath(name).name)
+                for name in (*self.expected.values(), *self._used_files(attempt, part_id))}
+        return [each._replace(names=frozenset(
+            name for name in each.names if without_copy_suffix(PurePosixPath(name).name) in used))
+            for each in listings]
 
     def add(self, attempts: list[Attempt], new: Attempt, part_id: str,
             names_are_unique: bool) -> Outcome:

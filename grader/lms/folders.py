@@ -41,7 +41,7 @@ def listed_names(names: Collection[str], is_listed: Callable[[str], bool],
     """Strip from folders' names the prefix and suffix that leave the most of them on the roster.
 
     Either must be in several names, so that a stranger called x-y is not taken for y. A clone
-    needs no other to bear out its prefix, as it always ends in a GitHub account.
+    needs no other to bear out its prefix, as it always ends in a GitHub account or team.
     """
     splits = {name: _splits(name) for name in names}
     prefixes, suffixes = (Counter(text for each in splits.values()

@@ -54,14 +54,15 @@ class Matcher:
     def shorten(self, submitters: list[Submitter]) -> None:
         """Let each folder answer to the piece of its name that the roster lists."""
         accounts = {id_key(person.ids.get("githubusername", "")) for person in self.people} - {""}
+        teams = self.by_group if accounts else {}
 
-        def is_group(text: str) -> bool:
-            return self.lms.group_key(text) in self.by_group
+        def is_listed(text: str) -> bool:
+            return bool(self.by_id.get(id_key(text))) or self.lms.group_key(text) in self.by_group
 
-        names = listed_names([submitter.id for submitter in submitters],
-                             lambda text: bool(self.by_id.get(id_key(text))) or is_group(text),
-                             lambda text: id_key(text) in accounts or bool(accounts)
-                             and is_group(text))
+        def is_account(text: str) -> bool:
+            return id_key(text) in accounts or self.lms.group_key(text) in teams
+
+        names = listed_names([submitter.id for submitter in submitters], is_listed, is_account)
         for submitter in submitters:
             if names.get(submitter.id, submitter.id) != submitter.id:
                 submitter.short_name = names[submitter.id]

@@ -77,7 +77,10 @@ class Moodle(Lms):
         return ""
 
     def feedback_files(self, feedback: Feedback) -> dict[str, bytes]:
-        if not feedback.number.isdigit():
+        # Work under another number is a group's, even if today's roster does not say so.
+        numbers = {parsed.id for name in feedback.item_names
+                   if (parsed := parse_moodle(name, True))}
+        if not feedback.number.isdigit() or numbers - {feedback.number}:
             return {}
         name = re.sub(r'[_/\\:*?"<>|]', " ", feedback.name).lstrip(".~ ") or "Participant"
         return {f"{name}_{feedback.number}_assignsubmission_file/feedback.html": feedback.page}
