@@ -9,7 +9,7 @@ from harness import edit
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
-pytestmark = pytest.mark.xdist_group("explorer_page")
+pytestmark = [pytest.mark.xdist_group("explorer_page"), pytest.mark.slow]
 PATH = "#map .word:is(.lit, .here)"
 
 

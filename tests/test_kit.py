@@ -145,6 +145,7 @@ def test_backup_below_the_work_is_not_graded_in_its_place(solved, untouched):
     assert "nothing has failed" in Graded("--part", "b", cwd=solved).screen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part_id", [part_id for part_id in PARTS if part_id > "b"])
 def test_further_part_can_be_done_from_a_kit_of_its_own(part_id, tmp_path):
     kit = unpacked(tmp_path / "kit", "--part", part_id)
@@ -234,6 +235,7 @@ def test_pack_names_what_is_missing_or_in_doubt(solved):
     assert "tokenizer (1).py could be tokenizer.py" in run.stderr
 
 
+@pytest.mark.slow
 def test_pack_takes_one_parts_files_and_warns_of_an_untouched_essay(tmp_path):
     kit = unpacked(tmp_path / "kit", "--part", "e", "--part", "f")
     essay = kit / "starter/analysis.md"
@@ -245,6 +247,7 @@ def test_pack_takes_one_parts_files_and_warns_of_an_untouched_essay(tmp_path):
     assert "Warning" not in slm("pack", "--part", "e", cwd=kit).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="stands in for .venv with a shell script")
 def test_the_notebooks_own_line_grades_it(tmp_path):
     kit = unpacked(tmp_path / "kit", "--part", "c")

@@ -127,6 +127,7 @@ def test_a_listed_library_that_is_missing_is_the_graders_fault(course, command):
     assert not list(course.glob("out*"))
 
 
+@pytest.mark.slow
 def test_rubrics_of_the_first_release_grade_the_same(course, tmp_path):
     edit(course / "assignment/course.toml", "libraries = []\n", "")
     for part_id, extra in (("c", "notebook"), ("f", "neural")):

@@ -15,8 +15,9 @@ pytestmark = pytest.mark.skipif(not (ROOT / ".venv/ready").exists(), reason="mak
 
 
 def make(*args):
-    return subprocess.run(["make", "--no-print-directory", *args], cwd=ROOT, capture_output=True,
-                          encoding="utf-8")
+    """Run make, but never let it install into the environment that other tests are using."""
+    return subprocess.run(["make", "--no-print-directory", "-o", ".venv/ready", *args], cwd=ROOT,
+                          capture_output=True, encoding="utf-8")
 
 
 def test_paths_stay_whole_and_stay_text(tmp_path):
@@ -40,8 +41,8 @@ def words_of(tmp_path):
     (tmp_path / "slm").chmod(0o700)
 
     def words(*args, makefile=ROOT / "Makefile"):
-        return make("-C", tmp_path, "-f", makefile, "-o", ".venv/ready", "BIN=.", "SLM=@./slm",
-                    "grade", *args).stdout.splitlines()
+        return make("-C", tmp_path, "-f", makefile, "BIN=.", "SLM=@./slm", "grade",
+                    *args).stdout.splitlines()
     return words
 
 
