@@ -45,3 +45,19 @@ def browser():
 
     with chromium() as browser:
         yield browser
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address in a new tab. An error in any script fails the test."""
+    context, errors = browser.new_context(), []
+    context.on("weberror", lambda error: errors.append(error.error))
+
+    def visit(address):
+        page = context.new_page()
+        page.goto(address)
+        return page
+
+    yield visit
+    context.close()
+    assert not errors

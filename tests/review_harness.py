@@ -39,13 +39,34 @@ class Review:
 
     def pane(self, student, part):
         """Return the fields that the page adds to each form in one part of a student's panel."""
-        found = re.search(rf'data-part="{part}"\s+data-version="(\w*)" data-seen="([\w ]*)"',
-                          self.ask(f"panel?student={student}")[1])
-        return {"student": student, "part": part, "version": found[1], "seen": found[2]}
+        return fields_in(self.ask(f"panel?student={student}")[1], student=student, part=part)[0]
 
-    def act(self, student, part, action, **fields):
-        status, text = self.ask("acts", self.pane(student, part) | {"action": action} | fields)
+    def submit(self, student, part, action, **fields):
+        status, text = self.ask("decisions", self.pane(student, part) | {"action": action} | fields)
         assert status == 200, text
+
+
+def fields_in(page, **wanted):
+    """Return the fields of a page's forms and panes, where they include those wanted."""
+    found = map(json.loads, re.findall(r"data-(?:fields|write)='(.*?)'", page))
+    return [fields for fields in found if wanted.items() <= fields.items()]
+
+
+def open_student(page, name):
+    page.click(f"button[data-student='{name}']")
+    page.wait_for_selector(f".pane[data-student='{name}']:visible")
+
+
+def save(page, form, reason, points, expecting="Saved"):
+    page.fill(f"{form} [name=reason]", reason)
+    page.fill(f"{form} [name=points]", points)
+    press(page, f"{form} .primary", expecting)
+
+
+def press(page, button, expecting="Saved", **options):
+    page.evaluate("document.getElementById('toast').firstChild?.remove()")
+    page.click(button, **options)
+    page.wait_for_selector(f"#toast:has-text('{expecting}')", state="attached")
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """What staff decide: its forms, the work that it belongs to, and that it is never lost."""
 import io
+import json
+import re
 import shutil
 import subprocess
 import tarfile
@@ -8,6 +10,7 @@ import zipfile
 import pytest
 from class_harness import ALL_RIGHT, HALF_RIGHT, HEADER, MANY, PARTS, RIGHT, Desk, column, write
 from harness import ROOT, Graded, edit, slm, zipped
+from review_harness import Review, fields_in
 
 UNTIDY = HALF_RIGHT + "x=1\n"
 
@@ -47,6 +50,57 @@ def test_a_row_with_new_points_and_a_new_reason_says_what_it_adds_to(desk):
     assert column(desk.grade(path, *adjust(desk, "owl,x,-3,Late\n"))) == {"owl": "2"}
     undo = desk.screen.partition("add the row: ")[2].splitlines()[0]
     assert column(desk.grade(path, *adjust(desk, f"owl,x,-3,Late\n{undo}\n"))) == {"owl": "7"}
+
+
+def test_a_row_is_corrected_only_by_its_own_marker_in_its_own_file(desk):
+    path = desk.download({"owl/sums.py": RIGHT}, "folder")
+    desk.grade(path, *adjust(desk, "owl,x,-1,Untidy\n", "m1/marks.csv"))
+    rows = desk.grade(path, *adjust(desk, "owl,x,-2,Untidy\n", "m2/marks.csv"))
+    assert column(rows) == {"owl": "7"} and "adds to -1 (Untidy)" in desk.screen
+    theirs = desk.file("m2/marks.csv", "student,part,points,reason,marker\nowl,x,-4,Untidy,b\n")
+    assert column(desk.grade(path, "--adjust", theirs)) == {"owl": "3"}
+
+
+def test_the_latest_deadline_holds(desk):
+    desk.set_policy("# due = 2027-03-01", "due = 2026-03-01")
+    desk.set_policy('# "student-a" = 2027-03-04', '"hare" = 2026-03-05')
+    path = desk.download({f"{number}-9 - {who} - Mar 5, 2026 120 PM/sums.py": RIGHT
+                          for number, who in enumerate(["owl", "fox", "hare"], 1)})
+    desk.grade(path, *adjust(desk, "owl,x,extend 2026-03-09,Ill\nfox,x,extend 5 days,Away\n"))
+    for_all = "".join(f"{number},all,extend 1 day,Outage\n" for number in (1, 2, 3))
+    assert set(column(desk.grade(path, *adjust(desk, for_all, "all.csv"))).values()) == {"10"}
+    assert "not counted: a later deadline holds" in desk.page("index.html")
+    assert desk.grade(path, *adjust(desk, "fox,x,extend 2 days,Away\n"))["2"]["total"] == "8"
+
+
+@pytest.mark.parametrize("lost", ["kept/term.sqlite", "kept/* reports/*"])
+def test_work_that_was_lost_with_the_term_is_not_uploaded_as_zero(desk, lost):
+    roster = "--roster", desk.file("roster.csv", "username\nowl\nfox\nhare\n")
+    first = {"owl/sums.py": RIGHT, "fox/sums.py": RIGHT, "hare/sums.py": RIGHT}
+    desk.grade(desk.download(first), *roster, *adjust(desk, "owl,x,-2,Untidy\n"))
+    for path in [path for pattern in lost.split() for path in desk.out.glob(pattern)]:
+        path.unlink()
+    for _ in range(2):
+        desk.grade(desk.download({"hare/sums.py": RIGHT, "owl/sorry.pdf": ""} | (
+            {} if "reports" in lost else {"fox/sorry.pdf": ""})), *roster)
+        assert desk.table("upload.csv")[1:] == [["hare", "10"]]
+        assert "does not have the work that they handed in: " in desk.screen
+    desk.grade(desk.download(first), *roster)
+    assert desk.table("upload.csv")[1:] == [["fox", "10"], ["hare", "10"], ["owl", "8"]]
+
+
+def test_a_sync_tools_copy_of_the_log_is_merged(desk):
+    path = desk.download({"owl/sums.py": RIGHT}, "folder")
+    desk.grade(path, *adjust(desk, "owl,x,-1,One\n"))
+    here, desk.out = desk.out, shutil.copytree(desk.out, desk.folder / "elsewhere")
+    desk.grade(path, *adjust(desk, "owl,x,-2,Two\nowl,x,-3,Three\n"))
+    _, two, three = desk.page("decisions.jsonl").splitlines(True)
+    desk.out = write(here, {"decisions (marker-b's conflicted copy 2027-03-04).jsonl": two})
+    assert column(desk.grade(path)) == {"owl": "7"} and "conflicted copy" in desk.screen
+    write(here, {"decisions-LAPTOP.jsonl": three})
+    with Review(here, desk.course) as review:
+        assert "Added 1 decision(s) from decisions-LAPTOP.jsonl" in review.ask()[1]
+    assert column(desk.gradebook()) == {"owl": "4"} and three in desk.page("decisions.jsonl")
 
 
 def test_a_row_that_waited_counts_once_when_its_student_is_known(desk):
@@ -134,10 +188,9 @@ def test_an_essay_that_is_a_document_is_packed_and_reaches_its_marker(desk):
     assert [file.read_bytes() for file in desk.out.glob("essays/*")] == [b"%PDF-1.4\r\n"]
 
 
-@pytest.fixture
-def old(desk):
-    """The first release, grading into the folder of `desk`."""
-    archive = subprocess.run(["git", "archive", "cf0c5d6"], cwd=ROOT, capture_output=True) \
+def release(commit, desk):
+    """Return an earlier release with the tiny course, grading into the folder of `desk`."""
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True) \
         if shutil.which("git") else None
     if not archive or archive.returncode:
         pytest.skip("needs the project's history")
@@ -146,12 +199,19 @@ def old(desk):
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
         write(old.course, {member.name: tar.extractfile(member).read() for member in tar
                            if member.isfile() and not member.name.endswith("rubric.toml")})
-    check = ('from grader.judge.checks import check, student\n\n\n@check("Hint.")\ndef test_it():\n'
-             '    """It doubles"""\n    assert student("sums").double(-2) == -4\n')
-    write(old.course, PARTS | {f"grader/official/{part}/{name}.py": check for part in "xy"
-                               for name in ("public", "hidden")})
+    write(old.course, PARTS)
     old.set_policy('parts = ["a", "b"]', 'parts = ["y"]')
     old.out = desk.out
+    return old
+
+
+@pytest.fixture
+def old(desk):
+    old = release("cf0c5d6", desk)
+    check = ('from grader.judge.checks import check, student\n\n\n@check("Hint.")\ndef test_it():\n'
+             '    """It doubles"""\n    assert student("sums").double(-2) == -4\n')
+    write(old.course, {f"grader/official/{part}/{name}.py": check for part in "xy"
+                       for name in ("public", "hidden")})
     return old
 
 
@@ -214,3 +274,48 @@ def test_a_folder_of_the_first_release_is_refused_by_another_course(desk, old):
          'Leap"\nfiles = ["leap.py"]')
     assert "another course" in desk.refusal(path)
     assert not (desk.out / "kept/term.sqlite").exists()
+
+
+def test_a_folder_of_the_second_release_opens_whole(desk):
+    old = release("25dfbbe", desk)
+    for each in (old, desk):
+        each.set_policy("# due = 2027-03-01", "due = 2026-03-01")
+    path = desk.download({f"{number}-9 - s{number} - Mar 3, 2026 120 PM/{name}": text
+                          for number in range(1, 7) for name, text in {
+                              "sums.py": UNTIDY if number == 3 else RIGHT,
+                              "essay.md": "Words."}.items()})
+    rows = ("1,y.essay,4,Good\n1,y,-1,Untidy\n1,y,+2,Bonus\n2,y,set 9,Agreed\n2,y,-3,Slip\n"
+            "2,y,undo -3,Mine\n3,y,waive style,Agreed\n3,all,extend 2026-03-02 23:59,Ill\n"
+            "4,y,excuse,Ill\n5,all,remove,Left\n6,y,extend {} day,Away\nwren,y,-1,Waits\n").format
+    old.grade(path, *adjust(desk, rows(9)))
+    marks = adjust(desk, rows(1))
+    old.grade(path, *marks)
+    with Review(desk.out, old.course) as review:
+        def post(student, **form):
+            version = re.search(r'data-version="(\w+)"', review.ask(f"panel?student={student}")[1])
+            assert review.ask("acts", form | {"student": student, "part": "y",
+                                              "version": version[1]})[0] == 200
+
+        post("1", action="comment", reason="Why?", points="-1", file="sums.py", line="2")
+        post("6", action="comment", reason="Why?", points="-1")
+        post("6", action="comment", reason="Wrong", points="-5", file="essay.md", line="1")
+        why, wrong = json.loads(review.ask("comments")[1])
+        post("1", action="reword", comment=why["id"], reason="Why so?", points="-2")
+        post("3", action="comment", comment=why["id"])
+        post("1", action="withdraw", comment=wrong["id"])
+    names = ["gradebook.csv", "history.csv", "decisions.jsonl"]
+    before = [desk.page(name) for name in names]
+    adjustments = {who: desk.report(who)["parts"][0]["adjustments"] for who in "12346"}
+    assert column(desk.gradebook()) == {"1": "10", "2": "9", "3": "2.5", "4": "", "6": "6.5"}
+
+    desk.grade(path, "--part", "y", *marks)
+    assert "No total changed" in desk.screen and "New decisions saved: 0" in desk.screen
+    assert [desk.page(name) for name in names] == before
+    assert {who: desk.report(who)["parts"][0]["adjustments"] for who in "12346"} == adjustments
+    assert "add the row: 1,y,undo -1,Untidy" in desk.refusal(
+        path, "--part", "y", *adjust(desk, "1,y,-2,Untidy\n"))
+    (desk.out / "decisions.jsonl").unlink()  # The copy in term.sqlite is converted as well.
+    with Review(desk.out, desk.course) as review:
+        assert review.ask("decisions", fields_in(review.ask()[1], action="undo")[0])[0] == 200
+    assert column(desk.gradebook()) == {"1": "11", "2": "9", "3": "3.5", "4": "", "6": "7.5"}
+    assert "Upgrade the grader" in old.refusal(path)

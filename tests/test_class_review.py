@@ -1,14 +1,13 @@
 """`slm review`: marking in a real browser, and what its server lets through."""
 import io
 import json
-import re
 import shutil
 import zipfile
 
 import pytest
 from class_harness import HALF_RIGHT, RIGHT, WRONG, Desk, column
 from harness import slm, wait_until
-from review_harness import Review
+from review_harness import Review, fields_in, open_student, press, save
 
 pytestmark = pytest.mark.xdist_group("class review")
 MARKUP = "</textarea></template><img src=x onerror=\"document.title='ran'\">"
@@ -45,38 +44,6 @@ def desk(graded, tmp_path):
 def review(desk):
     with Review(desk.out, desk.course) as review:
         yield review
-
-
-@pytest.fixture
-def visit(browser):
-    context, errors = browser.new_context(), []
-    context.on("weberror", lambda error: errors.append(error.error))
-
-    def visit(address):
-        page = context.new_page()
-        page.goto(address)
-        return page
-
-    yield visit
-    context.close()
-    assert not errors
-
-
-def open_student(page, number):
-    page.click(f"button[data-student='{number}']")
-    page.wait_for_selector(f".pane[data-student='{number}']")
-
-
-def save(page, form, reason, points, expecting="Saved"):
-    page.fill(f"{form} [name=reason]", reason)
-    page.fill(f"{form} [name=points]", points)
-    press(page, f"{form} .primary", expecting)
-
-
-def press(page, button, expecting="Saved"):
-    page.evaluate("document.getElementById('toast').textContent = ''")
-    page.click(button)
-    page.wait_for_selector(f"#toast:has-text('{expecting}')", state="attached")
 
 
 def test_a_class_is_marked_from_start_to_upload_across_a_kill(desk, visit):
@@ -120,10 +87,10 @@ def test_a_class_is_marked_from_start_to_upload_across_a_kill(desk, visit):
     assert [sum(word in text for text in texts) for word in ("-2: Name this", "-1: abs")] == [2, 2]
 
 
-def test_a_kill_right_after_an_act_is_confirmed_loses_nothing(desk):
+def test_a_kill_right_after_a_decision_is_confirmed_loses_nothing(desk):
     for number in range(3):
         with Review(desk.out, desk.course) as review:
-            review.act("1", "y", "decide", points="-1", reason=f"Slip {number}")
+            review.submit("1", "y", "decide", kind="points", points="-1", reason=f"Slip {number}")
             review.process.kill()
     with Review(desk.out, desk.course):
         wait_until(lambda: desk.gradebook()["1"]["total"] == "7")
@@ -142,14 +109,15 @@ def test_only_the_printed_address_opens_it(desk, review):
     form = review.pane("1", "y") | {"action": "comment", "reason": "No", "points": "-1"}
     for path in ("/", "/upload.csv", "/%C3%A9/"):
         assert review.ask(path)[0] == 403
-    assert review.ask("/wrong/acts", form)[0] == 403
-    assert review.ask("acts", form, Origin="http://example.com")[0] == 403
+    assert review.ask("/wrong/decisions", form)[0] == 403
+    assert review.ask("decisions", form, Origin="http://example.com")[0] == 403
     assert review.ask(Host="example.com")[0] == 403
     assert review.ask("decisions.jsonl")[0] == review.ask("essays/..%2Findex.html")[0] == 404
-    for slip in ({"points": "nan"}, {"reason": " "}, {"file": "sums.py", "line": "99"},
-                 {"part": "z"}, {"action": "decide", "criterion": "essay", "points": "6"},
+    for slip in ({"points": "nan"}, {"reason": " "}, {"file": "sums.py", "line": 99},
+                 {"action": "decide", "kind": "mark", "criterion": "essay", "points": "6"},
+                 {"action": "decide", "kind": "forgive"}, {"part": "z"},
                  {"action": "decide", "kind": "extend", "points": "soon"}, {"action": 1}):
-        assert review.ask("acts", form | slip)[0] == 400
+        assert review.ask("decisions", form | slip)[0] == 400
     assert not (desk.out / "decisions.jsonl").exists()
     assert "has no grades" in slm("review", desk.folder / "nowhere").stderr
 
@@ -165,17 +133,17 @@ def test_two_tabs_never_overwrite_each_other(desk, review, visit):
     assert other.inner_text("#view h2 .score") == "12 / 15"
     press(other, ".comment:has-text('Thin') >> text=Undo")
     assert other.inner_text("#view h2 .score") == "14 / 15"
-    review.act("1", "y", "comment", reason="Tidy", points="-1")
+    review.submit("1", "y", "comment", reason="Tidy", points="-1")
     comment, = json.loads(review.ask("comments")[1])
-    form = {"action": "reword", "comment": comment["id"], "reason": "Tidier"}
-    assert [review.ask("acts", form)[0] for _ in range(2)] == [200, 409]
+    form = {"action": "edit", "comment": comment["id"], "reason": "Tidier"}
+    assert [review.ask("decisions", form)[0] for _ in range(2)] == [200, 409]
 
 
 def test_each_decision_is_made_and_undone(review, visit):
     page = visit(review.address)
     open_student(page, 2)
-    for kind, points, total in (("", "-2", "4"), ("bonus", "20", "26"), ("set", "1", "1"),
-                                ("extend", "3 days", "6"), ("excuse", "", "0"),
+    for kind, points, total in (("points", "-2", "4"), ("bonus", "20", "26"), ("set", "1", "1"),
+                                ("extend", "3 days", "6"), ("excuse", "", "Excused"),
                                 ("remove", "", "6")):
         page.click("text=Another decision")
         page.select_option("[name=kind]", value=kind)
@@ -186,29 +154,27 @@ def test_each_decision_is_made_and_undone(review, visit):
         assert page.inner_text("#view h2 .score").split()[0] == total
         if kind == "remove":
             page.click("#close")
-        press(page, "#removed >> text=Undo" if kind == "remove" else ".report >> text=Undo")
+        press(page, "#removed >> text=Undo" if kind == "remove" else ".report >> text='Undo'")
     assert page.inner_text("tr[data-id='2'] .total") == "6"
 
 
 def test_a_run_during_a_review_sends_comments_on_changed_work_back(desk, review):
-    review.act("1", "y", "decide", criterion="essay", points="5", reason="Good")
-    review.act("1", "y", "comment", reason="Why?", points="-1", file="sums.py", line="2")
+    review.submit("1", "y", "decide", kind="mark", criterion="essay", points="5", reason="Good")
+    review.submit("1", "y", "comment", reason="Why?", points="-1", file="sums.py", line=2)
     before = review.pane("1", "y")
     desk.grade(download(desk, {"owl": "# New.\n" + RIGHT}), "--part", "y")
     assert desk.gradebook()["1"]["status"] == "awaiting review"
-    assert review.ask("acts", before | {"action": "comment", "reason": "Late"})[0] == 409
-    act = re.search(r'"keep" data-act="(\w+)"', review.ask("panel?student=1")[1])[1]
-    review.act("1", "y", "keep", act=act)
+    assert review.ask("decisions", before | {"action": "comment", "reason": "Late"})[0] == 409
+    review.submit("1", "y", **fields_in(review.ask("panel?student=1")[1], action="keep")[0])
     wait_until(lambda: desk.gradebook()["1"]["status"] == "graded")
     assert [(each["place"], each["points"]) for each
             in desk.report("1")["parts"][0]["adjustments"]] == [("sums.py:3", -1)]
 
 
 def test_work_that_came_while_its_student_was_removed_is_not_a_zero(desk, review):
-    review.act("1", "y", "decide", kind="remove", reason="Left")
+    review.submit("1", "y", "decide", kind="remove", reason="Left")
     desk.grade(download(desk, {"owl": "# New.\n" + RIGHT}), "--part", "y")
-    act = re.search(r'"undo" data-act="(\w+)"', review.ask()[1])[1]
-    assert review.ask("acts", {"action": "undo", "act": act})[0] == 200
+    assert review.ask("decisions", *fields_in(review.ask()[1], action="undo"))[0] == 200
     assert "Not graded yet" in review.ask("gradebook.csv")[1]
     assert desk.gradebook()["1"]["total"] == ""
 
@@ -217,9 +183,10 @@ def test_markers_on_two_computers_merge_their_work(desk, review, tmp_path):
     elsewhere = shutil.copytree(desk.folder / "graded", tmp_path / "elsewhere")
     with Review(elsewhere, desk.course) as other:
         for each, who, points in ((review, "marker-a", "4"), (other, "marker-b", "3")):
-            each.act("1", "y", "comment", reason="Same", points="-1", who=who)
-            each.act("1", "y", "decide", criterion="essay", points=points, reason="Read", who=who)
-        other.act("2", "y", "comment", reason="Same", points="-1")
+            each.submit("1", "y", "comment", reason="Same", points="-1", who=who)
+            each.submit("1", "y", "decide", kind="mark", criterion="essay", points=points,
+                        reason="Read", who=who)
+        other.submit("2", "y", "comment", reason="Same", points="-1")
     assert slm("class", "--out", desk.out, "--part", "y", "--adjust", elsewhere / "decisions.jsonl",
                cwd=desk.course).returncode == 0
     rows = desk.gradebook()

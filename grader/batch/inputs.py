@@ -12,15 +12,17 @@ from grader.batch.worker import Fault
 from grader.course import Course
 from grader.course.rubric import Official, SelfTests
 from grader.errors import GraderError, UsageError
-from grader.gradebook import migrate
-from grader.gradebook.acts import EVERY_PART
-from grader.gradebook.adjustments import OLD_FILE, Adjustments
-from grader.gradebook.gradebook import Gradebook
+from grader.gradebook.adjustment_rows import AdjustmentRow, read_rows
+from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.deadlines import is_extended_in_lms, late_rules_of
-from grader.gradebook.folder import HISTORY, LOG, TERM, UPLOAD
+from grader.gradebook.decisions.base import EVERY_PART
+from grader.gradebook.folder import LOG, TERM, UPLOAD
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.identity import claim_folder
+from grader.gradebook.log import read_log
 from grader.gradebook.people import identify
 from grader.gradebook.records import Assignment, Attempt, PartRules, Student, UploadSheet
+from grader.gradebook.releases import v0_1
 from grader.lms.base import Column, Download, Person, Roster
 from grader.lms.columns import choose_column, column_of_upload, column_once_meant
 from grader.lms.known import FOLDERS
@@ -43,7 +45,8 @@ class Inputs:
         self.notices: list[str] = []
         self.replaced: list[Student] = []  # Rows that stood for work whose owner is now known.
         self.deadlines: dict[Submitter, datetime | None] = {}  # Those that the roster shows.
-        adjust = [*self._take_in_earlier_runs(), *request.adjust]
+        self.is_upgraded = v0_1.is_old(gradebook)
+        self._take_in_earlier_runs()
         claim_folder(gradebook, course, request.same_course)
         self.intake = Intake(gradebook, course)
         self.intake.refuse_foreign(self.download.submitters)
@@ -54,31 +57,26 @@ class Inputs:
         coming = {student.key: self.intake.attempts(submitter, self.part_ids)
                   for submitter, student in self.students.items()}
         gradebook.index()
-        self._adjust(adjust, {key: attempts for key, attempts in coming.items()
-                              if not isinstance(attempts, Fault)})
+        self._adjust({key: attempts for key, attempts in coming.items()
+                      if not isinstance(attempts, Fault)})
         self._add_attempts(coming)
         self._add_lms_deadlines()
         self._note_ungraded_parts()
         self._check_deadlines()
-        self._tell_of_waiting_acts()
+        self._tell_of_waiting_decisions()
 
-    def _take_in_earlier_runs(self) -> list[Path]:
-        """Return any adjustments file that release 0.1.0 kept, for the rows that it ignored."""
+    def _take_in_earlier_runs(self) -> None:
         gradebook, folder = self.gradebook, self.gradebook.folder
-        if gradebook.restored:
-            self.notices.append(f"Put back {gradebook.restored} decision(s) that {LOG} had lost. "
-                                "To take one back, give a row that says undo.")
-        if migrate.is_old(gradebook):
-            migrate.take_in(gradebook, self.course)
-            self.notices.append(
-                f"Read {len(gradebook.students)} students' grades from release 0.1.0.")
-            return [folder.path / OLD_FILE] if folder.has(OLD_FILE) else []
-        if not gradebook.format and folder.has(HISTORY):
-            self.notices.append(f"{TERM} was lost. Grade the earlier downloads again to get their "
-                                f"parts back. The decisions in {LOG} still count.")
+        if self.is_upgraded:
+            v0_1.take_in(gradebook, self.course)
+        elif not gradebook.format and folder.is_ours():
+            gradebook.note_lost_work()
+            if gradebook.lost or gradebook.decisions:
+                self.notices.append(
+                    f"{TERM} was lost. Grade the earlier downloads again, oldest first, to get "
+                    f"their parts back. The decisions in {LOG} still count.")
         if not self.request.path and not gradebook.assignments:
             raise UsageError(f"{folder.path} has no grades yet. Name a download to grade.")
-        return []
 
     def _parts_meant(self) -> list[str]:
         """Return the parts that the download holds, so that nobody fails one that is not due."""
@@ -179,14 +177,21 @@ class Inputs:
                     "perhaps unasked. To go on using that column, name it with --column.")
         return None
 
-    def _adjust(self, paths: list[Path], coming: dict[str, dict[str, Attempt]]) -> None:
-        has_roster = any(assignment.sheet for assignment in self.gradebook.assignments)
-        adjustments = Adjustments(self.gradebook, self.course, has_roster, coming)
-        for path in paths:
-            adjustments.read(path)
-        self.gradebook.add_acts(adjustments.new)
+    def _adjust(self, coming: dict[str, dict[str, Attempt]]) -> None:
+        gradebook, known = self.gradebook, len(self.gradebook.decisions)
+        rows: list[AdjustmentRow] = []
+        for path in self.request.adjust:
+            if path.suffix.lower() == ".jsonl":  # Another computer's log.
+                gradebook.add(read_log(path).values())
+            else:
+                rows += read_rows(path, self.course)
+        adjustments = Adjustments(gradebook, self.course, coming)
+        if self.is_upgraded:
+            adjustments.add(v0_1.adjustment_rows(gradebook, self.course), may_wait=True)
+        adjustments.add(rows, may_wait=not any(each.sheet for each in gradebook.assignments))
+        gradebook.add(adjustments.new)
         self.notices += adjustments.notices
-        self.new_acts = len(adjustments.new)
+        self.new_decisions = len(gradebook.decisions) - known
 
     def _add_attempts(self, coming: dict[str, dict[str, Attempt] | Fault]) -> None:
         for student in self.gradebook.students.values():
@@ -272,12 +277,13 @@ class Inputs:
                                 "student(s). Work that the LMS marks as late counts as one day "
                                 "late, and no other such work is penalised.")
 
-    def _tell_of_waiting_acts(self) -> None:
+    def _tell_of_waiting_decisions(self) -> None:
         gradebook = self.gradebook
-        if names := sorted({act.name for act in gradebook.acts_of("")}):
+        if names := sorted({each.name for each in gradebook.ledger.of("")}):
             self.notices.append("Decisions wait for students who are not in the gradebook, or are "
                                 f"misspelt: {', '.join(names)}.")
-        parts = Counter(act.part for key in gradebook.students for act in gradebook.acts_of(key))
+        parts = Counter(each.part for key in gradebook.students
+                        for each in gradebook.ledger.of(key))
         self.notices += [f"{count} decision(s) wait until part {part} is graded."
                          for part, count in parts.items()
                          if part not in (*gradebook.parts, EVERY_PART)]

@@ -32,7 +32,7 @@ class Summary(NamedTuple):
     assignment: Assignment
     rows: list[tuple[Student, Row]]  # With this run's parts only.
     graded: int  # Now, and not in an earlier run.
-    new_acts: int
+    new_decisions: int
     changes: list[Change]
     notices: list[str]
 
@@ -81,10 +81,11 @@ def _grade(gradebook: Gradebook, inputs: Inputs, grading: Grading,
     grading.forget_unused()
     gradebook.term.commit()
     gradebook.cache.commit()
-    notices = [*inputs.notices, *exports.copies, *exports.notices, *not_uploaded(gradebook)]
+    notices = [*gradebook.notices, *inputs.notices, *exports.copies, *exports.notices,
+               *not_uploaded(gradebook)]
     return Summary(inputs.assignment, [(student, row.only(inputs.part_ids))
                                        for student, row in exports.listed],
-                   len(grading.graded), inputs.new_acts, gradebook.changes, notices)
+                   len(grading.graded), inputs.new_decisions, gradebook.changes, notices)
 
 
 def _start_saving(gradebook: Gradebook, grading: Grading) -> None:
@@ -95,9 +96,8 @@ def _start_saving(gradebook: Gradebook, grading: Grading) -> None:
         dispatcher.check_reference()
     gradebook.cache.put("reference", digest, b"")
     gradebook.start_saving()
-    if not gradebook.folder.has(HISTORY):  # From now on, the reports here are not release 0.1.0's.
+    if not gradebook.folder.has(HISTORY):  # It tells a lost term from an early release's.
         gradebook.folder.write(HISTORY, b"")
-    gradebook.cache.run("DROP TABLE IF EXISTS kept")
 
 
 def _dispatcher(course: Course, request: ClassRequest,

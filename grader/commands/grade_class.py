@@ -73,7 +73,8 @@ def _tell(summary: "Summary", out: Path, has_adjustments: bool) -> None:
 
     lines = [*_counts(summary), *_changes(summary), *summary.notices, *_troubles(summary)]
     if has_adjustments:
-        lines.append(f"New decisions saved: {summary.new_acts}. A row given before counts once.")
+        lines.append(f"New decisions saved: {summary.new_decisions}. A row given before "
+                     "counts once.")
     with commands_off(sys.stdout):
         for line in (*lines, f"Open {out / 'index.html'}, or {out / 'gradebook.csv'}.",
                      f"To mark in the browser: slm review {out}"):
@@ -113,9 +114,14 @@ def _troubles(summary: "Summary") -> Iterator[str]:
                    "again.")
             break
     if stale := [student.name for student, row in summary.rows if row.status == "awaiting review"
-                 and any("changed since" in note for note in row.notes)]:
+                 and any(part.is_stale and not part.is_lost for part in row.parts.values())]:
         yield (f"Back to review, as the work changed after it was marked: {', '.join(stale)}. "
                "Open them in `slm review`, or give a new row for each, with a reworded reason.")
+    if lost := [student.name for student, row in summary.rows if row.status == "awaiting review"
+                and any(part.is_lost for part in row.parts.values())]:
+        yield (f"Left out of upload.csv, as this folder does not have the work that they handed "
+               f"in: {', '.join(lost)}. Grade their download again, or decide the score with an "
+               "--adjust row that says `set`.")
     if unread := [student.name for student, row in summary.rows
                   if row.status == "unreadable" and not row.is_final]:
         yield (f"Could not be read, and so not in any upload.csv: {', '.join(unread)}. The "

@@ -1,171 +1,166 @@
-"""Turns adjustments files into new acts. A row that the gradebook has had before is passed over."""
+"""Turns the rows of adjustments files into new decisions. A row given before is passed over."""
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone
-from pathlib import Path
+from pathlib import PurePath
 
 from grader.course import Course
 from grader.course.rubric import Manual
 from grader.errors import UsageError
-from grader.gradebook.acts import NO_WORK, REPLACING, Act, in_force, read_acts
-from grader.gradebook.gradebook import Gradebook
+from grader.gradebook.adjustment_rows import AdjustmentRow
+from grader.gradebook.decisions import Extend, Mark, Points, SetScore, Undo
+from grader.gradebook.decisions.base import Decision, Ruling
 from grader.gradebook.digests import digest_of
-from grader.gradebook.forms import Line, read_lines
-from grader.gradebook.records import Attempt, Student
-from grader.lms.sheets import as_csv, points_text
+from grader.gradebook.gradebook import Gradebook
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.records import Attempt
+from grader.lms.sheets import as_csv
 from grader.lms.text import id_key
-from grader.score.points import gates_pass
-
-OLD_FILE = "kept/adjust.csv"  # Release 0.1.0's copy, of a file that had any name.
 
 
 class Adjustments:
-    """Reads files against the gradebook as staff saw it, before today's work is put in."""
+    """Reads rows against the gradebook as staff saw it, before today's work is put in."""
 
-    def __init__(self, gradebook: Gradebook, course: Course, has_roster: bool,
+    def __init__(self, gradebook: Gradebook, course: Course,
                  coming: Mapping[str, Mapping[str, Attempt]]) -> None:
-        self.gradebook, self.course = gradebook, course
-        self.has_roster, self.coming = has_roster, coming
-        self.new: list[Act] = []
+        self.gradebook, self.course, self.coming = gradebook, course, coming
+        self.new: list[Decision] = []
         self.notices: list[str] = []
-        self.by_owner: dict[str, list[Act]] = defaultdict(list)
-        self._decided: dict[tuple[str, ...], str] = {}  # Where this run made each such decision.
-        self._count(act for act in gradebook.acts.values() if act.id not in gradebook.repeats)
+        self._by_owner: dict[str, list[Decision]] = defaultdict(list)
+        for decision in gradebook.ledger.decisions:
+            self._by_owner[self._owner(decision)].append(decision)
+        self._given: set[tuple[str, str]] = set()  # Each row of this run, after its student.
+        self._marked: dict[object, str] = {}  # Where this run gave each mark or score.
+        self._stacked: list[tuple[AdjustmentRow, Ruling]] = []
 
-    def read(self, path: Path) -> None:
-        if path.suffix.lower() == ".jsonl":  # Another computer's log.
-            acts = [act for act in read_acts(path) if act.id not in self.gradebook.acts]
-            self.new += acts
-            self._count(acts)
-            return
-        lines = list(read_lines(path, self.course))
-        is_old = path == self.gradebook.folder.path / OLD_FILE
-        if is_old:  # Its reports held these rows, whatever name each student goes by here.
-            counted = {row for act in self.gradebook.acts.values() for row in act.rows}
-            lines = [line for line in lines if line.act.rows[0] not in counted
-                     or self.gradebook.directory.find(line.act.name, line.act.part)]
-        for line in lines:
-            self._find_student(line, may_wait=is_old or not self.has_roster)
-        present = {(self._owner(line.act), line.act.rows[0]) for line in lines}
-        for line in lines:
-            theirs = self.by_owner[self._owner(line.act)]
-            if known := next((act for act in theirs if line.act.rows[0] in act.rows), None):
-                self._warn_if_void(line, known, theirs, present)
+    def add(self, rows: list[AdjustmentRow], may_wait: bool) -> None:
+        for row in rows:
+            self._find_student(row, may_wait)
+        self._given |= {(self._owner(row.decision), row.decision.rows[0]) for row in rows}
+        for row in rows:
+            theirs = self._by_owner[self._owner(row.decision)]
+            if known := next((each for each in theirs if row.decision.rows[0] in each.rows), None):
+                self._warn_if_void(row, known)
             else:
-                self._add(line, theirs, present)
+                self._add(row)
+        for row, earlier in self._stacked:  # A later row may have undone the earlier one.
+            if earlier in self._standing(row.decision):
+                self._tell_of_stacking(row, earlier)
+        self._stacked.clear()
 
-    def _warn_if_void(self, line: Line, known: Act, theirs: list[Act],
-                      present: set[tuple[str, str]]) -> None:
-        """Say so where another file has since undone or replaced what a repeated row decided."""
-        for act in theirs:
-            replaces = known.kind in REPLACING and act.when > known.when and (
-                act.kind, act.part, act.criterion) == (known.kind, known.part, known.criterion)
-            if (replaces or known.id in act.undoes) and not any(
-                    (self._owner(act), row) in present for row in act.rows):
-                self.notices.append(f"{line.where} does not count, as it was given before and then "
-                                    f"came: {act}. To decide it again, reword its reason.")
-                return
+    def _owner(self, decision: Decision) -> str:
+        return self.gradebook.owner_of(decision) or f"unknown {id_key(decision.name)}"
 
-    def _count(self, acts: Iterable[Act]) -> None:
-        for act in acts:
-            self.by_owner[self._owner(act)].append(act)
+    def _standing(self, new: Decision) -> list[Ruling]:
+        """Return what stands for the same student and part, with what this run has added."""
+        owner, ledger = self._owner(new), self.gradebook.ledger
+        added = [each for each in self._by_owner[owner] if each.id not in self.gradebook.decisions]
+        earlier = [each for each in ledger.of(self.gradebook.owner_of(new))
+                   if self._owner(each) == owner]
+        return [each for each in Ledger([*earlier, *added], lambda _: owner).of(owner)
+                if each.part == new.part]
 
-    def _owner(self, act: Act) -> str:
-        return self.gradebook.owner_of(act) or f"unknown {id_key(act.name)}"
+    def _is_given(self, decision: Decision) -> bool:
+        return any((self._owner(decision), row) in self._given for row in decision.rows)
 
-    def _find_student(self, line: Line, may_wait: bool) -> None:
-        act = line.act
-        keys = self.gradebook.directory.find(act.name, act.part)
+    def _find_student(self, row: AdjustmentRow, may_wait: bool) -> None:
+        decision = row.decision
+        keys = self.gradebook.directory.find(decision.name, decision.part)
         if len(keys) > 1:
             students = [self.gradebook.students[key] for key in sorted(keys)]
             options = " or ".join(f"{each.name} ({each.id})" for each in students)
-            raise UsageError(f"{line.where}: {act.name!r} could be {options}. Write an email "
+            raise UsageError(f"{row.where}: {decision.name!r} could be {options}. Write an email "
                              "address, or an id or a name that only one of them has.")
         if keys:
-            act.student = min(keys)
-        elif not may_wait and act.kind != "extend" and not self.by_owner[self._owner(act)]:
-            raise UsageError(f"{line.where}: there is no student {act.name!r} on the roster or in "
-                             "the gradebook. Write an id or a name as it stands there, or give a "
-                             "newer --roster.")
+            decision.student = min(keys)
+        elif not (may_wait or isinstance(decision, Extend)
+                  or self._by_owner[self._owner(decision)]):
+            raise UsageError(f"{row.where}: there is no student {decision.name!r} on the roster "
+                             "or in the gradebook. Write an id or a name as it stands there, or "
+                             "give a newer --roster.")
 
-    def _add(self, line: Line, theirs: list[Act], present: set[tuple[str, str]]) -> None:
-        act, owner = line.act, self._owner(line.act)
-        standing = [other for other in in_force(theirs) if other.part == act.part]
-        if act.kind == "undo":
-            act.undoes = _targets(line, standing)
-        elif act.kind in ("mark", "set"):
-            decision = owner, act.kind, act.part, act.criterion
-            if decision in self._decided:
-                raise UsageError(f"{line.where}: {act.name!r} is marked twice for the same thing. "
-                                 f"The other row is {self._decided[decision]}.")
-            self._decided[decision] = line.where
-        if act.kind in ("points", "bonus", "mark", "set"):  # It may be a row that was corrected.
-            gone = [other for other in standing if other.kind in ("points", "bonus")
-                    and other.source in (act.source, OLD_FILE)
-                    and not any((owner, row) in present for row in other.rows)]
-            act.undoes = [other.id for other in gone if other.reason == act.reason]
-            if act.kind in ("points", "bonus") and not act.undoes:
-                self._warn_of_stacking(line, gone)
-            self._warn_of_unmarked(line, standing)
-        act.id = digest_of(owner, act.rows)[:32]  # The same on any computer, so logs merge.
-        latest = max((other.when for other in theirs), default=act.when)
-        act.when = max(datetime.now(timezone.utc), latest + timedelta(microseconds=1))
-        if student := self.gradebook.students.get(act.student):
-            bind_to_work(self.gradebook, act, student, standing,
-                         self.coming.get(student.key, {}).get(act.part))
-        theirs.append(act)
-        self.new.append(act)
+    def _warn_if_void(self, row: AdjustmentRow, known: Decision) -> None:
+        """Say so where something else has since undone or replaced what a repeated row decided."""
+        later = [each for each in self._by_owner[self._owner(known)] if known.id in each.corrected]
+        later += filter(None, [self.gradebook.ledger.undone.get(known.id)])
+        later += [each for each in self._standing(known) if isinstance(known, Ruling)
+                  and each.slot == known.slot and each.when > known.when]
+        if later and not any(map(self._is_given, later)):
+            self.notices.append(f"{row.where} does not count, as it was given before and then "
+                                f"came: {later[-1]}. To decide it again, reword its reason.")
 
-    def _warn_of_stacking(self, line: Line, gone: list[Act]) -> None:
-        """A row with new points and a new reason may be a correction, or a further decision."""
-        for other in gone:
-            row = as_csv([[line.act.name, other.part, f"undo {points_text(other.points)}",
-                           other.reason]], bom=False).decode().strip()
-            self.notices.append(f"{line.where} adds to {other}, which still counts although this "
-                                f"file does not have it. To take that back, add the row: {row}")
+    def _add(self, row: AdjustmentRow) -> None:
+        new, owner = row.decision, self._owner(row.decision)
+        standing = self._standing(new)
+        new.id = digest_of(owner, new.rows)[:32]  # The same on any computer, so that logs merge.
+        latest = max((each.when for each in self._by_owner[owner]), default=new.when)
+        new.when = max(datetime.now(timezone.utc), latest + timedelta(microseconds=1))
+        if isinstance(new, Undo):
+            new.targets = _targets(row, standing)
+        else:
+            if isinstance(new, (Mark, SetScore)):
+                first = self._marked.setdefault((owner, new.part, new.slot), row.where)
+                if first != row.where:
+                    raise UsageError(f"{row.where}: {new.name!r} is marked twice for the same "
+                                     f"thing. The other row is {first}.")
+            self._correct(row, new, standing)
+            self._warn_of_unmarked(row, standing)
+            if student := self.gradebook.students.get(new.student):
+                self.gradebook.bind(new, student, standing,
+                                    self.coming.get(student.key, {}).get(new.part))
+        self._by_owner[owner].append(new)
+        self.new.append(new)
 
-    def _warn_of_unmarked(self, line: Line, standing: list[Act]) -> None:
-        act = line.act
-        for name, rule in self.course.rubrics[act.part].criteria.items():
-            if (isinstance(rule, Manual) and act.kind == "points" and 0 <= act.points <= rule.points
-                    and not any(other.criterion == name for other in standing)):
-                self.notices.append(
-                    f"{line.where} adds points to part {act.part}, and is no mark. If it was "
-                    f"meant as one, change its part to {act.part}.{name} and give the file again.")
+    def _correct(self, row: AdjustmentRow, new: Ruling, standing: list[Ruling]) -> None:
+        """Replace a row only where the same marker has edited it in the same file."""
+        gone = [each for each in standing
+                if new.corrects(each) and each.rows and not self._is_given(each)]
+        new.corrected = [each.id for each in gone if _has_same_reason(each, new)
+                         and (each.source, each.who) == (new.source, new.who)]
+        if not new.corrected:
+            self._stacked += [(row, each) for each in gone if _has_same_reason(each, new)
+                              or each.source == new.source and each.stage == new.stage]
 
+    def _tell_of_stacking(self, row: AdjustmentRow, earlier: Ruling) -> None:
+        """The row may be a correction of the earlier one, or a further decision."""
+        new = row.decision
+        undo = as_csv([[new.name, earlier.part, f"undo {earlier.summary}", earlier.reason]],
+                      bom=False).decode().strip()
+        # An earlier release logged no more of a file than its name.
+        if _has_same_reason(earlier, new) and (not earlier.source or (
+                earlier.source, earlier.who) == (PurePath(new.source).name, new.who)):
+            raise UsageError(f"{row.where} may be a correction of {earlier}, or may add to it. If "
+                             f"both count, reword its reason. If not, add the row: {undo}")
+        self.notices.append(f"{row.where} adds to {earlier}, by {earlier.who}, which still counts "
+                            f"although this file does not have it. To take that back, add the "
+                            f"row: {undo}")
 
-def bind_to_work(gradebook: Gradebook, act: Act, student: Student, standing: list[Act],
-                 coming: Attempt | None = None) -> None:
-    """Tie an act to the work that was read: what the folder held, or else what comes today."""
-    held = student.attempt(act.part)
-    if held and held.work.is_handed_in and act.kind == "points" and held.result:
-        part = gradebook.result_of(held.result, act.part).part
-        waived = {other.criterion for other in standing if other.kind == "waive"}
-        part.criteria = [each for each in part.criteria if each.id not in waived]
-        act.gate_failed = not gates_pass(part)
-    for attempt in (held, coming):
-        if attempt and attempt.work.is_handed_in:
-            act.version = attempt.work.version_of(act.criterion)
+    def _warn_of_unmarked(self, row: AdjustmentRow, standing: list[Ruling]) -> None:
+        new = row.decision
+        if not isinstance(new, Points):
             return
-    if act.kind == "set" and act.part in gradebook.parts:
-        act.version = NO_WORK
+        for name, rule in self.course.rubrics[new.part].criteria.items():
+            if (isinstance(rule, Manual) and 0 <= new.points <= rule.points
+                    and not any(each.terms.criterion == name for each in standing)):
+                self.notices.append(
+                    f"{row.where} adds points to part {new.part}, and is no mark. If it was "
+                    f"meant as one, change its part to {new.part}.{name} and give the file again.")
 
 
-def _targets(line: Line, standing: list[Act]) -> list[str]:
+def _has_same_reason(one: Decision, other: Decision) -> bool:
+    return one.reason.split() == other.reason.split()
+
+
+def _targets(row: AdjustmentRow, standing: list[Ruling]) -> list[str]:
     """Return the ids of what an undo takes back. Where that is in doubt, nothing is guessed."""
-    act, wanted = line.act, line.target
-    found = [other for other in standing if act.criterion in ("", other.criterion)]
-    if wanted:
-        found = [other for other in found if _form(other) == _form(wanted)]
-    found = [other for other in found if other.reason == act.reason] or found
-    if found and (len(found) == 1 or act.criterion or wanted and wanted.kind != "points"):
-        return [other.id for other in found]
+    undo, wanted = row.decision, row.target
+    found = [each for each in standing if row.criterion in ("", each.terms.criterion.lower())
+             and (not wanted or each.terms == wanted.terms)]
+    found = [each for each in found if _has_same_reason(each, undo)] or found
+    if found and (len(found) == 1 or row.criterion or wanted and not isinstance(wanted, Points)):
+        return [each.id for each in found]
     if not found:
-        raise UsageError(f"{line.where}: there is no such decision to undo. In part {act.part}, "
-                         f"{act.name} has: {'; '.join(map(str, standing)) or 'none'}.")
-    raise UsageError(f"{line.where}: this could undo {' or '.join(map(str, found))}. Give the "
+        raise UsageError(f"{row.where}: there is no such decision to undo. In part {undo.part}, "
+                         f"{undo.name} has: {'; '.join(map(str, standing)) or 'none'}.")
+    raise UsageError(f"{row.where}: this could undo {' or '.join(map(str, found))}. Give the "
                      "reason of the one that you mean.")
-
-
-def _form(act: Act) -> tuple[object, ...]:
-    return act.kind.replace("bonus", "points"), act.criterion, act.points, act.until, act.days

@@ -1,26 +1,28 @@
 """The comments in use. One comment has one text and one number of points, whoever has it."""
+from collections import defaultdict
+
 from msgspec import Struct
 
+from grader.gradebook.decisions import Edit
 from grader.gradebook.gradebook import Gradebook
 
 
-class Comment(Struct):
+class UsedComment(Struct):
     id: str
     reason: str
     points: float
-    rewording: str  # The id of the act that last changed it, if any did.
+    edit: str  # The id of the edit that gave it this wording, if one did.
     students: list[str]  # By the names of their reports.
 
 
-def comments_in(gradebook: Gradebook) -> dict[str, Comment]:
+def comments_in(gradebook: Gradebook) -> dict[str, UsedComment]:
     """Return them by id, the most used first."""
-    found: dict[str, Comment] = {}
+    holders = defaultdict(list)
     for key in gradebook.rows:
-        for name, act in {act.comment: act for act in gradebook.acts_of(key)
-                          if act.comment}.items():
-            if name not in found:
-                rewording = gradebook.rewordings.get(name)
-                found[name] = Comment(name, act.reason, act.points,
-                                      rewording.id if rewording else "", [])
-            found[name].students.append(gradebook.students[key].file_name)
-    return dict(sorted(found.items(), key=lambda item: (-len(item[1].students), item[1].reason)))
+        for name in {each.comment for each in gradebook.ledger.comments_of(key)}:
+            holders[name].append(gradebook.students[key].file_name)
+    used = [UsedComment(name, wording.reason, wording.points,
+                        wording.id if isinstance(wording, Edit) else "", holders[name])
+            for name, wording in gradebook.ledger.wordings.items() if name in holders]
+    return {each.id: each
+            for each in sorted(used, key=lambda each: (-len(each.students), each.reason))}

@@ -1,4 +1,5 @@
 """How late work is, in days begun on the course's clock."""
+from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone, tzinfo
 from math import ceil
 from zoneinfo import ZoneInfo
@@ -6,7 +7,6 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from grader.course.settings import Deadline, Late
-from grader.gradebook.acts import Act
 from grader.gradebook.records import Attempt
 
 DAY = timedelta(days=1)
@@ -19,10 +19,8 @@ def late_rules_of(part_id: str, late: Late) -> Late:
                    parts={})
 
 
-def extension_of(act: Act, late: Late) -> datetime | None:
-    if act.until:
-        return datetime.fromisoformat(act.until)
-    return late.due and _on_clock(late.due, late) + act.days * DAY
+def extension_of(until: datetime | None, days: float, late: Late) -> datetime | None:
+    return late.due and _on_clock(until or late.due, late) + days * DAY
 
 
 def is_extended_in_lms(attempt: Attempt, late: Late) -> bool:
@@ -30,18 +28,21 @@ def is_extended_in_lms(attempt: Attempt, late: Late) -> bool:
                 and _on_clock(attempt.lms_deadline, late) > _on_clock(late.due, late))
 
 
-def days_late(attempt: Attempt, late: Late, extension: datetime | None) -> int:
-    if not late.due:
-        return 0
-    due = _on_clock(late.due, late)
-    extended = max(_on_clock(each, late) for each in (due, extension, attempt.lms_deadline) if each)
+def deadline_of(attempt: Attempt, late: Late,
+                extensions: Iterable[datetime | None]) -> datetime | None:
+    """Return the latest deadline that anyone has given the student."""
+    return late.due and max(_on_clock(each, late)
+                            for each in (late.due, attempt.lms_deadline, *extensions) if each)
+
+
+def days_late(attempt: Attempt, late: Late, deadline: datetime) -> int:
     if not attempt.time:  # The LMS may say that work was late but not by how much.
-        return int(attempt.marked_late and extended == due)
+        return int(attempt.marked_late and deadline == _on_clock(late.due or deadline, late))
     time, grace = _on_clock(attempt.time, late), timedelta(minutes=late.grace_minutes)
-    if time.astimezone(timezone.utc) - extended.astimezone(timezone.utc) <= grace:
+    if time.astimezone(timezone.utc) - deadline.astimezone(timezone.utc) <= grace:
         return 0
     # In one zone Python subtracts what the clocks show, so a day of 25 hours is one day.
-    return max(1, ceil((time - extended - grace) / DAY))
+    return max(1, ceil((time - deadline - grace) / DAY))
 
 
 def late_penalty(days: int, points: float, late: Late) -> float:

@@ -2,24 +2,32 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from copy import deepcopy
 from datetime import datetime
+from typing import cast
 from unicodedata import normalize
 
+import msgspec
+
 from grader.errors import UsageError
-from grader.gradebook.acts import EVERY_PART, Act, Log, as_worded, in_force
-from grader.gradebook.decide import Decided, report_from
+from grader.gradebook.decisions import Logged, Remove, Waive
+from grader.gradebook.decisions.base import EVERY_PART, Decision, Ruling
 from grader.gradebook.digests import digest_of
-from grader.gradebook.folder import CACHE, LOG, OPENER, TERM, Folder
+from grader.gradebook.folder import CACHE, LOG, OPENER, REPORTS, TERM, Folder
 from grader.gradebook.history import Change, change_between
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.log import Log, read_log
 from grader.gradebook.people import Directory
-from grader.gradebook.records import Assignment, PartResult, PartRules, Student
+from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
+from grader.gradebook.releases import v0_2
 from grader.gradebook.rows import Row, part_row_of
 from grader.gradebook.store import Store
+from grader.gradebook.tally import Tally, report_from
 from grader.record import Report
+from grader.score.points import gates_pass
 
-FORMAT = 1
+FORMAT = 2
 REVIEW_SECONDS = 30  # How long a run waits for a review to write its files and let go.
 TERM_DAMAGED = (f"It is damaged. The decisions of staff are safe in {LOG}. Restore it from a "
                 "backup, or else move it away and grade each download again, oldest first.")
@@ -47,71 +55,82 @@ class Gradebook:
         self.format = term.load("term", "format", int)  # None until the first run is saved.
         if (self.format or FORMAT) > FORMAT:
             raise UsageError(f"A later release wrote {folder.path}. Upgrade the grader.")
+        v0_2.upgrade(term)
         self.revision = term.load("term", "revision", str)  # New for each process that saves.
         self.students = term.load_all("student", Student)
         self.parts = term.load_all("part", PartRules)
         self.assignments = term.load("term", "assignments", list[Assignment]) or []  # Latest last.
         self.rows = term.load_all("row", Row)
+        self.lost = term.load_all("lost", list[str])  # See `note_lost_work`.
+        self.notices: list[str] = []  # On what was found as the folder was opened.
         self.log = Log(folder.path / LOG)
         # The log is the record. This copy only mends one that was cut short or deleted.
-        self._copied = term.load_all("act", Act)
-        self.restored = len(self._copied.keys() - self.log.acts.keys())
-        self.acts = self._copied | self.log.acts
+        self._copied: dict[str, Decision] = term.load_all("decision", cast(type, Logged))
+        self.decisions = self._copied | self.log.decisions
+        self._read_copies()
         self.changes: list[Change] = []  # Since it was opened.
         self._change_count = len(term.keys("change"))
         self.index()
 
+    def _read_copies(self) -> None:
+        """Take in what the log lacks. As it is only ever added to, no copy can contradict it."""
+        missing = self._copied.keys() - self.log.decisions.keys()
+        for path in self.log.copies():
+            theirs = read_log(path)
+            if new := theirs.keys() - self.log.decisions.keys():
+                self.notices.append(f"Added {len(new)} decision(s) from {path.name}, a copy of "
+                                    f"{LOG} such as a sync tool makes. You can now delete it.")
+            self.decisions, missing = theirs | self.decisions, missing - new
+        if missing:
+            self.notices.append(f"Put back {len(missing)} decision(s) that {LOG} had lost. To take "
+                                "one back, give a row that says undo.")
+
     def index(self) -> None:
-        """Work out whose each act and extension is. Call it when students or parts have changed."""
+        """Work out whose each decision and extension is, after students or parts have changed."""
         self.parts = dict(sorted(self.parts.items()))
         self.directory = Directory(self.students.values())
         self._rules_digest = digest_of(self.engine, self.parts)
-        self._index_acts()
+        self.ledger = Ledger(self.decisions.values(), self.owner_of)
         self._extensions: dict[str, dict[str, datetime]] = defaultdict(dict)
         for part_id, rules in self.parts.items():
             for name, moment in rules.late.extensions.items():
                 if len(keys := self.directory.find(name, part_id)) == 1:
                     self._extensions[min(keys)][part_id] = moment
 
-    def _index_acts(self) -> None:
-        self.repeats = self._find_repeats()
-        standing = in_force(act for act in self.acts.values() if act.id not in self.repeats)
-        self.rewordings = {act.comment: act for act in standing if act.kind == "reword"}
-        self._acts: dict[str, list[Act]] = defaultdict(list)
-        for act in as_worded(standing):
-            self._acts[self.owner_of(act)].append(act)
-
-    def _find_repeats(self) -> set[str]:
-        """Return the acts that waited for a student who had the same row under another name."""
-        if all(act.student for act in self.acts.values()):
-            return set()
-        seen: set[tuple[str, str]] = set()
-        repeats = set()
-        for act in sorted(self.acts.values(), key=lambda act: (not act.student, act.when, act.id)):
-            if owner := self.owner_of(act):
-                rows = {(owner, row) for row in act.rows}
-                if not act.student and rows & seen:
-                    repeats.add(act.id)
-                seen |= rows
-        return repeats
-
-    def owner_of(self, act: Act) -> str:
-        """Return the key of the student whom an act is for, or else no text."""
-        if act.student in self.students:
-            return act.student
-        keys = self.directory.find(act.student or act.name, act.part)
+    def owner_of(self, decision: Decision) -> str:
+        """Return the key of the student whom a decision is for, or else no text."""
+        if decision.student in self.students:
+            return decision.student
+        keys = self.directory.find(decision.student or decision.name, decision.part)
         return min(keys) if len(keys) == 1 else ""
 
-    def acts_of(self, key: str) -> list[Act]:
-        """Return a student's acts that stand. With no key, those that wait for their student."""
-        return self._acts.get(key, [])
+    def bind(self, ruling: Ruling, student: Student, standing: list[Ruling],
+             coming: Attempt | None = None) -> None:
+        """Tie a ruling to the work that was read: what the folder held, or else what comes now."""
+        held, gate_failed = student.attempt(ruling.part), None
+        if held and held.work.is_handed_in and held.result:
+            part = self.result_of(held.result, ruling.part).part
+            waived = {each.criterion for each in standing if isinstance(each, Waive)}
+            part.criteria = [each for each in part.criteria if each.id not in waived]
+            gate_failed = not gates_pass(part)
+        works = [each.work for each in (held, coming) if each and each.work.is_handed_in]
+        if works or ruling.part in self.parts:
+            ruling.bind(works[0] if works else Work(), gate_failed)
 
-    def add_acts(self, acts: Iterable[Act]) -> None:
-        """Let acts count. Once saving has started, they are on the disk when this returns."""
-        self.acts = {act.id: act for act in acts} | self.acts
+    def add(self, decisions: Iterable[Decision]) -> None:
+        """Let decisions count. Once saving has started, they are on the disk when this returns."""
+        self.decisions = {each.id: each for each in decisions} | self.decisions
         if self.term.is_saving:
-            self._save_acts()
-        self._index_acts()
+            self._save_decisions()
+        self.ledger = Ledger(self.decisions.values(), self.owner_of)
+
+    def note_lost_work(self) -> None:
+        """Remember what the reports of a lost term say was handed in, so that none of it is a 0."""
+        for path in self.folder.path.glob(f"{REPORTS}/*.json"):
+            with suppress(OSError, ValueError, msgspec.DecodeError):
+                parts = msgspec.json.decode(path.read_bytes(), type=Report).parts
+                self.lost[path.stem] = [part.id for part in parts if part.handed_in]
+                self.term.save("lost", path.stem, self.lost[path.stem])
 
     def start_saving(self) -> None:
         self.folder.make()
@@ -121,24 +140,25 @@ class Gradebook:
         self.term.save("term", "assignments", self.assignments)
         for part_id, rules in self.parts.items():
             self.term.save("part", part_id, rules)
-        self._copy_acts()  # They are saved with the students that they name, or not at all.
+        self._copy_decisions()  # They are saved with the students that they name, or not at all.
         self.term.start_saving()
-        self._save_acts()
+        self._save_decisions()
         self.cache.start_saving()
 
-    def _save_acts(self) -> None:
-        self.log.append(sorted((self.acts[key] for key in self.acts.keys() - self.log.acts.keys()),
-                               key=lambda act: (act.when, act.id)))
-        self._copy_acts()
+    def _save_decisions(self) -> None:
+        new = [self.decisions[key] for key in self.decisions.keys() - self.log.decisions.keys()]
+        self.log.append(sorted(new, key=lambda each: each.order))
+        self._copy_decisions()
         self.term.commit()
 
-    def _copy_acts(self) -> None:
-        for key in self.acts.keys() - self._copied.keys():
-            self.term.save("act", key, self.acts[key])
-        self._copied = dict(self.acts)
+    def _copy_decisions(self) -> None:
+        for key in self.decisions.keys() - self._copied.keys():
+            self.term.save("decision", key, self.decisions[key])
+        self._copied = dict(self.decisions)
 
-    def removal_of(self, student: Student) -> Act | None:
-        return next((act for act in self.acts_of(student.key) if act.kind == "remove"), None)
+    def removal_of(self, student: Student) -> Remove | None:
+        return next((each for each in self.ledger.of(student.key) if isinstance(each, Remove)),
+                    None)
 
     def listed(self) -> list[tuple[Student, Row]]:
         """Return the students by name, each with their row."""
@@ -159,25 +179,28 @@ class Gradebook:
             return result
         raise self.term.damaged("a result is missing")
 
-    def decided(self, student: Student, part_id: str, by_staff: bool = True) -> Decided:
+    def tally(self, student: Student, part_id: str, rulings: list[Ruling] | None = None) -> Tally:
+        """Work out a part, with the rulings that stand unless others are given."""
         attempt, rules = student.attempt(part_id), self.parts[part_id]
         result = (self.result_of(attempt.result, part_id) if attempt and attempt.result
                   else PartResult(part=deepcopy(rules.blank)))
-        acts = [act for act in self.acts_of(student.key)
-                if by_staff and act.part in (part_id, EVERY_PART)]
-        return Decided(result, student.attempts.get(part_id, []), acts, rules,
-                       self._extensions.get(student.key, {}).get(part_id))
+        if rulings is None:
+            rulings = [each for each in self.ledger.of(student.key)
+                       if each.part in (part_id, EVERY_PART)]
+        return Tally(result, student.attempts.get(part_id, []), rulings, rules,
+                     self._extensions.get(student.key, {}).get(part_id),
+                     part_id in self.lost.get(student.file_name, ()))
 
     def report_of(self, student: Student, part_ids: Sequence[str] = (),
                   by_staff: bool = True) -> Report:
         """Return one student's report of these parts, or else of all."""
-        return report_from([self.decided(student, part_id, by_staff)
+        return report_from([self.tally(student, part_id, None if by_staff else [])
                             for part_id in part_ids or self.parts])
 
     def update(self, student: Student) -> Row | None:
         """Save a student, bring their row up to date, and note any change of their total."""
         old, removal = self.rows.get(student.key), self.removal_of(student)
-        signature = digest_of(self._rules_digest, student, self.acts_of(student.key),
+        signature = digest_of(self._rules_digest, student, self.ledger.of(student.key),
                               self._extensions.get(student.key))
         if old and old.signature == signature:
             return old
@@ -185,7 +208,7 @@ class Gradebook:
         if removal:
             self._drop_row(student, f"{removal}, by {removal.who}")
             return None
-        parts = [self.decided(student, part_id) for part_id in self.parts]
+        parts = [self.tally(student, part_id) for part_id in self.parts]
         report_from(parts)
         row = self.rows[student.key] = Row(signature=signature, parts={
             each.part.id: part_row_of(each, student, self.parts[each.part.id]) for each in parts})

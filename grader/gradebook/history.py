@@ -13,8 +13,8 @@ class Change(Struct, kw_only=True):
     when: str
     student: str
     id: str
-    before: float | None
-    after: float | None
+    before: Cell
+    after: Cell
     why: str
     parts: list[str]
     is_first: bool  # No part had a score before.
@@ -35,8 +35,8 @@ def change_between(student: Student, old: Row | None, new: Row | None,
     if not why and (new or not old):
         return None
     return Change(when=datetime.now().astimezone().isoformat(" ", "seconds"),
-                  student=student.name, id=student.id, before=old.score if old else None,
-                  after=new.score if new else None, why=" ".join(why) or f"Taken out: {removal}.",
+                  student=student.name, id=student.id, before=_total(old), after=_total(new),
+                  why=" ".join(why) or f"Taken out: {removal}.",
                   parts=changed, is_first=bool(new) and before.keys().isdisjoint(changed))
 
 
@@ -52,12 +52,13 @@ def _causes(old: PartRow | None, new: PartRow) -> list[str]:
         causes.append("first graded" if new.earned else "nothing handed in")
     elif old.version != new.version and old.earned != new.earned:
         causes.append("new work")
-    elif old.earned != new.earned and (old.acts == new.acts and old.penalties == new.penalties
-                                       or _criteria(old) != _criteria(new)):
+    elif old.earned != new.earned and (
+            (old.decisions, old.penalties) == (new.decisions, new.penalties)
+            or _criteria(old) != _criteria(new)):
         causes.append("graded again, as the checks, the course or the grader changed")
-    before = old.acts if old else {}
-    causes += [text for key, text in new.acts.items() if before.get(key) != text]
-    causes += [f"undone: {text}" for key, text in before.items() if key not in new.acts]
+    before = old.decisions if old else {}
+    causes += [text for key, text in new.decisions.items() if before.get(key) != text]
+    causes += [f"undone: {text}" for key, text in before.items() if key not in new.decisions]
     for name, was, now in zip(("submissions", "lateness"), old.penalties if old else (0, 0),
                               new.penalties):
         if was != now:
@@ -75,5 +76,9 @@ def _shown(part: PartRow | None) -> str:
     return "excused" if part.status == "excused" else points_text(part.score)
 
 
-def _text(total: float | None) -> str:
-    return "none" if total is None else points_text(total)
+def _total(row: Row | None) -> Cell:
+    return None if not row else "excused" if row.status == "excused" else row.score
+
+
+def _text(total: Cell) -> str:
+    return "none" if total is None else total if isinstance(total, str) else points_text(total)

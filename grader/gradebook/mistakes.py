@@ -2,7 +2,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -18,6 +18,31 @@ DATA = re.compile(r"['\"\[].*|\d")
 NOISE = 3  # Percentage points.
 Signs = dict[str, str]  # By what a check asked: how the code failed. Both are digests.
 Member = TypeVar("Member")
+
+
+class Failed(NamedTuple):
+    """A check that failed. Where checks differ between students, it is their whole criterion."""
+
+    name: str
+    id: str
+    cause: int  # The same for those of one student's failures that have one cause.
+
+
+def failures_in(result: PartResult, rules: PartRules) -> list[Failed]:
+    """Return what failed, with the check that best shows each cause first."""
+    if result.problem or not result.part.handed_in:
+        return []
+    criteria = {id(check): criterion for criterion in result.part.criteria
+                for check in criterion.checks}
+    found: dict[str, Failed] = {}
+    for number, cause in enumerate(group_by_cause(result.part)):
+        for check in cause.checks:
+            criterion = criteria[id(check)]
+            if check.status != "not_run" and not (criterion.passed or criterion.manual):
+                name, short = ((check.name, check.id) if criterion.id in rules.official
+                               else (criterion.title, criterion.id))
+                found.setdefault(name, Failed(name, short, number))
+    return list(found.values())
 
 
 def for_staff(result: PartResult) -> Part:

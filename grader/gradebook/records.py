@@ -61,7 +61,7 @@ class PartResult(Struct, kw_only=True):
 
 
 class Student(Struct, kw_only=True):
-    key: str  # Never changes. Acts name the student by it.
+    key: str  # Never changes. Decisions name the student by it.
     name: str
     id: str  # The first that they were seen with. No other student has it.
     file_name: str

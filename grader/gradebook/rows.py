@@ -4,9 +4,9 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from grader.gradebook.decide import Decided, is_awaited
-from grader.gradebook.mistakes import Signs, mistakes_in, signs_of
+from grader.gradebook.mistakes import Failed, Signs, failures_in, mistakes_in, signs_of
 from grader.gradebook.records import PartRules, Student
+from grader.gradebook.tally import Tally, is_awaited
 from grader.lms.sheets import Cell, points_text
 from grader.record import Criterion
 
@@ -23,13 +23,16 @@ class PartRow(Struct, kw_only=True):
     max_score: float
     cells: dict[str, Cell]  # By column.
     notes: list[str]
-    missed: list[str]  # The checks that failed.
+    shortfall: str = ""  # Why it earned nothing, in words that follow the part's name.
+    failed: list[Failed]
+    is_stale: bool = False  # Its work has changed since it was marked.
+    is_lost: bool = False  # Work was handed in, and the folder no longer has it.
     is_decided: bool  # Staff have given points or a score.
     # What the score rests on, from which the history tells why it changed.
     version: str
     earned: str
     penalties: list[float]
-    acts: dict[str, str]  # Described, by id.
+    decisions: dict[str, str]  # Described, by id.
     signs: dict[str, Signs] = {}  # By mistake. They agree for students who fail in the same way.
 
 
@@ -70,49 +73,48 @@ class Row(Struct, kw_only=True):
     @property
     def notes(self) -> list[str]:
         """Return each note once. One that holds for only some of the parts names them."""
-        notes = []
+        notes = [f"part {name} {part.shortfall}" for name, part in self.parts.items()
+                 if part.shortfall and self.status not in ("empty", "no submission")]
         for note in dict.fromkeys(note for part in self.parts.values() for note in part.notes):
             names = [name for name, part in self.parts.items() if note in part.notes]
-            if note.startswith(("not handed in", "failed ")):
-                if self.status not in ("empty", "no submission"):
-                    notes += [f"part {name} {note}" for name in names]
-            else:
-                notes.append(note if len(names) == len(self.parts) else
-                             f"part {', '.join(names)}: {note}")
+            notes.append(note if len(names) == len(self.parts) else
+                         f"part {', '.join(names)}: {note}")
         return notes
 
 
-def part_row_of(decided: Decided, student: Student, rules: PartRules) -> PartRow:
-    part, attempt, fault = decided.part, decided.attempt, student.faults.get(decided.part.id)
+def part_row_of(tally: Tally, student: Student, rules: PartRules) -> PartRow:
+    part, attempt, fault = tally.part, tally.attempt, student.faults.get(tally.part.id)
     cells = {criterion.id: _cell(criterion) for criterion in part.criteria if part.handed_in}
     by_hand = sum(adjustment.points for adjustment in part.adjustments)
     cells |= dict(zip(PART_COLUMNS, (part.penalty, part.late_penalty, by_hand,
                                      "excused" if part.excused else part.score)))
-    notes = [*_notes_on(decided), *decided.notes, *student.notes.get(part.id, []),
+    notes = [*_notes_on(tally), *tally.notes, *student.notes.get(part.id, []),
              *(f"handed in part {name}, which was not graded: add --part {name}"
                for name in student.ungraded)]
     return PartRow(
-        status="grader fault" if fault else _status(decided), score=part.score,
+        status="grader fault" if fault else _status(tally), score=part.score,
         max_score=part.max_score, cells={} if fault else cells, notes=[fault] if fault else notes,
-        missed=[] if fault or decided.result.problem else _missed(decided, rules),
+        shortfall="" if fault else _shortfall(tally), is_stale=tally.is_stale,
+        is_lost=tally.is_lost, failed=[] if fault else failures_in(tally.result, rules),
         signs={} if fault else {key: signs_of(cause) for key, cause
-                                in mistakes_in(decided.result, rules).items()},
+                                in mistakes_in(tally.result, rules).items()},
         is_decided=bool(part.adjustments or part.override),
         version=attempt.work.version if attempt and part.handed_in else "",
         earned=attempt.result if attempt else "", penalties=[part.penalty, part.late_penalty],
-        acts={act.id: f"{act}, by {act.who}" for act in decided.acts})
+        decisions={each.id: "; ".join(filter(None, [
+            f"{each}, by {each.who}", tally.caveats.get(each.id)])) for each in tally.rulings})
 
 
-def _status(decided: Decided) -> RowStatus:
-    if decided.part.excused:
+def _status(tally: Tally) -> RowStatus:
+    if tally.part.excused:
         return "excused"
-    if decided.awaits_review:
+    if tally.awaits_review:
         return "awaiting review"
-    if not decided.attempt:
+    if not tally.attempt:
         return "no submission"
-    if decided.result.problem and not decided.part.override:
+    if tally.result.problem and not tally.part.override:
         return "unreadable"
-    return "graded" if decided.part.handed_in else "empty"
+    return "graded" if tally.part.handed_in else "empty"
 
 
 def _cell(criterion: Criterion) -> Cell:
@@ -121,34 +123,32 @@ def _cell(criterion: Criterion) -> Cell:
     return None if is_awaited(criterion) else criterion.score
 
 
-def _notes_on(decided: Decided) -> Iterator[str]:
-    part = decided.part
-    failed = [criterion.id for criterion in part.criteria
-              if criterion.gate and not criterion.passed
-              and any(check.status == "failed" for check in criterion.checks)]
+def _notes_on(tally: Tally) -> Iterator[str]:
+    part = tally.part
     if part.reaches:
         yield f"may tamper with the grader ({', '.join(part.reaches)})"
     if part.excused:
         yield f"excused ({part.excused})"
     elif part.override:
         yield f"set to {points_text(part.override.points)} ({part.override.reason})"
-    elif decided.result.problem:
-        yield decided.result.problem
-    elif not part.handed_in:
-        yield "not handed in"
-    elif failed:
-        yield f"failed {' and '.join(failed)}"
-    elif sum(criterion.score for criterion in part.criteria) - part.penalty - part.late_penalty \
-            + sum(each.points for each in part.adjustments if not each.bonus) > part.max_score:
+    elif tally.result.problem:
+        yield tally.result.problem
+    elif not _shortfall(tally) and (
+            sum(criterion.score for criterion in part.criteria) - part.penalty - part.late_penalty
+            + sum(each.points for each in part.adjustments if not each.bonus) > part.max_score):
         yield "held at the maximum, which only a bonus can pass"
 
 
-def _missed(decided: Decided, rules: PartRules) -> list[str]:
-    return sorted({check.name if criterion.id in rules.official else criterion.title
-                   for criterion in decided.part.criteria if decided.part.handed_in
-                   and not (criterion.passed or criterion.manual)
-                   and criterion.id not in rules.self_tests
-                   for check in criterion.checks if check.status in ("failed", "not_written")})
+def _shortfall(tally: Tally) -> str:
+    part = tally.part
+    if part.excused or part.override or tally.result.problem or tally.is_lost:
+        return ""
+    if not part.handed_in:
+        return "not handed in"
+    failed = [criterion.id for criterion in part.criteria
+              if criterion.gate and not criterion.passed
+              and any(check.status == "failed" for check in criterion.checks)]
+    return f"failed {' and '.join(failed)}" if failed else ""
 
 
 def gradebook_rows(rows: Iterable[tuple[Student, Row]],

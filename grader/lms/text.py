@@ -21,6 +21,14 @@ def few_of(names: Collection[str]) -> str:
     return "; ".join(sorted(names)[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
 
 
+def as_typed(text: str) -> str:
+    """Return lines without control characters. Their indentation stays, as they may be code."""
+    lines = [re.split(r"\S", line)[0].expandtabs(4) + clean if (clean := one_line(line)) else ""
+             for line in text.splitlines()]
+    typed = "\n".join(lines).strip("\n")
+    return typed if "\n" in typed else typed.lstrip()
+
+
 def is_letter(character: str) -> bool:
     """Count digits and combining marks too. The vowels of Hindi and Thai are such marks."""
     return category(character)[0] in "LMN"

@@ -8,9 +8,9 @@ from textwrap import indent
 from msgspec import Struct
 
 from grader.gradebook.gradebook import Gradebook
-from grader.gradebook.decide import is_awaited
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Assignment, Attempt, Student
+from grader.gradebook.tally import is_awaited
 from grader.gradebook.work import load_submission
 from grader.lms.base import Feedback
 from grader.lms.known import BY_NAME
@@ -86,7 +86,8 @@ class Returns:
 
 
 def as_text(report: Report) -> str:
-    lines = [f"Score: {points_text(report.score)}/{points_text(report.max_score)}",
+    lines = ["Excused" if all(part.excused for part in report.parts) else
+             f"Score: {points_text(report.score)}/{points_text(report.max_score)}",
              *filter(None, [report.problem]), *report.notes]
     for part in report.parts:
         lines += ["", *_decisions(part)]

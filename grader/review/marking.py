@@ -1,50 +1,32 @@
-"""Turns a form of the page into acts. One that rests on what has since changed is refused."""
-import uuid
+"""The forms of the page, each of which makes decisions. One that is out of date is refused."""
 from datetime import datetime, timedelta, timezone
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import UsageError
-from grader.gradebook.acts import EVERY_PART, REPLACING, Act, user_name
-from grader.gradebook.adjustments import bind_to_work
-from grader.gradebook.gradebook import Gradebook
-from grader.gradebook.comments import Comment, comments_in
+from grader.gradebook.comments import UsedComment, comments_in
+from grader.gradebook.decisions import TYPED, Edit, Give, Keep, Redo, Remove, Undo, Wording
+from grader.gradebook.decisions.base import EVERY_PART, Decision, Ruling, new_id, user_name
+from grader.gradebook.decisions.comments import Comment
 from grader.gradebook.digests import digest_of
-from grader.gradebook.forms import FORMS, parse_act
-from grader.gradebook.records import Student, Work
-from grader.gradebook.work import load_files
+from grader.gradebook.gradebook import Gradebook
+from grader.gradebook.records import Student
 from grader.lms.sheets import number_in, points_text
-from grader.lms.text import one_line
-from grader.record import plain
-from grader.review.templating import text_of
+from grader.lms.text import as_typed, one_line
+from grader.review.lines import line_in, moved_line
 
 MAX_CHARACTERS = 5000
-FOR_THE_GROUP = ("mark", "comment")
 
 
 class ConflictError(UsageError):
     """Another tab or another run has changed what the page showed."""
 
 
-class MarkingForm(Struct, kw_only=True):
-    action: Literal["decide", "comment", "reword", "keep", "undo", "withdraw"]
-    who: str = ""
-    student: str = ""  # The name of their report.
-    members: str = ""  # Or else those of a group, with spaces between them.
-    mistake: str = ""  # That they share.
-    part: str = ""
-    criterion: str = ""
-    kind: str = ""  # With `points`, it reads as a cell of an adjustments file.
-    points: str = ""
-    reason: str = ""
-    comment: str = ""
-    file: str = ""
-    line: str = ""
-    act: str = ""
-    version: str = ""  # Of the work that the page showed.
-    seen: str = ""  # The ids of the acts that it showed.
+class Made(NamedTuple):
+    decisions: list[Decision]
+    remark: str = ""  # What the marker might not expect.
 
 
 def student_named(gradebook: Gradebook, file_name: str) -> Student:
@@ -54,179 +36,243 @@ def student_named(gradebook: Gradebook, file_name: str) -> Student:
     raise ConflictError("This student is no longer in the gradebook. Reload the page.")
 
 
-class Marking:
-    def __init__(self, gradebook: Gradebook, form: MarkingForm) -> None:
-        self.gradebook, self.form = gradebook, form
-        if len(form.reason) > MAX_CHARACTERS:
+class Form(Struct, kw_only=True, tag_field="action"):
+    who: str = ""
+
+    def submit(self, gradebook: Gradebook) -> Made:
+        # Another computer's clock may be ahead, and these decisions must still come last.
+        now = max([datetime.now(timezone.utc), *(each.when for each in gradebook.ledger.decisions)])
+        return self.make(gradebook, when=now + timedelta(microseconds=1),
+                         who=one_line(self.who)[:100] or user_name())
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        raise NotImplementedError
+
+
+class TextForm(Form, kw_only=True):
+    reason: str = ""
+    points: str = ""
+
+    def text(self) -> str:
+        if len(self.reason) > MAX_CHARACTERS:
             raise UsageError(f"Keep it to {MAX_CHARACTERS:,} characters.")
-        if form.action in ("decide", "comment", "keep") and form.part not in gradebook.parts:
-            raise UsageError(f"There is no part {form.part!r}.")
-        # Another computer's clock may be ahead, and this act must still come last.
-        when = max([datetime.now(timezone.utc), *(act.when for act in gradebook.acts.values())])
-        self.common: dict[str, Any] = {
-            "when": when + timedelta(microseconds=1),
-            "who": one_line(form.who)[:100] or user_name(),
-            "reason": "\n".join(map(one_line, form.reason.strip().splitlines()))}
+        if text := as_typed(self.reason):
+            return text
+        raise UsageError("Write something for the student to read.")
 
-    def acts(self) -> list[Act]:
-        return {"decide": self._decide, "comment": self._comment, "reword": self._reword,
-                "keep": self._keep, "undo": self._undo, "withdraw": self._withdraw,
-                }[self.form.action]()
-
-    def _decide(self) -> list[Act]:
-        form, student = self.form, self._student()
-        place = EVERY_PART if form.kind == "remove" else f"{form.part}.{form.criterion}"
-        try:
-            act, _ = parse_act(place, f"{form.kind} {form.points}".strip(),
-                               self.common | {"name": student.name},
-                               {name: rules.blank for name, rules in self.gradebook.parts.items()})
-        except ValueError as error:
-            raise UsageError("Write a date such as 2027-03-04 23:59, or 3 days."
-                             if form.kind == "extend" else "Write the points as a number."
-                             if FORMS in str(error) else f"Not saved: {error}") from None
-        if not act.reason or act.kind == "undo":
-            raise UsageError("Give a reason. The student will read it.")
-        standing = [other for other in self.gradebook.acts_of(student.key)
-                    if other.part == act.part]
-        for other in standing:
-            is_rival = (other.kind, other.criterion) == (act.kind, act.criterion) and (
-                act.kind in REPLACING or (other.points, other.reason) == (act.points, act.reason))
-            if is_rival and other.id not in form.seen.split():
-                raise ConflictError(f"{other.who} has just decided this: {other}. Save again if "
-                                    "you still mean to.")
-        bind_to_work(self.gradebook, act, student, standing)
-        return self._for_each(act, student)
-
-    def _comment(self) -> list[Act]:
-        form = self.form
-        act = Act(kind="comment", name="", part=form.part, **self.common)
-        act.comment, act.reason, act.points = self._wording()
-        if names := set(form.members.split()):
-            members = [self.gradebook.students[key] for key, row in self.gradebook.rows.items()
-                       if self.gradebook.students[key].file_name in names
-                       and form.mistake in row.parts[form.part].signs]
-            if len(members) < len(names):
-                raise ConflictError("This group has changed since you opened it. Reload the page.")
-            return [_given(replace(act, version=student.work(form.part).version), student)
-                    for student in members if not any(
-                        (other.comment, other.part) == (act.comment, act.part)
-                        for other in self.gradebook.acts_of(student.key))]
-        student = self._student()
-        if not student.attempt(form.part):
-            raise UsageError("There is no work to comment on. Use a decision to give points.")
-        self._attach(act, student.work(form.part), form.file, form.line)
-        return self._for_each(act, student)
-
-    def _wording(self) -> tuple[str, str, float]:
-        """Return the id, text and points of the comment that was picked, or typed."""
-        if self.form.comment:
-            picked = self._picked()
-            return picked.id, picked.reason, picked.points
-        wording = self._typed()
-        for comment in comments_in(self.gradebook).values():
-            if (comment.reason, comment.points) == wording:
-                return comment.id, *wording
-        name = digest_of(wording)[:32]  # The same on any computer, so that logs merge.
-        return uuid.uuid4().hex if name in self.gradebook.rewordings else name, *wording
-
-    def _typed(self) -> tuple[str, float]:
-        points = number_in(self.form.points.strip() or "0")
-        most = max(rules.blank.max_score for rules in self.gradebook.parts.values())
+    def comment_points(self, gradebook: Gradebook) -> float:
+        points = number_in(self.points.strip() or "0")
+        most = max(rules.blank.max_score for rules in gradebook.parts.values())
         if points is None or abs(points) > most:
             raise UsageError(f"Write the points as a number such as -2, up to {most:g}.")
-        if not self.common["reason"]:
-            raise UsageError("Write the comment. The student will read it.")
-        return self.common["reason"], round(points, 2)
+        return round(points, 2)
 
-    def _picked(self) -> Comment:
-        if comment := comments_in(self.gradebook).get(self.form.comment):
-            return comment
-        raise ConflictError("Nobody has this comment any more.")
-
-    def _attach(self, act: Act, work: Work, file: str, line: str) -> None:
-        act.version = work.version
-        if file:
-            lines = self._lines(work, file)
-            if not (line.isdecimal() and len(line) < 9 and 0 < int(line) <= len(lines)):
-                raise UsageError("There is no such line.")
-            act.file, act.line, act.version = file, int(line), work.files[file]
-            act.place, act.code = work.place_of(file, act.line), _quoted(lines[act.line - 1])
-
-    def _lines(self, work: Work, file: str) -> list[str]:
-        if file not in work.files:
-            return []
-        content = load_files(self.gradebook.term, {file: work.files[file]})[file]
-        return text_of(file, content).split("\n")
-
-    def _reword(self) -> list[Act]:
-        comment = self._picked()
-        if comment.rewording != self.form.seen:
-            raise ConflictError(f"This comment has just been changed to: {comment.reason} "
-                                f"({points_text(comment.points)}). Save again to replace that.")
-        return [Act(kind="reword", name="", part=EVERY_PART, comment=comment.id,
-                    points=self._typed()[1], **self.common)]
-
-    def _keep(self) -> list[Act]:
-        """Move a comment to the new work: to its line, if that is still there."""
-        student, old = self._student(), self._standing()
-        work = student.work(old.part)
-        lines = [str(number) for number, text in enumerate(self._lines(work, old.file), 1)
-                 if _quoted(text) == old.code]
-        act = Act(kind="comment", name="", part=old.part, comment=old.comment, points=old.points,
-                  **self.common)
-        act.reason = old.reason
-        self._attach(act, work, old.file if len(lines) == 1 else "", "".join(lines))
-        return [*self._undo(), *self._for_each(act, student)]
-
-    def _undo(self) -> list[Act]:
-        act = self._standing()
-        if act.kind == "reword":
-            return [self._undoing(act, "")]
-        student = self.gradebook.students[self.gradebook.owner_of(act)]
-        return [self._undoing(other, each.key) for each in self._reach(act, student)
-                for other in self.gradebook.acts_of(each.key) if _is_twin(other, act)]
-
-    def _withdraw(self) -> list[Act]:
-        comment = self._picked()
-        return [self._undoing(act, key) for key in self.gradebook.students
-                for act in self.gradebook.acts_of(key) if act.comment == comment.id]
-
-    def _undoing(self, act: Act, key: str) -> Act:
-        return Act(kind="undo", student=key, name=act.name, part=act.part, undoes=[act.id],
-                   **self.common)
-
-    def _standing(self) -> Act:
-        known = self.gradebook.acts.get(self.form.act)
-        owner = self.gradebook.owner_of(known) if known else ""
-        for act in self.gradebook.acts_of(owner) if owner else self.gradebook.rewordings.values():
-            if act.id == self.form.act:
-                return act
-        raise ConflictError("That has already been undone or changed.")
-
-    def _student(self) -> Student:
-        student = student_named(self.gradebook, self.form.student)
-        if student.work(self.form.part).version != self.form.version:
-            raise ConflictError("New work has come in since you opened this. Read it first.")
-        return student
-
-    def _reach(self, act: Act, student: Student) -> list[Student]:
-        return self.gradebook.team_of(student, act.part) if act.kind in FOR_THE_GROUP else [student]
-
-    def _for_each(self, act: Act, student: Student) -> list[Act]:
-        return [_given(act, each) for each in self._reach(act, student)]
+    def wording(self, gradebook: Gradebook, picked: str, stamp: dict[str, Any]) -> Wording:
+        """Return the comment that was picked or typed, as it was first worded."""
+        if not picked:
+            typed = self.text(), self.comment_points(gradebook)
+            picked = next((name for name, each in gradebook.ledger.wordings.items()
+                           if (each.reason, each.points) == typed), "")
+            if not picked:
+                name = digest_of(typed)[:32]  # The same on any computer, so that logs merge.
+                return Wording(id=new_id() if name in gradebook.decisions else name,
+                               reason=typed[0], points=typed[1], **stamp)
+        if isinstance(first := gradebook.decisions.get(picked), Wording):
+            return first
+        raise ConflictError("There is no such comment. Reload the page.")
 
 
-def _given(act: Act, student: Student) -> Act:
-    return replace(act, id=uuid.uuid4().hex, student=student.key, name=student.name)
+class DecideForm(TextForm, kw_only=True, tag="decide"):
+    student: str
+    part: str
+    version: str  # Of the work that the page showed.
+    kind: str
+    criterion: str = ""
+    seen: list[str] = []  # The ids of the rulings that the page showed.
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        student = _as_shown(gradebook, self.student, self.part, self.version)
+        if not (kind := TYPED.get(self.kind)):
+            raise UsageError(f"There is no decision {self.kind!r}.")
+        blank = None if kind is Remove else gradebook.parts[self.part].blank
+        try:
+            ruling = kind.parse(one_line(self.points), self.criterion, blank, reason=self.text(),
+                                part=blank.id if blank else EVERY_PART, **stamp)
+        except ValueError as error:
+            raise UsageError(f"Not saved: {error}") from None
+        standing = [each for each in gradebook.ledger.of(student.key) if each.part == ruling.part]
+        for other in standing:
+            if ruling.overrules(other) and other.id not in self.seen:
+                raise ConflictError(f"{other.who} has just decided this: {other}. Save again if "
+                                    "you still mean to.")
+        gradebook.bind(ruling, student, standing)
+        return Made([replace(ruling, id=new_id(), student=each.key, name=each.name)
+                     for each in _reach(gradebook, ruling, student)],
+                    _side_effects(gradebook, student, ruling) if blank else "")
 
 
-def _quoted(line: str) -> str:
-    return plain(line.expandtabs().strip(), 300)
+class CommentForm(TextForm, kw_only=True, tag="comment"):
+    student: str
+    part: str
+    version: str
+    comment: str = ""  # One that was picked, in place of the text and points.
+    file: str = ""
+    line: int = 0
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        student = _as_shown(gradebook, self.student, self.part, self.version)
+        if not student.attempt(self.part):
+            raise UsageError("There is no work to comment on. Use a decision to give points.")
+        wording, work = self.wording(gradebook, self.comment, stamp), student.work(self.part)
+        line = line_in(gradebook.term, work, self.file, self.line) if self.file else None
+        given = Give(comment=wording.id, part=self.part, version=work.version, line=line, **stamp)
+        tally, new = gradebook.tally(student, self.part), Comment.of(given, wording, [])
+        if any(new.is_twin(each) and each.id not in tally.caveats for each in tally.rulings):
+            raise ConflictError("That comment is here already, and counts once.")
+        return Made([wording, *(replace(given, id=new_id(), student=each.key, name=each.name)
+                                for each in _reach(gradebook, new, student))])
 
 
-def _is_twin(other: Act, act: Act) -> bool:
-    """Say whether two acts are one: given to a group together, or the same comment given twice."""
-    if act.kind == "comment":
-        return ((other.comment, other.part, other.place, other.version)
-                == (act.comment, act.part, act.place, act.version))
-    return other.id == act.id or act.kind == other.kind == "mark" and other.when == act.when
+class GroupCommentForm(TextForm, kw_only=True, tag="comment-on-all"):
+    members: list[str]
+    part: str
+    mistake: str
+    comment: str = ""
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        wording, had_it = self.wording(gradebook, self.comment, stamp), []
+        made: list[Decision] = [wording]
+        for student in (student_named(gradebook, name) for name in self.members):
+            row = gradebook.rows.get(student.key)
+            if not (row and self.part in row.parts and self.mistake in row.parts[self.part].signs):
+                raise ConflictError("This group has changed since you opened it. Read it again.")
+            theirs = [each for each in gradebook.ledger.comments_of(student.key)
+                      if (each.comment, each.part) == (wording.id, self.part)]
+            if not theirs:
+                made.append(Give(comment=wording.id, mistake=self.mistake, student=student.key,
+                                 name=student.name, part=self.part,
+                                 version=student.work(self.part).version, **stamp))
+            elif any(each.is_current(student.attempts[self.part]) for each in theirs):
+                had_it.append(student.name)
+            else:  # They have handed in again, with the same mistake.
+                made += [_kept(gradebook, each, stamp) for each in theirs]
+        return Made(made, f"It was there already for: {'; '.join(had_it)}." if had_it else "")
+
+
+class EditForm(TextForm, kw_only=True, tag="edit"):
+    comment: str
+    replaces: str = ""  # The last edit that the page showed.
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        used = _used(gradebook, self.comment)
+        if used.edit != self.replaces:
+            raise ConflictError(f"This comment has just been changed to: {used.reason} "
+                                f"({points_text(used.points)}). Save again to replace that.")
+        return Made([Edit(comment=used.id, reason=self.text(),
+                          points=self.comment_points(gradebook), **stamp)])
+
+
+class KeepForm(Form, kw_only=True, tag="keep"):
+    student: str
+    part: str
+    version: str
+    target: str
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        _as_shown(gradebook, self.student, self.part, self.version)
+        return Made([_kept(gradebook, each, stamp) for each in _twins(gradebook, self.target)
+                     if isinstance(each, Comment)])
+
+
+class UndoForm(Form, kw_only=True, tag="undo"):
+    target: str
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        return Made([Undo(targets=[each.id for each in _twins(gradebook, self.target)], **stamp)])
+
+
+class TakeBackForm(Form, kw_only=True, tag="take-back"):
+    """Undoes a comment for everyone, or else for those who got it as members of one group."""
+
+    comment: str
+    members: list[str] = []
+    part: str = ""
+    mistake: str = ""
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        targets = [each.id for key, student in gradebook.students.items()
+                   for each in gradebook.ledger.comments_of(key) if each.comment == self.comment
+                   and (not self.mistake or student.file_name in self.members
+                        and (each.part, each.mistake) == (self.part, self.mistake))]
+        if not targets:
+            raise ConflictError("That has already been undone.")
+        return Made([Undo(targets=targets, **stamp)])
+
+
+class RedoForm(Form, kw_only=True, tag="redo"):
+    undo: str
+    target: str = ""  # One of the things that it undid, or else all of them.
+
+    def make(self, gradebook: Gradebook, **stamp: Any) -> Made:
+        undo = gradebook.decisions.get(self.undo)
+        if not isinstance(undo, Undo):
+            raise ConflictError("There is nothing to redo. Reload the page.")
+        targets = [target for target in undo.targets if gradebook.ledger.undone.get(target) == undo]
+        if self.target:
+            targets = [each.id for each in _twins(gradebook, self.target, are_undone=True)
+                       if each.id in targets]
+        if not targets:
+            raise ConflictError("That has already been redone.")
+        return Made([Redo(targets=targets, **stamp)])
+
+
+AnyForm = (DecideForm | CommentForm | GroupCommentForm | EditForm | KeepForm | UndoForm
+           | TakeBackForm | RedoForm)
+
+
+def _as_shown(gradebook: Gradebook, file_name: str, part_id: str, version: str) -> Student:
+    student = student_named(gradebook, file_name)
+    if part_id not in gradebook.parts:
+        raise UsageError(f"There is no part {part_id!r}.")
+    if student.work(part_id).version != version:
+        raise ConflictError("New work has come in since you opened this. Read it first.")
+    return student
+
+
+def _side_effects(gradebook: Gradebook, student: Student, ruling: Ruling) -> str:
+    """Say what a new ruling stops from counting, which may be itself."""
+    before = gradebook.tally(student, ruling.part)
+    after = gradebook.tally(student, ruling.part, [*before.rulings, ruling])
+    return " ".join(f"{each}, by {each.who}: {after.caveats[each.id]}." for each in after.rulings
+                    if each.id in after.caveats.keys() - before.caveats.keys())
+
+
+def _used(gradebook: Gradebook, comment: str) -> UsedComment:
+    if used := comments_in(gradebook).get(comment):
+        return used
+    raise ConflictError("Nobody has this comment any more.")
+
+
+def _reach(gradebook: Gradebook, ruling: Ruling, student: Student) -> list[Student]:
+    return gradebook.team_of(student, ruling.part) if ruling.is_for_the_team else [student]
+
+
+def _twins(gradebook: Gradebook, target: str, are_undone: bool = False) -> list[Decision]:
+    """Return a decision with those that are the same to a marker, as for a team's members."""
+    ledger = gradebook.ledger
+    if target not in gradebook.decisions or (target in ledger.undone) != are_undone:
+        raise ConflictError(f"That has already been {'redone' if are_undone else 'undone'}.")
+    if isinstance(edit := gradebook.decisions[target], Edit):
+        return [edit]
+    if not (ruling := ledger.rulings.get(target)) or not (key := gradebook.owner_of(ruling)):
+        raise ConflictError("That has since been changed.")
+    return [other for student in _reach(gradebook, ruling, gradebook.students[key])
+            for other in ledger.of(student.key, with_undone=are_undone) if ruling.is_twin(other)]
+
+
+def _kept(gradebook: Gradebook, comment: Comment, stamp: dict[str, Any]) -> Keep:
+    student = gradebook.students[gradebook.owner_of(comment)]
+    work = student.work(comment.part)
+    return Keep(given=comment.id, student=student.key, name=student.name, part=comment.part,
+                version=work.version,
+                line=comment.line and moved_line(gradebook.term, comment.line, work), **stamp)

@@ -3,11 +3,12 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.gradebook.gradebook import Gradebook
-from grader.gradebook.decide import Decided, report_from
+from grader.gradebook.decisions.base import EVERY_PART, Ruling
 from grader.gradebook.folder import ESSAYS
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.mistakes import for_staff
 from grader.gradebook.records import Cells, Student, Work
+from grader.gradebook.tally import Tally, report_from
 from grader.gradebook.work import load_files
 from grader.read.essays import is_document
 from grader.record import Check, Part
@@ -23,7 +24,8 @@ class ShownFile(NamedTuple):
 
 class Pane(NamedTuple):
     part: Part  # With the hidden checks revealed.
-    decided: Decided
+    tally: Tally
+    rulings: list[Ruling]  # In a review, with those that were undone.
     work: Work
     files: list[ShownFile]
     team: list[Student]
@@ -40,16 +42,19 @@ class Pane(NamedTuple):
 
 
 def panel_of(gradebook: Gradebook, student: Student, can_mark: bool) -> bytes:
-    parts = [gradebook.decided(student, part_id) for part_id in gradebook.parts]
+    parts = [gradebook.tally(student, part_id) for part_id in gradebook.parts]
     report, panes = report_from(parts), []
-    for decided in parts:
-        work = student.work(decided.part.id)
+    rulings = gradebook.ledger.of(student.key, with_undone=can_mark)
+    for tally in parts:
+        part_id, work = tally.part.id, student.work(tally.part.id)
         files = [ShownFile(name, text_of(name, content), document_path(student, work, name),
                            work.cells.get(name))
                  for name, content in load_files(gradebook.term, work.files).items()]
-        panes.append(Pane(for_staff(decided.result), decided, work, files,
-                          gradebook.team_of(student, decided.part.id)[1:] if can_mark else []))
-    return render("panel", student=student, report=report, panes=panes, can_mark=can_mark)
+        panes.append(Pane(for_staff(tally.result), tally,
+                          [each for each in rulings if each.part in (part_id, EVERY_PART)], work,
+                          files, gradebook.team_of(student, part_id)[1:] if can_mark else []))
+    return render("panel", student=student, report=report, panes=panes, can_mark=can_mark,
+                  undone=gradebook.ledger.undone)
 
 
 def document_path(student: Student, work: Work, name: str) -> str:

@@ -13,9 +13,10 @@ from werkzeug.exceptions import HTTPException
 
 from grader.errors import UsageError, describe
 from grader.gradebook.comments import comments_in
+from grader.gradebook.decisions import Undo
 from grader.gradebook.folder import ESSAYS, GRADEBOOK, OPENER, UPLOADS, Folder
 from grader.gradebook.store import BusyError
-from grader.review.marking import ConflictError, Marking, MarkingForm, student_named
+from grader.review.marking import AnyForm, ConflictError, student_named
 from grader.review.overview import class_page
 from grader.review.panel import panel_of
 from grader.review.session import Session
@@ -25,19 +26,20 @@ MAX_REQUEST_BYTES = 1_000_000
 HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'",  # The page itself has the rest.
            "Cross-Origin-Resource-Policy": "same-origin", "X-Content-Type-Options": "nosniff",
            "Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
+FORMS = msgspec.json.Decoder(AnyForm)
 STATUSES = {ConflictError: 409, BusyError: 503, UsageError: 400, msgspec.DecodeError: 400}
 
 
 def serve(path: Path, port: int, opens_browser: bool) -> None:
     folder, token = Folder(path), secrets.token_urlsafe(24)
     with closing(Session(folder)) as session:
-        server = listen_locally(_create_app(session, token), port)
+        server = listen_locally(create_app(session, token), port)
         address = f"http://{HOST}:{server.port}/{token}/"
         folder.write(OPENER, f'<meta http-equiv="refresh" content="0;{address}">'.encode())
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
-            print(f"Review at {address}\nKeep this address to yourself. Each act is saved at once. "
-                  "Ctrl-C stops.", flush=True)
+            print(f"Review at {address}\nKeep this address to yourself. Each decision is saved at "
+                  "once. Ctrl-C stops.", flush=True)
             if opens_browser:  # Through a file, as other users can read a browser's command line.
                 Thread(target=webbrowser.open, args=[(path.resolve() / OPENER).as_uri()],
                        daemon=True).start()
@@ -46,7 +48,7 @@ def serve(path: Path, port: int, opens_browser: bool) -> None:
         folder.remove(OPENER)
 
 
-def _create_app(session: Session, token: str) -> Flask:
+def create_app(session: Session, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.register_blueprint(_routes(session), url_prefix=f"/{token}")
@@ -72,7 +74,7 @@ def _routes(session: Session) -> Blueprint:
     @routes.get("/")
     def page() -> bytes:
         with session.turn() as gradebook:
-            return b"".join(class_page(gradebook, session.notices))
+            return b"".join(class_page(gradebook, [*gradebook.notices, *session.notices]))
 
     @routes.get("/panel")
     def panel() -> bytes:
@@ -85,12 +87,13 @@ def _routes(session: Session) -> Blueprint:
         with session.turn() as gradebook:
             return msgspec.to_builtins(list(comments_in(gradebook).values()))
 
-    @routes.post("/acts")
-    def act() -> dict[str, str]:
-        form = msgspec.json.decode(request.get_data(), type=MarkingForm)
+    @routes.post("/decisions")
+    def decide() -> dict[str, str]:
+        form = FORMS.decode(request.get_data())
         with session.turn() as gradebook:
-            session.save(Marking(gradebook, form).acts())
-        return {}
+            decisions, remark = form.submit(gradebook)
+            session.save(decisions)
+        return {"remark": remark, "undo": decisions[0].id if isinstance(decisions[0], Undo) else ""}
 
     @routes.get(f"/<any({', '.join(map(repr, (GRADEBOOK, *UPLOADS)))}):name>")
     def export(name: str) -> Response:

@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from threading import Lock
 
 from grader.errors import UsageError, describe
-from grader.gradebook.acts import Act
-from grader.gradebook.gradebook import Gradebook, open_stores
+from grader.gradebook.decisions.base import Decision
 from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import TERM, Folder
+from grader.gradebook.gradebook import Gradebook, open_stores
 from grader.gradebook.records import Student
 from grader.gradebook.store import BusyError
 from grader.review.exports import Exports, not_uploaded
@@ -35,8 +35,8 @@ class Session:
         self._last_request = 0.0
         if not folder.has(TERM):
             raise UsageError(
-                f"{folder.path} is from release 0.1.0, or has lost {TERM}. First run: slm class "
-                f"--out {folder.path}" if folder.is_ours() else
+                f"{folder.path} is from an early release, or has lost {TERM}. First run: slm "
+                f"class --out {folder.path}" if folder.is_ours() else
                 f"{folder.path} has no grades. First run: slm class DOWNLOAD --out {folder.path}")
         with self.turn():
             pass
@@ -50,15 +50,16 @@ class Session:
             finally:
                 self._last_request = time.monotonic()
 
-    def save(self, acts: list[Act]) -> None:
-        """Call this in a turn. When it returns, the acts are on the disk and in the totals."""
+    def save(self, decisions: list[Decision]) -> None:
+        """Call this in a turn. When it returns, they are on the disk and in the totals."""
         gradebook = self._open()
         self._is_written = False
         with self._forgetting_on_failure():
-            gradebook.add_acts(acts)
-            is_for_all = any(not act.student for act in acts)
-            for key in gradebook.students if is_for_all else {act.student for act in acts}:
-                _update(gradebook, gradebook.students[key])
+            before = gradebook.ledger
+            gradebook.add(decisions)
+            for key, student in gradebook.students.items():
+                if gradebook.ledger.of(key) != before.of(key):
+                    _update(gradebook, student)
 
     def write_in_pauses(self) -> None:
         """Never returns."""
@@ -72,7 +73,7 @@ class Session:
                         continue
                     except (UsageError, OSError) as error:
                         problem = str(error) if isinstance(error, UsageError) else describe(error)
-                        self.notices = [f"Your acts are saved, but not the files. {problem}"]
+                        self.notices = [f"Your decisions are saved, but not the files. {problem}"]
                         print(*self.notices, file=sys.stderr)
                     self._let_go()
 
@@ -93,7 +94,8 @@ class Session:
         term, cache = self._stores.enter_context(open_stores(self.folder))
         self._is_open = True
         with self._forgetting_on_failure():
-            if self._gradebook and self._gradebook.revision == term.load("term", "revision", str):
+            if (self._gradebook and self._gradebook.revision == term.load("term", "revision", str)
+                    and not self._gradebook.log.has_changed()):
                 self._gradebook.term, self._gradebook.cache = term, cache
                 term.start_saving()
                 cache.start_saving()
@@ -102,9 +104,11 @@ class Session:
             if not gradebook.assignments:
                 raise UsageError(f"{self.folder.path} has no grades yet. Run `slm class` again.")
             gradebook.start_saving()
-            for student in gradebook.students.values():  # A kill may have come right after an act.
+            for student in gradebook.students.values():  # A kill may come right after a save.
                 _update(gradebook, student)
             self._gradebook, self._is_written = gradebook, False
+            for notice in gradebook.notices:
+                print(notice, file=sys.stderr)
             return gradebook
 
     def _write(self, gives_way: bool) -> None:

@@ -13,7 +13,8 @@ import jinja2
 from markupsafe import Markup, escape
 
 from grader.causes import Cause, group_by_cause
-from grader.gradebook.decide import is_awaited
+from grader.gradebook.decisions.comments import Comment
+from grader.gradebook.tally import is_awaited
 from grader.lms.sheets import points_text
 from grader.read.entries import DAMAGE
 from grader.read.essays import is_document
@@ -22,6 +23,8 @@ from grader.report.text import cost_of
 
 SHOWN_BYTES = 200_000  # Of one file.
 XML_BYTES = 5_000_000
+CODE = re.compile(r"^ *```\w*\n(?P<block>.*?)\n *```$\n?|`(?P<inline>[^`\n]+)`",
+                  re.DOTALL | re.MULTILINE)
 BODIES = {".docx": "word/document.xml", ".odt": "content.xml"}
 
 
@@ -44,8 +47,10 @@ def markdown_blocks(text: str) -> list[tuple[int, Markup]]:
 
 
 def with_code(text: str) -> Markup:
-    """Show what stands between backticks as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+    """Show what stands between backticks, or between lines of three, as code."""
+    return Markup(CODE.sub(
+        lambda found: f"<code>{found['inline']}</code>" if found["inline"] else
+        f'<code class="block">{found["block"]}</code>', str(escape(text))))
 
 
 def causes_of(part: Part) -> list[Cause]:
@@ -102,5 +107,5 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False)
     templates.filters.update(points=points_text, blocks=markdown_blocks, code=with_code,
                              causes=causes_of, cost=cost_of)
-    templates.tests["awaited"] = is_awaited
+    templates.tests.update(awaited=is_awaited, comment=lambda ruling: isinstance(ruling, Comment))
     return templates

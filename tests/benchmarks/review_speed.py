@@ -20,10 +20,10 @@ from msgspec.structs import replace
 from grader.course import find_course
 from grader.course.verify.mistakes import read_mistakes
 from grader.files import write_tree
-from grader.gradebook.acts import Act
-from grader.gradebook.gradebook import open_gradebook
+from grader.gradebook.decisions import Give, Wording
 from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import Folder
+from grader.gradebook.gradebook import open_gradebook
 from grader.read.reader import read_submission
 
 sys.path.append(str(Path(__file__).parent.parent))
@@ -62,17 +62,18 @@ def enlarge(folder, size):
                 attempts={part_id: [replace(attempts[-1], source=key)]
                           for part_id, attempts in model.attempts.items()})
         gradebook.index()
-        gradebook.add_acts(
-            Act(kind="comment", student=key, name=key, part=part_id, points=-1,
-                comment=f"{part_id}{number % 20}", reason=f"Comment {number % 20}",
-                when=datetime.now(timezone.utc))
+        now = datetime.now(timezone.utc)
+        gradebook.add(Wording(id=f"{part_id}{number}", reason=f"Comment {number}", points=-1,
+                              when=now) for number in range(20) for part_id in "abc")
+        gradebook.add(
+            Give(student=key, name=key, part=part_id, comment=f"{part_id}{number % 20}", when=now)
             for number, key in enumerate(gradebook.students) for part_id in "abc")
         for student in gradebook.students.values():
             gradebook.update(student)
 
 
 def milliseconds(page, action, is_done):
-    """Time from an act in the page until a condition holds and the result is painted."""
+    """Time from an action in the page until a condition holds and the result is painted."""
     return page.evaluate(f"""async () => {{
         const start = performance.now(), one = selector => document.querySelector(selector);
         {action};

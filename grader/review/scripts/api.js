@@ -9,19 +9,22 @@ export async function request(path, options) {
   return reply;
 }
 
-export function post(fields) {
+export async function post(fields) {
   const body = JSON.stringify({...fields, who: one("#marker").value});
-  return request("acts", {method: "POST", body, headers: {"Content-Type": "application/json"}});
+  const headers = {"Content-Type": "application/json"};
+  return (await request("decisions", {method: "POST", body, headers})).json();
 }
 
 let timer;
 
-export function say(text, isProblem = false) {
+// More than a word, or a button to go with it, stays long enough to be read and used.
+export function say(text, {isProblem = false, button} = {}) {
   const toast = one("#toast");
   (one("dialog[open]") ?? document.body).append(toast);
   Object.assign(toast, {textContent: text, hidden: false, className: isProblem ? "problem" : ""});
+  if (button) toast.append(button);
   clearTimeout(timer);
-  timer = setTimeout(() => { toast.hidden = true; }, isProblem ? 12000 : 1500);
+  timer = setTimeout(() => { toast.hidden = true; }, button || text.includes(" ") ? 12000 : 1500);
 }
 
-addEventListener("unhandledrejection", ({reason}) => say(reason.message, true));
+addEventListener("unhandledrejection", ({reason}) => say(reason.message, {isProblem: true}));

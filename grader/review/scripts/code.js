@@ -25,7 +25,7 @@ function linesOf(pre) {
 
 // A notebook's lines are numbered within their cells.
 export function layOut(file) {
-  const pre = one("pre:not(.lines)", file);
+  const pre = one(":scope > pre:not(.lines)", file);
   if (pre) {
     const cells = new Map(JSON.parse(pre.dataset.cells).map(([cell, start]) => [start, cell]));
     const lines = linesOf(pre);
@@ -42,10 +42,10 @@ export function layOut(file) {
     });
     pre.normalize();
   }
-  for (const note of all(":scope > .comment", file)) lineIn(file, note.dataset.at)?.after(note);
+  for (const note of all(":scope > .comment", file).reverse()) lineIn(file, note.dataset.at)?.after(note);
 }
 
-export const lineIn = (file, number) => one(`.line[data-line="${Number(number)}"]`, file);
+export const lineIn = (file, number) => file && one(`.line[data-line="${Number(number)}"]`, file);
 export const fileIn = (pane, name) => all("[data-name]", pane).find(file => file.dataset.name === name);
 
 on("click", "[data-file]", link => {

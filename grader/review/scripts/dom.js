@@ -26,7 +26,13 @@ export function folded(text) {
     .replace(/[øłđßæı]/g, letter => plain[letter]);
 }
 
+// Each word must begin a word of the text, so that "Ade" does not find "graded". Scripts without
+// spaces, and numbers, match anywhere.
 export function matcher(query) {
-  const words = folded(query).split(/[\s,]+/);
-  return text => words.every(word => text.includes(word));
+  const words = folded(query).split(/[\s,]+/).map(word => new RegExp(
+    (/^[a-z]/.test(word) ? "(?<![a-z])" : "") + word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")));
+  return text => words.every(word => word.test(text));
 }
+
+// What the server wrote into an element for the forms at it or within it.
+export const fieldsOf = element => JSON.parse(element?.dataset.fields ?? "{}");

@@ -1,6 +1,8 @@
 // The form in which a comment is written, picked from those in use, or changed.
 import {request} from "api";
-import {all, folded, make, matcher, on, one} from "dom";
+import {fileIn, lineIn} from "code";
+import {all, fieldsOf, folded, make, matcher, on, one} from "dom";
+import {discard, draftOf, draftsIn, fill, isSameDraft, keep} from "drafts";
 
 const OFFERED = 6;
 let comments = [];
@@ -11,6 +13,7 @@ export async function loadComments() {
 }
 
 function offer(form) {
+  if (fieldsOf(form).action === "edit") return;
   const matches = matcher(form.elements.reason.value);
   const found = comments.filter(comment => matches(folded(comment.reason))).slice(0, OFFERED);
   one(".offers", form).replaceChildren(...found.map(({id, reason, points, students}) => make(
@@ -19,30 +22,83 @@ function offer(form) {
     make("small", {}, ` · used for ${students.length}`))));
 }
 
-function openEditor(after, fields) {
-  const old = one(".editor"), form = one("#editor").content.firstElementChild.cloneNode(true);
-  // A draft moves with the form, so that a click on the wrong line loses nothing.
-  for (const name of old?.dataset.action === fields.action ? ["reason", "points"] : []) {
-    form.elements[name].value = old.elements[name].value;
-  }
-  old?.remove();
-  Object.assign(form.dataset, fields);
+function insertEditor(after, fields) {
+  const form = one("#editor").content.firstElementChild.cloneNode(true);
+  form.dataset.fields = JSON.stringify(fields);
   after.after(form);
+  return form;
+}
+
+// A draft moves with the form, so that a click on the wrong line loses nothing.
+function openEditor(after, fields, values) {
+  const form = insertEditor(after, fields), draft = draftOf(form);
+  for (const other of all(".editor")) {
+    if (other !== form && (isSameDraft(form, other) || !draftOf(other))) other.remove();
+  }
+  if (draft || values) fill(form, draft ?? {values});
+  if (draft) {
+    form.dataset.fields = JSON.stringify({...fields, replaces: draft.fields.replaces});
+    keep(form);
+  }
   form.elements.reason.focus();
   return form;
 }
 
+// Puts each draft back in its form, after a pane or the class page has been drawn anew.
+export function restoreDrafts(pane) {
+  const within = pane ?? one("main");
+  for (const draft of draftsIn(pane)) {
+    const isOpen = all(".editor", within).some(form => form.dataset.fields === JSON.stringify(draft.fields));
+    // Its line may have been in work that has since been replaced.
+    if (draft.pane.version !== fieldsOf(pane).version) draft.fields.file = draft.fields.line = undefined;
+    const anchor = !draft.id && !isOpen && anchorOf(draft.fields, within);
+    const form = anchor ? insertEditor(anchor, draft.fields) : document.getElementById(draft.id);
+    if (form) {
+      fill(form, draft);
+      keep(form);
+    }
+  }
+}
+
+function anchorOf({action, file, line, comment, mistake, members}, within) {
+  if (action === "edit") return one(`[data-edit="${comment}"]`, within)?.closest(".comment");
+  const button = all("[data-write]", within).find(({dataset}) => {
+    const fields = JSON.parse(dataset.write);
+    return fields.mistake === mistake && fields.members?.[0] === members?.[0];
+  });
+  return lineIn(fileIn(within, file), line) ?? button?.parentNode;
+}
+
 async function write(after, fields) {
-  const form = openEditor(after, {action: "comment", ...fields});
+  const form = openEditor(after, fields);
   await loadComments();
   offer(form);
 }
 
 function writeOnLine(line) {
-  return write(line, {file: line.closest("[data-name]").dataset.name, line: line.dataset.line});
+  return write(line, {action: "comment", file: line.closest("[data-name]").dataset.name,
+                      line: Number(line.dataset.line)});
 }
 
-on("click", ".pane .line", line => getSelection().isCollapsed && writeOnLine(line));
+// Returns where a form is in the files, if it is an editor or a comment's button on a line.
+export function placeOf(form) {
+  const line = fieldsOf(form).line ?? form.closest("[data-at]")?.dataset.at
+    ?? form.previousElementSibling?.dataset.at;
+  return {file: form.closest("[data-name]")?.dataset.name, line};
+}
+
+export function focusLine({file, line}) {
+  const pane = one(".pane:not([hidden])");
+  if (pane) lineIn(fileIn(pane, file), line)?.focus({preventScroll: true});
+}
+
+function close(form) {
+  focusLine(placeOf(form));
+  form.remove();
+}
+
+// The second click of a double click may land on a line that the first has brought there.
+on("click", ".pane .line", (line, {detail}) => detail < 2 && getSelection().isCollapsed && writeOnLine(line));
 on("keydown", ".pane .line", (line, event) => {
   if (event.key !== "Enter") return;
   event.preventDefault();
@@ -53,18 +109,19 @@ on("click", "[data-edit]", async button => {
   const comment = (await loadComments()).find(({id}) => id === button.dataset.edit);
   if (!comment) throw new Error("Nobody has this comment any more.");
   const form = openEditor(button.closest(".comment"),
-                          {action: "reword", comment: comment.id, seen: comment.rewording});
-  form.elements.reason.value = comment.reason;
-  form.elements.points.value = comment.points || "";
+                          {action: "edit", comment: comment.id, replaces: comment.edit},
+                          {reason: comment.reason, points: comment.points || ""});
   if (comment.students[1]) one(".primary", form).append(` for all ${comment.students.length}`);
 });
-on("input", ".editor[data-action=comment]", offer);
-on("click", ".editor [type=reset]", button => button.form.remove());
+on("input", ".editor", offer);
+on("click", ".editor [type=reset]", ({form}) => {
+  discard(form);
+  close(form);
+});
 on("keydown", "form", (form, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   if (event.key === "Escape" && form.matches(".editor")) {
     event.preventDefault();
-    all(".line", form.parentNode).find(line => line.dataset.line === form.dataset.line)?.focus();
-    form.remove();
+    close(form);
   }
 });

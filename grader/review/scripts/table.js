@@ -2,7 +2,7 @@
 import {all, folded, matcher, on, one} from "dom";
 
 const words = new Intl.Collator(undefined, {numeric: true});
-const searched = new WeakMap();
+const searched = new WeakMap(), failedParts = new WeakMap();
 const ROWS = 50;  // Drawing a thousand at once is slow, so more are drawn as the table scrolls.
 let drawn = ROWS;
 let order = null;
@@ -16,21 +16,34 @@ export function arrange() {
 }
 
 export function choose(list) {
-  chosen = list && {label: list.label, students: new Set(list.students.split(" "))};
+  chosen = list && {...list, students: new Set(list.students.split(" "))};
   one("#filter").value = "";
   filter();
 }
 
+// Returns the part to open for a row that the filter shows.
+export const partOf = row => failedParts.get(row) ?? chosen?.part ?? row.dataset.part;
+
+function textsOf(row) {
+  const text = cells => folded(cells.map(cell => cell.textContent).join(" "));
+  if (!searched.has(row)) {
+    searched.set(row, {name: text([...row.cells].slice(0, 2)), whole: text([...row.cells]),
+                       failed: JSON.parse(row.dataset.failed)});
+  }
+  return searched.get(row);
+}
+
+// A name or an id comes first. Failing that, the rest of a row and its failed checks are searched.
 function filter() {
-  const query = one("#filter").value, matches = matcher(query);
-  const failed = new Set(query.trim() ? all("[data-students]")
-    .filter(list => matches(folded(list.dataset.label)) && query.trim().includes(" "))
-    .flatMap(list => list.dataset.students.split(" ")) : []);
-  const rows = all("#students tbody tr");
+  const query = one("#filter").value, matches = matcher(query), rows = all("#students tbody tr");
+  const isName = rows.some(row => matches(textsOf(row).name));
+  const parts = isName ? [] : JSON.parse(one("#students").dataset.checks).map(
+    ([part, ...names]) => matches(folded(names.join(" "))) ? part : undefined);
   for (const row of rows) {
-    if (!searched.has(row)) searched.set(row, folded(row.textContent));
-    const {id} = row.dataset;
-    row.hidden = chosen?.students.has(id) === false || !(matches(searched.get(row)) || failed.has(id));
+    const {name, whole, failed} = textsOf(row);
+    failedParts.set(row, failed.map(number => parts[number]).find(Boolean));
+    row.hidden = chosen?.students.has(row.dataset.id) === false
+      || !(matches(isName ? name : whole) || failedParts.get(row));
   }
   const count = draw();
   one("#count").textContent = count < rows.length ? `${count} of ${rows.length}` : "";

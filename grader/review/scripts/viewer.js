@@ -4,7 +4,8 @@ import {fileIn, layOut, lineIn} from "code";
 import {all, make, on, one, parsed} from "dom";
 
 const viewer = one("#viewer"), view = one("#view");
-let list = [], place = 0, part = viewer.dataset.part;
+let list = [], place = 0;
+let pickedPart;  // A tab that was clicked stays for the rest of the list.
 
 async function panelOf(student) {
   const kept = document.getElementById(`panel-${student}`);
@@ -12,11 +13,11 @@ async function panelOf(student) {
   return parsed(await (await request(`panel?${new URLSearchParams({student})}`)).text());
 }
 
-function showPart(name) {
-  part = name;
+function showPart(part) {
   for (const tab of all("[data-tab]", view)) tab.ariaPressed = tab.dataset.tab === part;
   for (const pane of all(".pane", view)) pane.hidden = pane.dataset.part !== part;
   all(".pane:not([hidden]) [data-name]", view).forEach(layOut);
+  view.dispatchEvent(new Event("shown"));
 }
 
 async function pairOf({left, right, part, lines}) {
@@ -41,29 +42,42 @@ export async function show() {
   const content = await (item.lines ? pairOf(item) : panelOf(item.id));
   if (item !== list[place]) return;  // A later key press has overtaken this one.
   view.replaceChildren(content);
-  if (!item.lines) showPart(part);
+  if (!item.lines) showPart(pickedPart ?? item.part);
   one("#place").textContent = `${place + 1} of ${list.length} · ${list.length - place - 1} left`;
   one("#previous").ariaDisabled = place === 0;
   one("#next").ariaDisabled = place === list.length - 1;
   if (!viewer.open) viewer.showModal();
   if (!viewer.contains(document.activeElement)) view.focus({preventScroll: true});
+  remember();
 }
 
-export async function open(items, start, itsPart) {
-  [list, place, part] = [items, start, itsPart ?? part];
-  await show();
-  if (!history.state?.isOpen) history.pushState({isOpen: true}, "");
+// The browser's history holds the place, so that Back closes the viewer and a reload keeps it.
+function remember() {
+  history[history.state ? "replaceState" : "pushState"]({list, place, pickedPart}, "");
+}
+
+function recall() {
+  if (!history.state) return viewer.close();
+  ({list, place, pickedPart} = history.state);
+  return show();
+}
+
+export function open(items, start) {
+  [list, place, pickedPart] = [items, start, undefined];
+  return show();
 }
 
 async function move(step) {
-  const hasDraft = all("textarea", view).some(area => area.value !== area.defaultValue);
-  if (!list[place + step] || hasDraft && !confirm("Leave what you have not saved?")) return;
+  if (!list[place + step]) return;
   place += step;
   await show();
   view.scrollTop = 0;
 }
 
-on("click", "[data-tab]", tab => showPart(tab.dataset.tab));
+on("click", "[data-tab]", tab => {
+  showPart(pickedPart = tab.dataset.tab);
+  remember();
+});
 on("click", "#previous", () => move(-1));
 on("click", "#next", () => move(1));
 on("click", "#close", () => viewer.close());
@@ -73,9 +87,6 @@ document.addEventListener("keydown", event => {
     || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
   if (step && viewer.open && !isTaken) move(step);
 });
-viewer.addEventListener("close", () => { if (history.state?.isOpen) history.back(); });
-addEventListener("popstate", () => {
-  if (!history.state?.isOpen) viewer.close();
-  else if (list.length) show();
-});
-history.replaceState(null, "");
+viewer.addEventListener("close", () => { if (history.state) history.back(); });
+addEventListener("popstate", recall);
+addEventListener("load", recall);

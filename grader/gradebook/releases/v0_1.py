@@ -7,20 +7,21 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from grader.course import Course
 from grader.errors import UsageError
-from grader.gradebook.acts import Act
-from grader.gradebook.adjustments import OLD_FILE
-from grader.gradebook.gradebook import Gradebook
-from grader.gradebook.decide import is_awaited
+from grader.gradebook.adjustment_rows import AdjustmentRow, read_rows, row_digest
+from grader.gradebook.decisions import Bonus, Mark, Points
+from grader.gradebook.decisions.scores import Scored, is_bonus
 from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS, UPLOAD
-from grader.gradebook.forms import is_bonus, row_digest
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
+from grader.gradebook.tally import is_awaited
 from grader.gradebook.work import keep_work
 from grader.lms.known import FOLDERS
 from grader.lms.roster import parse_roster
@@ -29,6 +30,7 @@ from grader.read.submission import Submission
 from grader.record import Part, Report
 from grader.score.points import gates_pass
 
+ADJUSTMENTS = "kept/adjust.csv"  # A copy of the one file that it took, of any name.
 SHOWN_FILE = re.compile(r'<details open data-name="([^"]*)">.*?</summary>\s*'
                         r'(?:<div class="prose">(.*?)</div>|<pre class="\w+">\n(.*?)</pre>)\s*'
                         r'</details>', re.DOTALL)
@@ -43,7 +45,7 @@ def take_in(gradebook: Gradebook, course: Course) -> None:
     """Read the reports, which hold each penalty and adjustment just as it was counted."""
     rows, files = _old_rows(gradebook.folder.path / GRADEBOOK), _old_files(gradebook)
     names = {name for theirs in files.values() for name in theirs}
-    acts: list[Act] = []
+    decisions: list[Scored] = []
     for path in sorted(gradebook.folder.path.glob(f"{REPORTS}/*.json")):
         try:
             report = msgspec.json.decode(path.read_bytes(), type=Report)
@@ -60,7 +62,7 @@ def take_in(gradebook: Gradebook, course: Course) -> None:
                 rubric = None  # Another course's part with the same id.
             work = keep_work(gradebook.term, submission, rubric) if rubric else Work()
             work.is_handed_in = part.handed_in
-            acts += _take_out_acts(student, part, work, path)
+            decisions += _take_out_decisions(student, part, work, path)
             gradebook.parts.setdefault(part.id, PartRules(
                 blank=_blank(part), own_files=rubric.files if rubric else [],
                 official=["official"], self_tests=["self_tests"]))
@@ -77,10 +79,26 @@ def take_in(gradebook: Gradebook, course: Course) -> None:
     gradebook.assignments.append(Assignment(part_ids=sorted(gradebook.parts), title="",
                                             lms=FOLDERS.name, old_upload=upload))
     gradebook.index()
-    gradebook.add_acts(acts)
+    gradebook.add(decisions)
     for student in gradebook.students.values():
         gradebook.update(student)
     gradebook.changes.clear()
+    gradebook.cache.run("DROP TABLE IF EXISTS kept")
+    gradebook.notices.append(f"Read {len(gradebook.students)} students' grades from release 0.1.0.")
+
+
+def adjustment_rows(gradebook: Gradebook, course: Course) -> list[AdjustmentRow]:
+    """Return the rows that it kept, as it ignored those for other parts than that run's."""
+    if not gradebook.folder.has(ADJUSTMENTS):
+        return []
+    # Its reports held these rows, whatever name each student goes by here.
+    counted = {row for each in gradebook.decisions.values() for row in each.rows}
+    rows = [row for row in read_rows(gradebook.folder.path / ADJUSTMENTS, course)
+            if counted.isdisjoint(row.decision.rows)
+            or gradebook.directory.find(row.decision.name, row.decision.part)]
+    for row in rows:
+        row.decision.source = ""
+    return rows
 
 
 def _student(path: Path, row: dict[str, str], report: Report) -> Student:
@@ -105,7 +123,7 @@ def _add_ids(students: Collection[Student], upload: str) -> None:
                 student.ids = person.lasting_ids
 
 
-def _take_out_acts(student: Student, part: Part, work: Work, path: Path) -> Iterator[Act]:
+def _take_out_decisions(student: Student, part: Part, work: Work, path: Path) -> Iterator[Scored]:
     """Yield what staff had given, and leave the part as the grader made it."""
     given = []
     for criterion in part.criteria:
@@ -118,17 +136,20 @@ def _take_out_acts(student: Student, part: Part, work: Work, path: Path) -> Iter
     part.adjustments = []
     when = datetime.fromtimestamp(path.stat().st_mtime, timezone.utc)
     for place, (name, points, reason) in enumerate(given):
-        act = Act(id=digest_of(student.key, part.id, place, points, reason)[:32], who="unknown",
-                  when=when + timedelta(microseconds=place), kind="mark" if name else "points",
-                  student=student.key, name=student.name, part=part.id, criterion=name,
-                  points=points, reason=reason, version=work.version_of(name), source=OLD_FILE,
-                  gate_failed=not gates_pass(part))
+        common: dict[str, Any] = dict(
+            id=digest_of(student.key, part.id, place, points, reason)[:32], who="unknown",
+            when=when + timedelta(microseconds=place), student=student.key, name=student.name,
+            part=part.id, points=points, reason=reason, version=work.version_of(name))
+        plain_points = Points(gate_failed=not gates_pass(part), **common)
+        decision: Scored = Mark(criterion=name, **common) if name else plain_points
         # That release took a row with no criterion for a mark, and the other way round.
-        names = ["", *(each.id for each in part.criteria if each.manual and not part.handed_in)]
-        act.rows = sorted({row_digest(replace(act, criterion=each)) for each in (name, *names)})
+        forms = [decision, plain_points, *(Mark(criterion=each.id, **common)
+                                           for each in part.criteria
+                                           if each.manual and not part.handed_in)]
         if not name and points > 0 and (part.score > part.max_score or is_bonus(reason)):
-            act.kind = "bonus"
-        yield act
+            decision = Bonus(**common)
+        decision.rows = sorted({row_digest(each, reason) for each in forms})
+        yield decision
 
 
 def _blank(part: Part) -> Part:

@@ -1,0 +1,95 @@
+"""What staff decided, in a file that is only ever added to: one JSON object on each line."""
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from grader.errors import UsageError
+from grader.files import cannot_read, cannot_write, write_whole
+from grader.gradebook.decisions import Logged
+from grader.gradebook.decisions.base import Decision
+from grader.gradebook.releases import v0_2
+
+_DECODERS = msgspec.json.Decoder(Logged), msgspec.json.Decoder(v0_2.Act)
+
+
+class Log:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._stamp = self._stamp_now()
+        self.decisions = read_log(path) if os.path.exists(path) else {}
+
+    def copies(self) -> list[Path]:
+        """Return what a sync tool made of the log when two computers had both added to it."""
+        name = rf"(?!\.).*{self.path.stem}.*{self.path.suffix}(.*conflict.*)?"
+        return sorted(path for path in self.path.parent.glob("*") if path != self.path
+                      and re.fullmatch(name, path.name, re.IGNORECASE) and path.is_file())
+
+    def has_changed(self) -> bool:
+        """Say whether someone else has written to it, or to a copy, since it was read."""
+        return self._stamp != self._stamp_now()
+
+    def append(self, decisions: Iterable[Decision]) -> None:
+        """Add those that are new. When this returns, they are on the disk."""
+        new = {each.id: each for each in decisions if each.id not in self.decisions}
+        if not new:
+            return
+        has_changed = self.has_changed()
+        if not self.path.exists():
+            write_whole(self.path, b"", mode=0o600)
+        try:
+            with self.path.open("r+b") as stream:
+                tail = stream.read().rpartition(b"\n")[2]
+                if tail and _decoded(tail):
+                    stream.write(b"\n")
+                else:  # A kill tore this line, so it was never confirmed.
+                    stream.truncate(stream.seek(-len(tail), os.SEEK_END))
+                stream.write(msgspec.json.Encoder().encode_lines(new.values()))
+                stream.flush()
+                os.fsync(stream.fileno())
+            _sync_folder(self.path.parent)
+        except OSError as error:
+            raise cannot_write(self.path, error) from None
+        self.decisions |= new
+        if not has_changed:
+            self._stamp = self._stamp_now()
+
+    def _stamp_now(self) -> list[tuple[Path, int]]:
+        return [(path, path.stat().st_size) for path in (self.path, *self.copies())
+                if os.path.exists(path)]
+
+
+def read_log(path: Path) -> dict[str, Decision]:
+    """Return a log's decisions by id."""
+    try:
+        lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n")
+    except OSError as error:
+        raise cannot_read(path, error) from None
+    found = [_decoded(line) for line in lines]
+    for number, (line, each) in enumerate(zip(lines[:-1], found), 1):
+        if line.strip() and not each:
+            raise UsageError(f"{path}, line {number} is damaged. Restore the file from a backup, "
+                             "or take that line out: the next run in that folder puts back every "
+                             "decision that it has seen before.")
+    return v0_2.converted(filter(None, found))
+
+
+def _decoded(line: bytes) -> Decision | v0_2.Act | None:
+    for decoder in _DECODERS:
+        with suppress(msgspec.DecodeError, UnicodeError):
+            found: Decision | v0_2.Act = decoder.decode(line)
+            return found
+    return None
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a new file's name as lasting as its contents. Windows cannot, and need not."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,1 @@
+"""Converts what earlier releases wrote, as it is opened. One module per release."""

@@ -1,0 +1,75 @@
+"""What went wrong across a class: the checks to teach again, and the groups by mistake."""
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from grader.causes import Cause
+from grader.gradebook.gradebook import Gradebook
+from grader.gradebook.mistakes import mistakes_in, split_by_signs
+from grader.gradebook.records import Student
+from grader.gradebook.rows import PartRow, Row
+
+LESSONS = 8
+MAX_GROUPS = 200
+Listed = list[tuple[Student, Row]]
+
+
+class Lesson(NamedTuple):
+    part: str
+    check: str
+    students: list[Student]  # All who failed it.
+
+
+class Group(NamedTuple):
+    part: str
+    mistake: str
+    students: list[Student]
+    example: Cause
+    comments: dict[str, int]  # Those given to the group, each with how many members have it.
+
+
+def lessons_in(listed: Listed, part_ids: list[str]) -> list[Lesson]:
+    """Pick a check for each of the commonest bugs, however many checks a bug makes fail.
+
+    Each pick is the check that shows the most of the students' causes that no earlier pick shows.
+    """
+    causes: dict[tuple[str, str], set[tuple[str, str, int]]] = defaultdict(set)
+    students = defaultdict(list)
+    for student, part_id, part in _graded(listed, part_ids):
+        for failed in part.failed:
+            causes[part_id, failed.name].add((student.key, part_id, failed.cause))
+            students[part_id, failed.name].append(student)
+    lessons: list[Lesson] = []
+    while causes and len(lessons) < LESSONS:
+        best = max(causes, key=lambda check: len(causes[check]))
+        lessons.append(Lesson(*best, students[best]))
+        causes = {check: rest for check, each in causes.items() if (rest := each - causes[best])}
+    return sorted(lessons, key=lambda lesson: -len(lesson.students))
+
+
+def groups_in(gradebook: Gradebook, listed: Listed) -> list[Group]:
+    """Return those who fail in the same way, the largest group first."""
+    makers = defaultdict(list)
+    for student, part_id, part in _graded(listed, list(gradebook.parts)):
+        for mistake, signs in part.signs.items():
+            makers[part_id, mistake].append((student, signs))
+    found = [(part_id, mistake, students) for (part_id, mistake), members in sorted(makers.items())
+             for students in split_by_signs(members) if students[1:]]
+    found.sort(key=lambda group: -len(group[-1]))
+    return [_group(gradebook, *group) for group in found[:MAX_GROUPS]]
+
+
+def _group(gradebook: Gradebook, part_id: str, mistake: str, students: list[Student]) -> Group:
+    result = gradebook.tally(students[0], part_id).result
+    given = [(student.key, each) for student in students
+             for each in gradebook.ledger.comments_of(student.key) if each.part == part_id
+             and each.is_current(student.attempts[part_id])]
+    counts = Counter(comment for _, comment in {(key, each.comment) for key, each in given})
+    return Group(part_id, mistake, students, mistakes_in(result, gradebook.parts[part_id])[mistake],
+                 {each.comment: counts[each.comment] for _, each in given
+                  if each.mistake == mistake})
+
+
+def _graded(listed: Listed, part_ids: Iterable[str]) -> Iterator[tuple[Student, str, PartRow]]:
+    return ((student, part_id, row.parts[part_id]) for student, row in listed
+            for part_id in part_ids if row.parts[part_id].status in ("graded", "awaiting review"))
