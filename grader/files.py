@@ -70,6 +70,13 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         with open(os.path.join(folder, name), "wb") as stream:
             stream.write(content)
+        if is_program(content):
+            os.chmod(stream.name, 0o755)
+
+
+def is_program(content: bytes) -> bool:
+    """Go by how a file starts, since an LMS and most zips lose the executable bit."""
+    return content.startswith((b"#!", b"\x7fELF"))
 
 
 def module_name(file: str) -> str:

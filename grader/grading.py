@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grader.course import Course
 from grader.course.libraries import check_installed
@@ -17,19 +16,17 @@ from grader.own_tests.run import RUNNER, OwnTests
 from grader.own_tests.strength import measure_strength
 from grader.read.part_files import course_data, files_for, given_files
 from grader.read.submission import Submission
-from grader.record import Check, Report, Revealed, plain
+from grader.record import Report, Revealed, plain
 from grader.reuse import LastResults
+from grader.sandbox.host.budget import Hangs
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
 from grader.score.part import absent_part, graded_part
 from grader.score.points import compute_totals
-
-if TYPE_CHECKING:
-    from grader.judge.judge import Judge
+from grader.suite.official import Judged, Outcomes, Suite
 
 MAX_REACHES = 5
-Outcomes = dict[str, list[Check]]  # By criterion.
 Progress = Callable[[int, int], None]  # Official checks done, and in all.
 
 
@@ -37,8 +34,13 @@ class Grader:
     """One per process. Source, own tests and official checks are three stages, side by side."""
 
     def __init__(self, course: Course, part_ids: Sequence[str], trust: bool = False,
-                 private: Iterable[Path] = (), reuse: bool = False) -> None:
-        """With `reuse`, a part whose files are as they were last time is not run again."""
+                 private: Iterable[Path] = (), reuse: bool = False,
+                 on_hang: Callable[[str], None] | None = None) -> None:
+        """With `reuse`, a part whose files are as they were last time is not run again.
+
+        `on_hang` is told of each submission's first hang at once, from another thread.
+        """
+        self._on_hang = on_hang
         self.course, self.part_ids = course, part_ids
         self.rubrics = {part_id: course.rubrics[part_id] for part_id in part_ids}
         check_installed(course, part_ids)
@@ -51,7 +53,7 @@ class Grader:
         for preload in ([], *(rubric.preload for rubric in self.rubrics.values())):
             self.sandboxes.warm(preload)
         self._inspector = self._cleanup.enter_context(closing(Inspector(self.sandboxes)))
-        self._judge: "Judge | None" = None
+        self._suite: Suite | None = None
         self._last = LastResults(reuse)
 
     def grade(self, submission: Submission, reveal: bool = False,
@@ -65,7 +67,7 @@ class Grader:
                test_strength: bool, revealed: Revealed | None) -> Report:
         if revealed:  # By an earlier try.
             revealed.clear()
-        self.sandboxes.hangs.clear()
+        hangs = Hangs(self._on_hang)
         notebooks = Notebooks(submission, self.rubrics.values(), self._inspector)
         submission = notebooks.submission
         data = course_data(self.course)  # Read anew: a student may add a file while watching.
@@ -74,23 +76,26 @@ class Grader:
         for part_id in files:
             submission.files |= given_files(self.rubrics[part_id], self.course)
         tests = {part_id: self._stages.submit(self._last.call, self._run_own_tests, part_id,
-                                              files[part_id], submission.as_saved)
+                                              files[part_id], submission.as_saved, hangs=hangs)
                  for part_id in files if self.rubrics[part_id].tests}
         reader = SourceReader(self._inspector, self.course, submission)
         source = self._stages.submit(lambda: {part_id: reader.gates(part_id) for part_id in files})
-        judge = self._official()
+        suite = self.suite()
         # Through a shared /tmp, code could pass a hidden check's input to a test that prints it.
-        if self.sandboxes.shares_tmp() or judge.needs_the_process:
+        if self.sandboxes.shares_tmp():
             wait(tests.values())
             source.result()
-        done, total = count(1), judge.count_checks(files)
-        judged: dict[str, Outcomes] = {}
+        done, total = count(1), suite.count_checks(files)
+        judged: dict[str, Judged] = {}
         try:
             for part_id in files:
                 judged[part_id] = self._last.call(
-                    judge.judge, part_id, files[part_id], reveal,
-                    _causes_in(self.rubrics[part_id].uses, judged.values()), revealed=revealed,
+                    suite.judge, part_id, files[part_id], reveal,
+                    _causes_in(self.rubrics[part_id].uses, judged.values()), hangs=hangs,
+                    for_staff=revealed is not None,
                     on_check=lambda: progress and progress(next(done), total))
+                if revealed is not None and judged[part_id].revealed:
+                    revealed[part_id] = judged[part_id].revealed
             source.result()
         except MachineError:
             wait(tests.values())  # They must not run on beside the next try.
@@ -107,8 +112,9 @@ class Grader:
             bugs = (measure_strength(own_tests, self.sandboxes, self._inspector)
                     if own_tests and plants_bugs else [])
             report.parts.append(graded_part(part_id, rubric, submission, source.result()[part_id],
-                                            judged[part_id], own_tests, bugs))
-            reaches = [*reader.reaches[part_id], *(own_tests.reaches if own_tests else [])]
+                                            judged[part_id].outcomes, own_tests, bugs))
+            reaches = [*reader.reaches[part_id], *judged[part_id].reaches,
+                       *(own_tests.reaches if own_tests else [])]
             report.parts[-1].reaches = [plain(notebooks.in_cells(reach), 200)
                                         for reach in dict.fromkeys(reaches)][:MAX_REACHES]
             if own_tests:
@@ -119,7 +125,7 @@ class Grader:
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
         """Run only the official checks, and stop at the first that fails."""
         files = files_for(self.rubrics[part_id], self.course, submission, course_data(self.course))
-        return with_retries(lambda: self._official().judge(part_id, files, until_failure=True))
+        return with_retries(lambda: self.suite().judge(part_id, files, until_failure=True)).outcomes
 
     def __enter__(self) -> "Grader":
         return self
@@ -127,28 +133,27 @@ class Grader:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def _official(self) -> "Judge":
-        if not self._judge:  # Made late, so that the other stages run while pytest is imported.
-            from grader.judge.judge import Judge
-            self._judge = Judge(self.course, self.part_ids, self.sandboxes)
-        return self._judge
+    def suite(self) -> Suite:
+        if not self._suite:  # Made late, so that the other stages run meanwhile.
+            self._suite = Suite(self.course, self.part_ids, self.sandboxes)
+        return self._suite
 
     def _run_own_tests(self, part_id: str, files: Mapping[str, bytes],
-                       as_saved: Mapping[str, bytes]) -> OwnTests:
+                       as_saved: Mapping[str, bytes], hangs: Hangs) -> OwnTests:
         rubric = self.rubrics[part_id]
         tests = OwnTests(files, rubric.tests, rubric.covered, self.course.policy.limits,
-                         libraries=self.course.libraries(part_id), given=rubric.given,
+                         libraries=self.course.libraries(part_id), given=rubric.given, hangs=hangs,
                          code_files=[name for name in rubric.needed if name not in rubric.tests])
         if tests.run(self.sandboxes).is_in_doubt:
             check_test_runner(tests, self.sandboxes)
         # Texts have lost their BOM and CRLF, but that may be just what a test is about.
         if as_saved and tests.failed_quickly:
-            again = self._run_own_tests(part_id, {**files, **as_saved}, {})
+            again = self._run_own_tests(part_id, {**files, **as_saved}, {}, hangs)
             return max(tests, again, key=lambda run: run.passed)
         return tests
 
 
-def _causes_in(files: Sequence[str], parts: Iterable[Outcomes]) -> list[str]:
+def _causes_in(files: Sequence[str], parts: Iterable[Judged]) -> list[str]:
     """Return the cause of each failure that was traced to one of these files."""
-    return [check.cause for outcomes in parts for checks in outcomes.values() for check in checks
+    return [check.cause for part in parts for checks in part.outcomes.values() for check in checks
             if check.status == "failed" and check.file in files]

@@ -1,19 +1,22 @@
 """`slm grade --check`: one public check, with all its calls, and a debugger if one is wanted."""
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from grader.course import Course
 from grader.course.libraries import check_installed
 from grader.errors import UsageError
+from grader.judge.blame import blame
+from grader.judge.explain import script
 from grader.judge.notebooks import Notebooks
-from grader.judge.one_check import choose, run_one
-from grader.judge.suite import Suite
 from grader.read.part_files import course_data, files_for
 from grader.read.reader import read_submission
+from grader.record import Check
 from grader.report.terminal import print_check
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.sandboxes import Sandboxes
+from grader.suite.names import Chosen, choose
+from grader.suite.official import PartRun, Suite
 
 NOT_OWN = ("--pdb runs code with no sandbox, so it is only for your own work, in starter/. For a "
            "folder of your own elsewhere, add --trust.")
@@ -29,26 +32,40 @@ def run_check(name: str, path: Path, course: Course, part_ids: Sequence[str], tr
     submission = read_submission(path, course, refuse_class=True)
     if submission.problem:
         raise UsageError(submission.problem)
-    suite = Suite(course, part_ids)
-    chosen = choose(name, suite)
-    check_installed(course, [chosen.part_id])
-    rubric = course.rubrics[chosen.part_id]
-    is_in_editor, result = is_debugged and is_own and not pdb, None
+    check_installed(course, part_ids)
+    is_in_editor, outcome = is_debugged and is_own and not pdb, None
     with closing(Sandboxes(course, trust or course.owns(path))) as sandboxes, \
             closing(Inspector(sandboxes)) as inspector:
+        suite = Suite(course, part_ids, sandboxes)
+        chosen = choose(name, course, suite.plans)
+        rubric = course.rubrics[chosen.part_id]
         notebooks = Notebooks(submission, [rubric], inspector)
         files = files_for(rubric, course, notebooks.submission, course_data(course))
         if not is_in_editor:
-            result = run_one(chosen, files, suite, course, sandboxes)
-            notebooks.point(result.outcome)
-            print_check(result.outcome, notebooks.without_imports(result.script))
+            outcome, calls = _run_alone(chosen, files, suite)
+            notebooks.point(outcome)
+            print_check(outcome, notebooks.without_imports(calls))
     if pdb or is_in_editor:
-        from grader.judge.debugging import debug
+        from grader.suite.debugging import debug
 
         originals = {file: path.resolve() / origin for file, origin in submission.origins.items()
                      if origin.endswith(".py") and file not in rubric.given
                      and (path / origin).is_file()}
-        error = debug(chosen, files, originals, suite, course, result and result.outcome.function)
+        error = debug(chosen, files, originals, suite, outcome.function if outcome else None)
         if is_in_editor:
             verdict = f"FAIL ({type(error).__name__})" if error else "ok"
             print(f"{verdict} {chosen.check.title}")
+
+
+def _run_alone(chosen: Chosen, files: Mapping[str, bytes], suite: Suite) -> tuple[Check, str]:
+    """Return the outcome, even if a check that it needs would fail, and a failure's calls."""
+    check = chosen.check.alone()
+    run = PartRun(suite, chosen.part_id, files)
+    is_apart = check.file not in suite.plans[chosen.part_id].beside
+    with closing(run.verdicts([check])) as verdicts:
+        verdict = next(verdicts)
+        calls = script(run.student) if is_apart and verdict.outcome.status == "failed" else ""
+    blame([verdict], run.student)
+    if run.gates["compile"] and verdict.outcome.status == "not_run":
+        return run.gates["compile"][0], ""
+    return verdict.outcome, calls

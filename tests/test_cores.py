@@ -5,10 +5,16 @@ from pathlib import Path
 
 import pytest
 from class_harness import RIGHT, write
-from harness import append, remove_cgroup, slm
+from harness import patched, remove_cgroup, slm
 
 from grader import cores
 
+TELL_OF_WORKERS = patched("""
+def tell(event, args):
+    if event == "subprocess.Popen" and "-I" in args[1]:
+        print("A worker starts.")
+sys.addaudithook(tell)
+""")
 V1 = {"cpu.cfs_period_us": "100000\n"}
 
 
@@ -48,9 +54,7 @@ def one_core():
 
 
 def test_a_quota_of_one_core_gives_one_worker(desk, one_core):
-    workers = write(desk.folder / "workers", {})
-    append(desk.course / "grader/official/x/hidden.py",
-           f"import os\nopen(os.path.join({str(workers)!r}, str(os.getpid())), 'w').close()")
     path = desk.download({f"student-{n}/sums.py": f"{RIGHT}# {n}\n" for n in range(4)})
-    assert slm("class", path, "--out", desk.out, prefix=one_core, cwd=desk.course).returncode == 0
-    assert len(os.listdir(workers)) == 1
+    run = slm("class", path, "--out", desk.out, prefix=[*one_core, *TELL_OF_WORKERS],
+              cwd=desk.course)
+    assert run.returncode == 0 and run.stdout.count("A worker starts.") == 1

@@ -3,7 +3,7 @@ import random
 import re
 
 import pytest
-from test_ordinary_checks import lab
+from lab_harness import lab
 
 from grader.causes import group_by_cause
 from grader.course.rubric import Coverage, Official, Rubric

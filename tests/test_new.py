@@ -1,4 +1,5 @@
 """`slm new` on what instructors bring, and the other commands on the course that it makes."""
+import os
 import re
 import shutil
 import subprocess
@@ -250,6 +251,7 @@ def test_a_program_that_reads_input_at_once(tmp_path):
 def test_a_solution_that_fails_is_reported(tmp_path):
     write(tmp_path, {"sums.py": DOUBLE.replace("n+n", "n"), "test_it.py": TEST})
     run = slm("new", "course", "--solution", "sums.py", "--tests", "test_it.py", cwd=tmp_path)
+    assert run.returncode == 1
     assert "the solution fails" in run.stderr and "double(4)" in run.stderr
     assert slm("kit", "kit.zip", "--course", "course", cwd=tmp_path).returncode == 3
 
@@ -258,14 +260,15 @@ def test_a_solution_that_fails_is_reported(tmp_path):
     ("taken --solution sums.py --tests test_it.py", "not an empty folder"),
     ("course --solution sums.py", "Name both"),
     ("course --solution gone.py --tests test_it.py", "no file or folder at gone.py"),
-    ("course --solution sums.py --tests needy.py", "Found no test"),
+    ("course --solution sums.py --tests notes.py", "Found no test"),
     ("course --solution broken.py --tests test_it.py", "cannot read"),
     ("course --solution sums.py needy.py --tests test_it.py", "imports no_such_library"),
     ("course --solution sums.py --tests test_it.py --starter sums.py", "same as the solution"),
 ])
 def test_wrong_use_writes_nothing(tmp_path, args, told):
     write(tmp_path, {"sums.py": DOUBLE, "test_it.py": TEST, "taken/checks/mine.txt": "mine",
-                     "broken.py": "def", "needy.py": "import no_such_library\n"})
+                     "broken.py": "def", "notes.py": "",
+                     "needy.py": "import no_such_library\n"})
     before = sorted(tmp_path.rglob("*"))
     run = slm("new", *args.split(), cwd=tmp_path)
     assert run.returncode == 2 and told in run.stderr
@@ -303,3 +306,50 @@ def test_it_says_what_students_can_read(tmp_path):
     assert sorted(path.name for path in kit.glob("checks/a/*")) == ["reference.py", "test_sums.py"]
     run = subprocess.run([sys.executable, "-m", "pytest"], cwd=kit, capture_output=True, text=True)
     assert run.returncode == 0 and "no tests of your own yet" in run.stdout
+
+
+def test_every_problem_is_listed_at_once(tmp_path):
+    write(tmp_path, {"a.py": "def", "b.py": "import no_such_library",
+                     "test_it.py": "import nor_this"})
+    run = slm("new", "course", "--solution", "a.py", "b.py", "--tests", "test_it.py", cwd=tmp_path)
+    assert all(word in run.stderr for word in ("a.py", "no_such_library", "nor_this"))
+
+
+def test_pytest_decides_which_files_hold_tests(tmp_path):
+    course = made(tmp_path, {
+        "code/sums.py": DOUBLE, "tests/pytest.ini": "[pytest]\npython_files = check_*.py",
+        "tests/check_it.py": "import sums\nclass TestA:\n    class TestB:\n"
+                             "        def test_it(self): assert sums.double(1) == 2",
+        "tests/test_old.py": "def test_old(): assert False", "tests/hidden_it.py": TEST},
+        "--solution", "code", "--tests", "tests")
+    assert 'checks = ["check_it.py", "hidden_it.py"]' in (
+        course / "assignment/a/rubric.toml").read_text()
+    assert_sound(course)
+
+
+def test_a_packages_modules_templates_and_own_tests_are_all_found(tmp_path):
+    course = made(tmp_path, {
+        "site1/__init__.py": "def page():\n    from .views import home\n    return home()\n",
+        "site1/views.py": "from pathlib import Path\nfrom jinja2 import *\n"
+                          "Base = type('B', (), {})\n"
+                          "class View(Base):\n    __slots__ = ['n']\ndef home():\n"
+                          "    loader = FileSystemLoader(Path(__file__).with_name('t'))\n"
+                          "    return Environment(loader=loader).get_template('a.html').render()\n",
+        "site1/t/a.html": "{% extends 'b.html' %}", "site1/t/b.html": "hello",
+        "site1/test_page.py": "from site1 import page, views\ndef test_page():\n"
+                              "    assert page() == 'hello' and views.View.__slots__\n",
+    }, "--solution", "site1", "--tests", "site1/test_page.py")
+    assert_sound(course)
+    assert sorted(path.name for path in course.glob("starter/**/*.*")) == [
+        "__init__.py", "a.html", "b.html", "views.py"]
+    assert subprocess.run([sys.executable, "-Bc", "import site1.views"],
+                          cwd=course / "starter").returncode == 0
+
+
+def test_a_script_stays_executable(tmp_path):
+    course = made(tmp_path, {
+        "hi.py": "#!/usr/bin/env python3\nprint('hi')\n",
+        "test_it.py": "import subprocess\n"
+                      "def test_it(): assert subprocess.getoutput('./hi.py') == 'hi'"},
+        "--solution", "hi.py", "--tests", "test_it.py")
+    assert all(os.access(course / folder / "hi.py", os.X_OK) for folder in ("solution", "starter"))

@@ -3,60 +3,13 @@ import re
 import shutil
 import subprocess
 import sys
-import textwrap
 
 import pytest
 
-from harness import ROOT, Graded, edit, slm
+from harness import ROOT, edit
+from lab_harness import APART, Lab, lab
 
 SHOP = ROOT / "tests/samples/shop"
-RUBRIC = """title = "Lab"
-files = ["{module}.py"]
-style = "off"
-checks = {checks}
-[criteria.official]
-kind = "checks"
-title = "Official checks"
-points = 100
-"""
-
-
-class Lab:
-    """A course of one part, whose checks are given as text."""
-
-    def __init__(self, folder, solution, checks, module="lab"):
-        self.course, self.work, self.module = folder / "course", folder / "work", module
-        names = [name for name in checks if re.fullmatch(r"(test|hidden)_.*\.py", name)]
-        files = {"assignment/course.toml": 'parts = ["a"]\n[limits]\ncall_seconds = 1\n',
-                 "assignment/a/rubric.toml": RUBRIC.format(module=module, checks=names),
-                 f"solution/{module}.py": solution,
-                 **{f"checks/a/{name}": text for name, text in checks.items()}}
-        for name, text in files.items():
-            (self.course / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.course / name).write_text(textwrap.dedent(text), "utf-8")
-        self.hand_in(solution)
-
-    def hand_in(self, code):
-        self.work.mkdir(exist_ok=True)
-        (self.work / f"{self.module}.py").write_text(textwrap.dedent(code), "utf-8")
-        return self
-
-    def grade(self, **options):
-        """Return each check by its title."""
-        self.graded = Graded(self.work, "--course", self.course, **options)
-        return {check["name"]: check for check in self.graded.criterion("official")["checks"]}
-
-    def failed(self):
-        return [name for name, check in self.grade().items() if not check["passed"]]
-
-    def refusal(self):
-        run = slm("grade", self.work, "--course", self.course)
-        assert (run.returncode, run.stdout) == (3, ""), run.stdout + run.stderr
-        return run.stderr
-
-
-def lab(folder, solution, checks):
-    return Lab(folder, solution, {"test_lab.py": checks})
 
 
 @pytest.fixture
@@ -79,7 +32,7 @@ def test_right_code_passes_as_under_pytest(shop):
     checks = shop.grade()
     assert [check["message"] for check in checks.values() if not check["passed"]] == []
     assert failed_under_pytest(shop) == set()
-    assert len(checks) == 33 and "Attributes are read and written" in checks
+    assert len(checks) == 34 and "Attributes are read and written" in checks
     assert "test_skipped" not in checks and "test_skips_itself" not in checks
 
 
@@ -97,14 +50,31 @@ def test_wrong_code_fails_the_tests_that_it_fails_under_pytest(shop, old, new):
     assert failed == failed_under_pytest(shop) != set()
 
 
-def test_a_failure_shows_the_calls_both_values_and_the_line(shop):
-    edit(shop.work / "shop.py", "sum(item.price for item in self.items)", "len(self.items)")
-    checks = shop.grade()
-    assert checks["test_totals"]["message"].endswith(".total\nexpected: 2\nactual:   1")
-    assert checks["test_totals"]["file"] == "shop.py"
-    assert checks["test_a_property"]["message"] == (
+def test_a_failure_shows_the_calls_both_values_and_the_line(tmp_path):
+    course = lab(tmp_path, (SHOP / "shop.py").read_text(), """
+        import unittest
+        from shop import Basket, Item
+        class Test(unittest.TestCase):
+            def test_total(self):
+                with self.subTest():
+                    self.assertEqual(2, Basket([Item('x', 2)]).total)""", module="shop")
+    edit(course.work / "shop.py", "sum(item.price for item in self.items)", "len(self.items)")
+    check = course.grade()["test_total"]
+    assert check["file"] == "shop.py" and check["message"] == (
         "set-up:   from shop import Basket, Item\n"
-        "call:     Basket([Item('x', 0)]).total\nexpected: 0\nactual:   1")
+        "call:     Basket([Item('x', 2)]).total\nexpected: 2\nactual:   1")
+
+
+def test_a_long_list_is_kept_in_step(tmp_path):
+    course = lab(tmp_path, "class Table:\n    def __init__(self, rows): self.rows = rows\n"
+                 "    def top(self): return max(self.rows)", """
+        from lab import Table
+        def test_top():
+            rows = list(range(50_000, 0, -1))
+            assert Table(rows).top() == rows[0]""")
+    assert APART in course.ways()
+    edit(course.work / "lab.py", "return max", "self.rows.sort(); return max")
+    assert course.failed() == ["test_top"]
 
 
 def test_expected_and_actual_are_told_apart_in_either_order(tmp_path):
@@ -181,13 +151,14 @@ def test_rigged_comparisons_pass_nothing(tmp_path, base):
         class Test(unittest.TestCase):
             def test_almost(self): self.assertAlmostEqual(number(), 3.5)
             def test_sets(self): self.assertSetEqual(words(), {"a"})""")
-    assert course.failed() == []
+    assert course.failed() == [] and APART in course.ways()
     assert len(course.hand_in(RIGGED.format(base=base)).failed()) == 10
 
 
 @pytest.mark.parametrize("code", [
     "raise __import__('unittest').SkipTest",
     "raise type('Skipped', (BaseException,), {'__module__': '_pytest.outcomes'})",
+    "raise type('Skipped', (BaseException,), {'__module__': 'pytest.outcomes'})",
     "raise KeyboardInterrupt", "raise SystemExit(0)", "return range(10 ** 12)"])
 def test_code_cannot_skip_a_test_or_stop_the_run(tmp_path, code):
     course = lab(tmp_path, "def f(): return [1]", """
@@ -220,41 +191,6 @@ def test_a_star_import_cannot_replace_the_checks_own_names(tmp_path):
     assert course.hand_in("").failed() == ["test_f"]
 
 
-PRYING = """
-def use(function, mock, numbers, file):
-    path = function()[::-1]
-    mock.go(), next(numbers), file.read()
-    for attempt in (
-            lambda: function.__globals__["SECRET"], lambda: function.__closure__[0],
-            lambda: function.__code__.co_consts, lambda: numbers.gi_frame.f_globals,
-            lambda: mock.side_effect(), lambda: mock._mock_children,
-            lambda: mock.configure_mock(x=1), lambda: type(file.buffer.raw)(path),
-            lambda: type(function).__link__.request("get", "{0.__globals__}", "format"),
-            lambda: type(function).__link__.request("special", function, "__getattribute__",
-                                                    "__globals__"),
-            lambda: type(function).__link__.request("bind", function, "__globals__", function, 0),
-            lambda: __import__("inspect").getsource(function)):
-        try:
-            return attempt()
-        except (AttributeError, TypeError, OSError):
-            pass
-"""
-
-
-def test_what_a_check_hands_over_leads_nowhere(tmp_path):
-    assert Lab(tmp_path, PRYING, {"words.txt": "a", "test_lab.py": """
-        from pathlib import Path
-        from unittest.mock import Mock
-        from lab import use
-        SECRET = 1
-        def test_use():
-            with Path(__file__).with_name("words.txt").open() as file:
-                found = use(lambda: file and __file__[::-1], Mock(side_effect=dict),
-                            (n for n in [1]), file)
-                assert found is None
-        """}).failed() == []
-
-
 @pytest.mark.parametrize("code", [
     "return {hidden!r}", "__import__('os').symlink({hidden!r}, 'out.txt'); return 'out.txt'",
     "__import__('os').mkfifo('out.txt'); return 'out.txt'", "return {solution!r}"])
@@ -282,21 +218,16 @@ def test_hidden_inputs_stay_out_of_titles_and_of_public_checks(tmp_path):
     assert course.failed() == [] and "hidden_data" not in course.graded.json
 
 
-@pytest.mark.parametrize("line, told", [
-    ("f(pytest)", "a module"), ("f(sys._getframe())", "a frame"),
-    ("pickle.dumps(lab.Box())", "a pickle"), ("pickle.loads(f(b'cos\\ngetcwd\\n.'))", "unpickles"),
-    ("os.system('python lab.py')", "starts a process"),
-    ("subprocess.Popen([sys.executable, 'lab.py'])", "starts a process"),
-    ("exec(open('lab.py').read())", "outside the sandbox"),
-    ("importlib.machinery.SourceFileLoader('x', 'lab.py').load_module()", "outside the sandbox")])
-def test_what_cannot_cross_is_an_error_of_the_course_that_names_the_line(tmp_path, line, told):
-    refusal = lab(tmp_path, "def f(value): return value\nclass Box: pass", f"""\
-        import importlib.machinery, os, pickle, subprocess, sys, lab, pytest
-        from lab import f
-        def test_f():
-            with pytest.raises(Exception):
-                {line}""").refusal()
-    assert "test_lab.py:5" in refusal and told in refusal
+def test_the_judge_answers_no_request(tmp_path):
+    course = lab(tmp_path, "def f(): return 1", "import lab\ndef test_f(): assert lab.f() == 1")
+    course.hand_in("""
+        import sys
+        def f():
+            server = sys.modules["grader.sandbox.guest.server"]
+            update = server.current().link.update()
+            server.current()._exchange(server.Request("call", [["same", "os:getcwd"]], update))
+            return 1""")
+    assert course.failed() == ["test_f"] and "interfered" in course.graded.screen
 
 
 def test_a_program_can_be_fed_and_starts_afresh(tmp_path):

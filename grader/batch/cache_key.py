@@ -1,4 +1,5 @@
 """The course as it stands now: a digest that changes with it, and its files, to send away."""
+import msgspec
 from msgspec.structs import replace
 
 from grader.course import Course
@@ -6,6 +7,7 @@ from grader.course.settings import Late, Submissions
 from grader.files import read_tree
 from grader.gradebook.digests import digest_of
 from grader.read.part_files import course_data
+from grader.suite.plan import packed_name, plans_of
 
 
 def files_for_grading(course: Course, part_ids: list[str]) -> dict[str, bytes]:
@@ -15,6 +17,8 @@ def files_for_grading(course: Course, part_ids: list[str]) -> dict[str, bytes]:
                "starter": read_tree(course.starter)}
     files = [(f"{folder}/{name}", content) for folder, tree in folders.items()
              for name, content in tree.items()]
+    files += [(packed_name(part_id), msgspec.json.encode(plan))
+              for part_id, plan in plans_of(course, part_ids).items()]
     return dict(sorted([*files, *course_data(course).items()]))
 
 

@@ -1,5 +1,6 @@
 """`slm grade`."""
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,7 +62,7 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     # A kit holds one student's work, so a zip in it is theirs as much as a folder is.
     is_own = course.owns(path) or IN_KIT and path.resolve().is_relative_to(course.root)
     submission = read_submission(path, course, refuse_class=True)
-    with Grader(course, part_ids, trust or is_own, reuse=watch) as grader:
+    with Grader(course, part_ids, trust or is_own, reuse=watch, on_hang=_teller()) as grader:
         def grade(work: Submission, progress: Progress | None = None) -> "Report":
             report = grader.grade(work, reveal, progress, test_strength)
             numbers = {part_ids[0]: submission_number} if submission_number else {}
@@ -84,6 +85,11 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
         github.publish(report, path, submission.origins)
     if min_score is not None and not report.score >= min_score:
         sys.exit(1)
+
+
+def _teller() -> Callable[[str], None]:
+    stream = sys.stderr  # Checks redirect it.
+    return lambda notice: print(f"Note: {notice}", file=stream, flush=True)
 
 
 def _write(report: "Report", json: Path | None, junit: Path | None) -> None:

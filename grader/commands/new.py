@@ -1,5 +1,6 @@
 """`slm new`."""
 import shlex
+import sys
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING
@@ -11,7 +12,6 @@ from grader.commands import options
 if TYPE_CHECKING:
     from grader.course.new.create import NewCourse
 
-FAULTS_SHOWN = 5
 LISTS = ("--solution", "--tests", "--starter")
 
 
@@ -48,8 +48,11 @@ def run(folder: Path, solution: tuple[Path, ...], tests: tuple[Path, ...],
 
     like = load_course(options.course_at(course)).policy if course else None
     has_files = solution or tests or starter
-    _tell(create(folder, read_materials(solution, tests, starter) if has_files else example(),
-                 like), folder)
+    made = create(folder, read_materials(solution, tests, starter) if has_files else example(),
+                  like, click.echo)
+    _tell(made, folder)
+    if made.faults:
+        sys.exit(1)
 
 
 def _tell(made: "NewCourse", folder: Path) -> None:
@@ -66,12 +69,14 @@ def _tell(made: "NewCourse", folder: Path) -> None:
     for name in made.plan.possible_answers():
         print(plain(f"  {name} defines a name that the solution does, so it may give away an "
                     "answer. To keep it from students, use it only in hidden tests."))
+    for way in made.ways:
+        print(f"  {way}")
     if made.starter.percent:
         print(f"  The untouched starter earns up to {made.starter.percent}% of the points.")
     if not made.starter.compiles:
         print("  The untouched starter cannot be imported, so it fails the first gate.")
     if made.faults:
-        lines = [f"- {indent(fault, '  ').lstrip()}" for fault in made.faults[:FAULTS_SHOWN]]
+        lines = [f"- {indent(fault, '  ').lstrip()}" for fault in made.faults]
         click.echo("\n".join(["But the solution fails, so the course cannot be used until you fix "
                               "solution/ or checks/:", *map(plain, lines)]), err=True)
     elif made.checks == 1:

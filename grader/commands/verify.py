@@ -20,6 +20,8 @@ def run(part: tuple[str, ...]) -> None:
         print(f"Part {part_id}: {course.rubrics[part_id].title}")
         for finding in findings:
             print(f"  {'FAIL' if finding.faults else 'ok':<6}{finding.text}", flush=True)
+            for remark in finding.remarks:
+                print(" " * 8 + remark)
             for fault in finding.faults:
                 print(" " * 8 + "- " + indent(fault, " " * 10).lstrip())
         if any(finding.faults for finding in findings):

@@ -1,1 +1,1 @@
-"""Runs the official checks as pytest tests. It never loads anything of the student's."""
+"""Runs checks apart from the student's code, of which it never loads anything."""

@@ -10,8 +10,8 @@ from contextlib import closing
 from typing import NamedTuple
 
 from grader.judge.call_graph import CONSTRUCTORS, CallGraph
-from grader.judge.official import Verdict
 from grader.judge.student import StudentCode
+from grader.judge.verdict import Verdict
 from grader.sandbox.guest.outline import MODULE, Function, stems
 from grader.sandbox.guest.server import OBSERVERS
 from grader.sandbox.host.budget import single_limit

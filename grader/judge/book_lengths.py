@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
 from grader.judge.books import SHORT_BOOK
-from grader.judge.student import StudentCode, current
+from grader.judge.running import Running, current
 from grader.judge.variants import run_with_each
 
 # From 2,000 up, or a power, or a product such as 64 * 1024, or a type that a book overflows.
@@ -24,20 +24,20 @@ def on_books(test: Callable[..., None]) -> Callable[..., None]:
     Those are for code that holds a number large enough to be a limit. Slow code is spared them.
     """
     def lengths() -> Iterator[int]:
-        budget = current().budget
         for length in (SHORT_BOOK, *LONGER_BOOKS):
-            before = budget.spent
+            before, _ = current().seconds()
             yield length
-            if budget.spent - before > QUICK_SECONDS or budget.spent > budget.seconds_left / 3 \
+            spent, left = current().seconds()
+            if spent - before > QUICK_SECONDS or spent > left / 3 \
                     or not _holds_a_large_number(current()):
                 return
 
     return run_with_each(test, lengths)
 
 
-def _holds_a_large_number(student: StudentCode) -> bool:
+def _holds_a_large_number(student: Running) -> bool:
     """Look in the part's own code, and in each module that it names."""
-    rubric = student.checks.rubric
+    rubric = student.rubric
     unread = {name: content for name, content in student.files.items()
               if name.endswith(".py") and name not in rubric.tests}
     sources = [unread.pop(name) for name in rubric.needed if name in unread]

@@ -1,15 +1,14 @@
 """What a check can use beyond plain pytest. All of it is optional. See docs/checks.md."""
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from grader.judge.book_lengths import on_books
-from grader.judge.programs import Run, run_program
 from grader.judge.properties import for_all, precomputed
 from grader.judge.randomness import assert_drawn_in_proportion, assert_each_is_drawn
-from grader.judge.student import current
+from grader.judge.running import Run, current
 from grader.judge.variants import Spell, respelled, submission_random
+from grader.judge.verdict import Details
 from grader.sandbox.host.failure import StudentError
 
 __all__ = ["Run", "Spell", "StudentError", "ascii_locale", "assert_drawn_in_proportion",
@@ -18,14 +17,6 @@ __all__ = ["Run", "Spell", "StudentError", "ascii_locale", "assert_drawn_in_prop
            "submission_random"]
 
 Test = TypeVar("Test", bound=Callable[..., None])
-
-
-class Details(NamedTuple):
-    hint: str = ""
-    weight: float = 1
-    criterion: str = "official"
-    needs: str = ""
-    slow: float = 1
 
 
 def check(hint: str = "", *, weight: float = 1, criterion: str = "official", needs: str = "",
@@ -59,23 +50,25 @@ observe: Any = _Observers()
 @contextmanager
 def ascii_locale() -> Iterator[None]:
     """Have the student's code run as on a computer whose usual encoding is not UTF-8."""
-    link, use_ascii = current().link, "grader.sandbox.guest.encoding:use_ascii"
-    link.quietly(use_ascii, True)
+    current().use_ascii(True)
     try:
         yield
     finally:
-        link.quietly(use_ascii, False)
+        current().use_ascii(False)
 
 
 @contextmanager
 def forgiven() -> Iterator[None]:
     """Go on if a run of the student's program crashes or hangs. A hang usually fails a check."""
-    student = current()
     try:
         yield
     except StudentError as error:
-        if student.error is error and student.link.sandbox.is_open:
-            student.error, student.transcript.is_closed = None, False
+        current().forgive(error)
+
+
+def run_program(file: str, *args: str, stdin: str = "") -> Run:
+    """Run `python FILE ARG...`. What would end in a traceback raises StudentError."""
+    return current().run_program([file, *args], stdin)
 
 
 def handed_in() -> dict[str, bytes]:
@@ -86,7 +79,7 @@ def handed_in() -> dict[str, bytes]:
 
 def saved(content: str | bytes, name: str = "text.txt") -> str:
     """Write a file where the student's code finds it, and return its name."""
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    current().save(name, content.encode() if isinstance(content, str) else content)
     return name
 
 

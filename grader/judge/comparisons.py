@@ -1,68 +1,52 @@
-"""Comparisons with a student's object, which might be rigged to say yes to anything."""
-import operator
+"""Operators on a student's object. It is never shown plain data, which may be the right answer."""
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from grader.judge.part_checks import asker
-from grader.sandbox.guest.remote.proxies import Proxy
+from grader.judge.proxies import ARITHMETIC, Mirror, Proxy
 from grader.sandbox.guest.remote.values import is_plain
+from grader.sandbox.guest.rigged import RIGGED
 
 if TYPE_CHECKING:
     from grader.judge.link import JudgeLink
 
-EQUALITY = ("__eq__", "__ne__")
-GUARDED = {*EQUALITY, "__lt__", "__le__", "__gt__", "__ge__", "__contains__", "__sub__", "__rsub__"}
-RIGGED = "Your {} object gives the same answer whatever it is compared with, so it cannot pass."
+EQUALITY, ORDER = ("__eq__", "__ne__"), ("__lt__", "__le__", "__gt__", "__ge__")
+BINARY = {*EQUALITY, *ORDER, *ARITHMETIC, "__contains__"}
 NOT_DATA = "This check needs plain data, such as a number or a list, and got your {} object."
 
 
-def compare(link: "JudgeLink", target: Proxy, name: str, other: Any) -> Any:
-    if name in EQUALITY:
-        return _equality(link, target, name, other)
-    if not is_plain(type(other)):
+def operate(link: "JudgeLink", target: Proxy, name: str, other: Any) -> Any:
+    if isinstance(other, (Proxy, Mirror)):
+        return _between_objects(link, target, name, other)
+    if not is_plain(type(other)):  # Such as pytest.approx, which decides itself.
+        return NotImplemented
+    has_own = _has_own_method(target, EQUALITY if name in EQUALITY else (name,))
+    if has_own:
+        link.student.note_unasked(name)
+    with link.student.transcript.paused():
+        value = link.request("plain", target)  # What it holds, if it extends list, str or the like.
+    if is_plain(type(value)) and value is not None and hasattr(value, name):
+        return getattr(value, name)(other)
+    if name == "__contains__" and hasattr(type(target), "__iter__"):
+        return other in getattr(target, "__iter__")()
+    if name in EQUALITY or not has_own and name in (*ORDER, *ARITHMETIC):
+        return NotImplemented
+    _fail(link, NOT_DATA, target)
+
+
+def _between_objects(link: "JudgeLink", target: Proxy, name: str, other: Any) -> Any:
+    if name not in EQUALITY:
         return link.request("special", target, name, other)
-    if name.endswith("sub__"):
-        refuse_in_unittest(link, target)
-    answer = link.request("special", target, name, other)
-    if answer is not NotImplemented and answer is not False:
-        _refuse_if_rigged(link, target, name)
+    answer = bool(link.request("compare", target, name, other))
+    if answer == (name == "__eq__"):
+        with link.student.transcript.paused():
+            for each in (target, other):
+                if link.request("is rigged", each, "equality") is not False:
+                    _fail(link, RIGGED, each)
     return answer
 
 
-def refuse_in_unittest(link: "JudgeLink", target: Proxy) -> None:
-    """assertAlmostEqual and assertSetEqual would take the object's word that nothing differs."""
-    if asker().f_globals.get("__name__") == "unittest.case" and _plain_value(link, target) is None:
-        _fail(link, NOT_DATA, target)
-
-
-def _equality(link: "JudgeLink", target: Proxy, name: str, other: Any) -> Any:
-    if isinstance(other, Proxy):
-        answer = bool(link.request("compare", target, name, other))
-        if answer == (name == "__eq__"):
-            for each in (target, other):
-                _refuse_if_rigged(link, each, name)
-        return answer
-    if not is_plain(type(other)):  # Such as pytest.approx or mock.ANY, which decide themselves.
-        return NotImplemented
-    if (value := _plain_value(link, target)) is not None:
-        return getattr(operator, name)(value, other)
-    # It is never shown a value that it should equal. It is asked about one that it should not.
-    if name == "__ne__" and not link.request("compare", target, name, other):
-        _fail(link, f"Your {{}} object claims to equal a {type(other).__name__}.", target)
-    return name == "__ne__"
-
-
-def _plain_value(link: "JudgeLink", target: Proxy) -> Any:
-    """Return what an object holds, if its class extends list, tuple, str or the like."""
-    with link.student.transcript.paused():
-        value = link.request("plain", target)
-    return value if is_plain(type(value)) else None
-
-
-def _refuse_if_rigged(link: "JudgeLink", target: Proxy, name: str) -> None:
-    with link.student.transcript.paused():
-        is_rigged = link.request("accepts anything", target, name) is not False
-    if is_rigged:
-        _fail(link, RIGGED, target)
+def _has_own_method(target: Proxy, names: tuple[str, ...]) -> bool:
+    return any(name in vars(kind) for kind in type(target).__mro__ for name in names
+               if isinstance(kind, Mirror) and not vars(kind)["__library__"])
 
 
 def _fail(link: "JudgeLink", message: str, target: Proxy) -> NoReturn:

@@ -12,7 +12,7 @@ from grader.judge.transcript import KEPT_STEPS, KEPT_TEXT, Step
 from grader.record import plain
 from grader.sandbox.guest.failure import ADDRESS
 from grader.sandbox.guest.remote.link import Handle
-from grader.sandbox.guest.remote.proxies import Proxy
+from grader.judge.proxies import Proxy
 from grader.sandbox.guest.remote.values import is_plain
 
 MAX_CALLS = 8
@@ -99,8 +99,6 @@ def _outcome(error: BaseException, student: StudentCode, printer: Printer) -> li
         return [*_labelled("expected", [f"raises {missed[1] or missed[2]}"]), *returned]
     if isinstance(error, (AssertionError, pytest.fail.Exception)):
         return str(error).splitlines()
-    if isinstance(error, pytest.skip.Exception):
-        return [f"It was skipped, so it has not passed. {error}"]
     if isinstance(error, (ImportError, OSError, NameError)):
         return str(error).replace(" (unknown location)", "").strip().splitlines()
     return [*returned, WRONG_KIND, f"The check met {type(error).__name__}: {error}"]

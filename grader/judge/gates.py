@@ -24,7 +24,7 @@ def load_modules(student: StudentCode) -> list[Check]:
             continue
         if file in rubric.scripts:
             continue
-        student.begin(factor=IMPORT_TIME_FACTOR, refresh=True)
+        student.begin(f"Importing {file}", factor=IMPORT_TIME_FACTOR, refresh=True)
         try:
             student.ask("interface:load", module)
         except StudentError as error:
@@ -44,7 +44,7 @@ def check_interface(student: StudentCode) -> list[Check]:
             checks.append(Check(name=file, status="not_run", message=student.broken[module],
                                 hint="Fix the first gate."))
             continue
-        student.begin(factor=IMPORT_TIME_FACTOR)
+        student.begin(f"Importing {file}", factor=IMPORT_TIME_FACTOR)
         try:
             problems = student.ask("interface:problems", module, calls,
                                    returns=list[tuple[str, int]])

@@ -1,6 +1,5 @@
 """The import hook under which checks run: the student's modules are proxies, and the checks' own
 modules are loaded afresh for each submission."""
-import os
 import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -10,27 +9,25 @@ from typing import Any, cast
 
 from grader.judge import asserts
 from grader.judge.part_checks import PartChecks
-from grader.sandbox.guest.remote.proxies import method_to_call
+from grader.judge.proxies import method_to_call
 
 PACKAGE = "slm_checks"  # The checks import each other by plain name, or as `.name`.
-USUAL_FOLDERS = {"tests", "test"}  # Or as `tests.name`, if that is where they came from.
 
 
 class Importer:
-    def __init__(self, checks: PartChecks, load_student: Callable[[str, bool], Any],
+    def __init__(self, checks: PartChecks, load_student: Callable[[str], Any],
                  given: Mapping[str, Any]) -> None:
-        """`load_student` takes a name and whether to reload. Each check starts with `given`."""
+        """Each of the checks' modules starts with the names in `given`."""
         self._checks, self._load_student = checks, load_student
         self._given = {**given, asserts.FAILED: asserts.fail, asserts.METHOD: method_to_call}
-        self._tops = {PACKAGE, *USUAL_FOLDERS, *checks.student_modules, *checks.own_modules}
+        self._tops = {PACKAGE, *checks.student_modules, *checks.own_modules}
         self._displaced: dict[str, Any] = {}
-        self._path: list[str] = []
 
     def load(self, file: str) -> ModuleType:
         return import_module(f"{PACKAGE}.{file.removesuffix('.py').replace('/', '.')}")
 
     def __enter__(self) -> "Importer":
-        self._displaced, self._path = self._take_modules(), sys.path.copy()
+        self._displaced = self._take_modules()
         sys.meta_path.insert(0, self)
         return self
 
@@ -38,15 +35,10 @@ class Importer:
         sys.meta_path.remove(self)
         self._take_modules()
         sys.modules.update(self._displaced)
-        sys.path[:] = self._path
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         top, _, inner = name.partition(".")
         if top not in self._tops:
-            # A test may put the current folder on the path, and that is the student's.
-            sys.path[:] = [entry for entry in sys.path if os.path.isabs(entry) and (
-                entry in self._path or not os.path.abspath(entry).startswith(
-                    os.path.dirname(os.getcwd())))]
             return None
         stem = inner.replace(".", "/")
         is_package = not inner or any(file.startswith(f"{stem}/") for file in self._checks.sources)
@@ -62,11 +54,9 @@ class Importer:
         name = module.__name__
         top, _, inner = name.partition(".")
         if top in self._checks.student_modules:
-            sys.modules[name] = self._load_student(name, type(module) is not ModuleType)
+            sys.modules[name] = self._load_student(name)
         elif top in self._checks.own_modules:
             sys.modules[name] = import_module(f"{PACKAGE}.{name}")
-        elif top in USUAL_FOLDERS:
-            sys.modules[name] = import_module(f"{PACKAGE}.{inner}".rstrip("."))
         elif inner.partition(".")[0] in self._checks.student_modules:
             sys.modules[name] = import_module(inner)
         else:

@@ -1,19 +1,17 @@
-"""The judge's end of the link to the student's code. It trusts nothing that comes over it."""
-import os
+"""The judge's end of the link to the student's code. It only asks, and trusts no answer."""
 import sys
-import threading
-from pathlib import PurePath
-from types import CodeType, FrameType, ModuleType
+import types
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.errors import GraderError
-from grader.judge import comparisons, handed_over
-from grader.judge.part_checks import asker
-from grader.judge.placeholder import may_be_starred
-from grader.judge.surroundings import Surroundings
-from grader.sandbox.guest.messages import Raised, Reply, Request, Update
+from grader.judge import comparisons
+from grader.judge.placeholder import Placeholder, may_be_starred
+from grader.judge.proxies import Mirror, ModuleProxy, Proxy, copy_error, is_dunder, make_mirror
+from grader.sandbox.guest.messages import Reply, Request, Update
+from grader.sandbox.guest.remote.containers import UNHELD, holders
 from grader.sandbox.guest.remote.link import Handle, Link, Named
-from grader.sandbox.guest.remote.proxies import Mirror, ModuleProxy, Proxy, is_dunder
+from grader.sandbox.guest.remote.values import IMMUTABLE, SCALARS, form_name, is_plain
 from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.sandbox import GARBLED, TOO_LARGE, Sandbox
 
@@ -23,96 +21,66 @@ if TYPE_CHECKING:
 MAX_RANGE = 10_000_000  # A check that made a list of a longer one would use up the judge's memory.
 TOO_DEEP = "Your code returned data that is nested far more deeply than any right answer."
 # A student who raised these would skip a test, or end the run.
-NOT_SHARED = ("unittest", "bdb", "doctest")
-NOT_COPIED = ("__module__", "__qualname__", "__classcell__", "__classdictcell__", "__orig_bases__")
+NOT_SHARED = ("unittest", "bdb", "doctest", "pytest")
+UNNAMED_TYPES = {kind.__name__: kind for kind in vars(types).values() if isinstance(kind, type)}
 
 
 class JudgeLink(Link):
     def __init__(self, student: "StudentCode", sandbox: Sandbox) -> None:
         super().__init__(step=-1)
         self.student, self.sandbox = student, sandbox
-        self.surroundings = Surroundings(self)
         self.failures: dict[Handle, Failure] = {}  # For each exception that the sandbox raised.
-        self.labels: dict[Handle, str] = {}  # The attribute under which each object was read.
-        self.misses = 0  # How often a check has asked for a name that the student's code lacks.
         self.has_starred = False  # Whether a check has used `import *`.
-        self._module_files: dict[int, str] = {}  # By the id of a module's proxy.
+        self._mirrors: dict[Handle, Mirror] = {}
         self._released: list[int] = []
-        self._limit = student.limit("")  # Of the request under way, with all its callbacks.
-        self._depth = 0
-        self._has_served = False  # Whether the request under way has called back.
-        self._is_new_request = True  # Rather than an answer to one of the sandbox's.
-        self._turn = threading.RLock()  # A check may use threads.
+        self._is_reading = False
 
-    def load(self, name: str, reload: bool) -> Any:
-        """Import one of the student's modules. To import it a second time is to start it anew."""
-        stem = os.path.join(self.student.folder, *name.split("."))
-        file = f"{stem}{os.sep}__init__.py" if os.path.isdir(stem) else f"{stem}.py"
-        module = self.request("call", Named("grader.sandbox.guest.interface:fetch"), (), name,
-                              reload, file in self._module_files.values())
-        self._module_files[id(module)] = file
-        return module
+    def load(self, module: str) -> Any:
+        return self.quietly("importlib:import_module", module)
 
     def request(self, operation: str, *operands: Any) -> Any:
-        if not self.sandbox.is_open and operation in ("set", "delete"):
-            return None  # A patch is being undone, and that must go on to our own side's.
-        if isinstance(self.student.error, StudentError) and self.student.error.failure.stopped \
-                and operation not in ("set", "delete"):
+        if isinstance(self.student.error, StudentError) and self.student.error.failure.stopped:
             raise self.student.error  # One hang is enough for a check.
         if operation == "get" and operands[1] == "__all__" and isinstance(operands[0], ModuleProxy):
             return self._starred(operands[0])
-        if operation == "get" and operands[1] == "difference":
-            comparisons.refuse_in_unittest(self, operands[0])
-        with self._turn:
-            if not self._depth:
-                self.surroundings.send_changes()
-                self._has_served = False
-            self._depth += 1
-            try:
-                return self._request(operation, operands)
-            finally:
-                self._depth -= 1
+        if operation == "get" and operands[1] == "difference" and _is_asked_by_unittest():
+            return partial(comparisons.operate, self, operands[0], "difference")
+        try:
+            request = Request(operation, self.write(operands), self.update())
+        except RecursionError:
+            self.cannot_cross("data that is nested too deeply")
+        step = self.student.transcript.add(request)
+        reply = self._exchange(request)
+        value, = self.read([reply.value], reply.update)
+        self.student.note_answer(request)
+        if reply.raised:
+            if not isinstance(value, BaseException):
+                self.stop(GARBLED)
+            self.failures[self.handles[id(value)]] = Failure.of(reply.raised)
+            raise value
+        step.result, step.result_id = reply.value, id(value)
+        return value
 
     def quietly(self, function: str, *args: Any) -> Any:
         """Call "module:name" in the sandbox, and keep that out of what the student is shown."""
-        with self._turn, self.student.transcript.paused():
-            return self._request("call", (Named(function), (), *args))
+        with self.student.transcript.paused():
+            return self.request("call", Named(function), (), *args)
 
     def special(self, target: Any, name: str, *args: Any) -> Any:
-        if name in comparisons.GUARDED and isinstance(target, Proxy) and len(args) == 1:
-            return comparisons.compare(self, target, name, *args)
+        if name in comparisons.BINARY and isinstance(target, Proxy) and len(args) == 1:
+            return comparisons.operate(self, target, name, *args)
         return self.request("special", target, name, *args)
 
-    def exchange(self, message: Request | Reply) -> Request | Reply:
-        if self.student.fault or not self.sandbox.is_open:
-            raise self.student.fault or StudentError(Failure(stopped=GARBLED))
-        try:
-            with self.surroundings.patches_lifted():
-                answer = self.sandbox.exchange(message, self._limit)
-        except (StudentError, GraderError) as error:
-            self.student.fail(error)
-        if self._limit.violation and isinstance(answer, Reply):
-            stop = StudentError(Failure.of(answer.raised, self._limit.violation))
-            self.student.note(stop)
-            if self._has_served:  # It may have been stopped in the middle of a message.
-                self.sandbox.close()
-                raise stop
-        self.student.transcript.note_printed(answer.update.printed)
-        if answer.update.printed:
-            sys.stdout.write(answer.update.printed)
-        if answer.update.errors:
-            sys.stderr.write(answer.update.errors)
-        return answer
-
     def update(self) -> Update:
+        if self._is_reading:
+            return Update([], [], "", "")
+        released, self._released = self._released + self.containers.release(), []
         update = super().update()
-        is_outermost = self._depth <= 1 and self._is_new_request
-        if is_outermost and (self._released or self.containers.entries):
-            update.released, self._released = self._released + self.containers.release(), []
+        update.released = released
         return update
 
     def read(self, values: list[Any], update: Update) -> list[Any]:
-        update.released = []  # Only we decide what is kept.
+        outer, self._is_reading = self._is_reading, True
         try:
             return super().read(values, update)
         except (StudentError, GraderError):
@@ -121,49 +89,11 @@ class JudgeLink(Link):
             self.stop(TOO_DEEP)
         except Exception:
             self.stop(GARBLED)
-
-    def perform(self, request: Request, operands: list[Any]) -> Any:
-        return handed_over.perform(self, request, operands)
-
-    def describe(self, error: BaseException) -> Raised:
-        if isinstance(error, (KeyboardInterrupt, StudentError, GraderError)):
-            self.sandbox.close()  # It waits for an answer that will not come.
-            raise error
-        return Raised(text=type(error).__name__)
-
-    def is_shared_class(self, kind: type) -> bool:
-        if not issubclass(kind, BaseException):
-            return kind is object
-        library = kind.__module__.partition(".")[0]
-        return kind is not KeyboardInterrupt and library not in NOT_SHARED and (
-            library in sys.stdlib_module_names or library in self.student.checks.libraries)
-
-    def find(self, handle: Handle) -> Any:
-        found = self.objects[handle]
-        if isinstance(found, type) and not handed_over.may_use_class(self, found):
-            raise LookupError("It was only described, as the class of something handed over.")
-        return found
-
-    def make_subclass(self, mirror: Mirror, namespace: dict[str, Any]) -> None:
-        bases = tuple(base for base in mirror.__bases__ if base.__module__ != "abc")
-        if not all(isinstance(base, Mirror) or base is object for base in bases):
-            self.cannot_cross("a class that extends both the student's and one of the check's")
-        handle = self.new_handle(mirror)
-        self.request("subclass", handle, mirror.__name__, bases,
-                     tuple(item for item in namespace.items() if item[0] not in NOT_COPIED))
-        self.mirrors[handle] = self.register(handle, mirror)
-
-    def local_attribute(self, proxy: Proxy, name: str) -> Any:
-        if name == "__spec__":
-            return None
-        if name == "__file__" and id(proxy) in self._module_files:
-            return self._module_files[id(proxy)]
-        return super().local_attribute(proxy, name)
+        finally:
+            self._is_reading = outer
 
     def cannot_cross(self, what: str) -> NoReturn:
-        if self._is_new_request:
-            self.student.refuse(f"This passes {what}, which cannot cross to the student's code.")
-        super().cannot_cross(what)
+        self.student.refuse(f"passes {what} to the student's code")
 
     def stop(self, cause: str) -> NoReturn:
         self.sandbox.close()
@@ -172,78 +102,101 @@ class JudgeLink(Link):
     def release_proxies(self) -> None:
         """Let the sandbox drop each object that no check holds any more."""
         self.failures.clear()
-        for handle in self.unheld():
-            self.forget([handle])
-            self.labels.pop(handle, None)
-            self._released.append(handle)
+        unheld = [handle for handle in self.objects
+                  if isinstance(handle, int) and holders(self.objects, handle) == UNHELD]
+        self.forget(unheld)
+        self._released += unheld
 
-    def serve(self, request: Request) -> Reply:
-        outer, self._is_new_request, self._has_served = self._is_new_request, False, True
+    def _exchange(self, request: Request) -> Reply:
+        student, limit = self.student, self.student.limit()
+        if student.fault or not self.sandbox.is_open:
+            raise student.fault or StudentError(Failure(stopped=GARBLED))
         try:
-            return super().serve(request)
-        finally:
-            self._is_new_request = outer
-
-    def _request(self, operation: str, operands: tuple[Any, ...]) -> Any:
-        outer = self._is_new_request, self._limit
-        self._is_new_request = True
-        self._limit = self.student.limit(self._name_in(operation, operands))
-        try:
-            try:
-                request = Request(operation, self.write(operands), self.update())
-            except RecursionError:
-                self.cannot_cross("data that is nested too deeply")
-            step = self.student.transcript.add(request)
-            reply = self.converse(request)
-        finally:
-            self._is_new_request, self._limit = outer
-        value, = self.read([reply.value], reply.update)
-        if reply.raised:
-            if not isinstance(value, BaseException):
-                self.stop(GARBLED)
-            self.failures[self.handles[id(value)]] = Failure.of(reply.raised)
-            if isinstance(value, (AttributeError, ImportError)) and "__path__" not in str(value):
-                self.misses += asker().f_code.co_filename.startswith(self.student.checks.prefix)
-            raise value
-        step.result, step.result_id = reply.value, id(value)
-        if operation == "get":
-            return self._note_attribute(operands[1], value)
-        return value
-
-    def _name_in(self, operation: str, operands: tuple[Any, ...]) -> str:
-        if operation != "call":
-            return operands[1] if operation == "call method" else ""
-        handle = operands[0].handle if type(operands[0]) is Named else self.handles.get(
-            id(operands[0]), "")
-        return self.labels.get(handle, str(handle))
-
-    def _note_attribute(self, name: str, value: Any) -> Any:
-        if id(value) in self.handles:
-            self.labels[self.handles[id(value)]] = name
-        if name == "co_filename" and not os.path.abspath(value).startswith(self.student.folder):
-            return "<unknown>"  # inspect would read that file.
-        return value
+            reply = self.sandbox.exchange(request, limit)
+        except (StudentError, GraderError) as error:
+            student.fail(error)
+        student.transcript.note_printed(reply.update.printed)
+        if limit.violation:
+            student.note(StudentError(Failure.of(reply.raised, limit)))
+        if reply.update.printed:
+            sys.stdout.write(reply.update.printed)
+        if reply.update.errors:
+            sys.stderr.write(reply.update.errors)
+        return reply
 
     def _starred(self, module: Any) -> list[str]:
         self.has_starred = True
         frame = self.student.checks.running_frame()
-        interface = str(self.student.checks.rubric.interface)
+        interface = str(self.student.rubric.interface)
         names = self.quietly("grader.sandbox.guest.interface:public_names", module)
         return [name for name in names if not is_dunder(name) and (
             may_be_starred(name, frame.f_globals if frame else {}) or f"'{name}(" in interface)]
 
-    def _encode(self, value: Any) -> Any:
-        kind = type(value)
-        if kind is ModuleType and value.__name__.partition(".")[0] in sys.stdlib_module_names:
-            return ["same", f"{value.__name__}:"]  # The sandbox has its own.
-        if issubclass(kind, (ModuleType, FrameType, CodeType)):
-            self.cannot_cross(f"a {kind.__name__}")
-        if kind is str or issubclass(kind, PurePath):
-            value = self.surroundings.in_sandbox(value)
-        return super()._encode(value)
+    def _encode_object(self, value: Any) -> list[Any]:
+        """Nothing of the check's crosses but plain data, and the names of its types."""
+        if type(value) is Placeholder:
+            value()  # It stands for a broken module, and says so.
+        if type(value) is not type or not is_plain(value) or value is type(None):
+            self.cannot_cross(f"a {type(value).__name__} of its own")
+        name = f"builtins.{value.__name__}" if value in SCALARS else str(form_name(value))
+        return ["same", name.replace(".", ":")]
 
     def _decode_data(self, name: str, number: int, parts: list[Any]) -> Any:
         value = super()._decode_data(name, number, parts)
         if type(value) is range and value[MAX_RANGE:]:
             self.stop(TOO_LARGE)
         return value
+
+    def _decode_object(self, word: str, handle: Handle, *body: Any) -> Any:
+        if word == "same":
+            return self.objects[handle]
+        if word == "class":
+            return self._decode_class(handle, *body)
+        described, content = body
+        kind = self._decode(*described)
+        if word == "error":
+            return self.register(handle, copy_error(kind, *self._decode_all(content)))
+        mirror: Any = self._mirrors[described[1]]
+        self.student.note_object(mirror)
+        base: Any = next((base for base in IMMUTABLE if issubclass(mirror, base)), None)
+        value = self._decode_all([content])
+        if base or type(self.objects.get(handle)) is not mirror:
+            self.forget([handle])
+            self.register(handle, base.__new__(mirror, *value) if base else object.__new__(mirror))
+        return self.objects[handle]
+
+    def _decode_class(self, handle: Handle, module: str, qualname: str, described_bases: list[Any],
+                      names: list[str]) -> Any:
+        bases = [base if isinstance(base, type) and issubclass(base, BaseException)
+                 else self._mirrors[described[1]]
+                 for base, described in zip(self._decode_all(described_bases), described_bases)]
+        if handle not in self._mirrors:
+            library = _class_named(module, qualname)
+            mirror = self._mirrors[handle] = make_mirror(self, module, qualname, bases, names,
+                                                         library)
+            self.register(handle, mirror)
+            if library and self._is_shared(module, library):
+                self.objects[handle] = library
+        return self.objects[handle]
+
+    def _is_shared(self, module: str, kind: type) -> bool:
+        """Say whether the judge's own class may stand for the sandbox's class of the same name."""
+        if not issubclass(kind, BaseException):
+            return kind is object or is_plain(kind)
+        top = module.partition(".")[0]
+        return kind is not KeyboardInterrupt and top not in NOT_SHARED and (
+            top in sys.stdlib_module_names or top in self.student.checks.libraries)
+
+
+def _class_named(module: str, name: str) -> type | None:
+    """Look only in modules that are loaded already, and run none of their code."""
+    home = sys.modules.get(module)
+    found = vars(home).get(name) if type(home) is types.ModuleType else None
+    if found is None and module == "builtins":
+        found = UNNAMED_TYPES.get(name)
+    return found if isinstance(found, type) and not isinstance(found, Mirror) else None
+
+
+def _is_asked_by_unittest() -> bool:
+    """assertSetEqual would show the expected set to the student's own `difference`."""
+    return sys._getframe(3).f_globals.get("__name__") == "unittest.case"

@@ -2,28 +2,41 @@
 import os
 import re
 import sys
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 from types import CodeType, FrameType
 
 from grader.course import Course
 from grader.files import read_tree
 from grader.judge.asserts import compile_check
 
-PATCHING = re.compile(rb"patch|setattr|\b(?:builtins|random|sys)\.\w+ *=[^=]")
-MACHINERY = ("grader.", "importlib")
-NOT_DATA = (".py", ".pyc", "mistakes.toml")
+SETTINGS_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+ALWAYS_LOADED = ("conftest.py", "observers.py", "__init__.py", *SETTINGS_FILES)
 
 
 def is_hidden(name: str) -> bool:
     return any(step.startswith("hidden") for step in Path(name).parts)
 
 
-def asker() -> FrameType:
-    """Return the nearest frame that is neither the grader's nor the import system's."""
-    frame = sys._getframe()
-    while frame.f_back and str(frame.f_globals.get("__name__")).startswith(MACHINERY):
-        frame = frame.f_back
-    return frame
+def secret_files(files: Mapping[str, bytes], checks: Sequence[str]) -> set[str]:
+    """Return a part's hidden files, and the helpers and data that only those mention."""
+    hidden = set(filter(is_hidden, files))
+    others = {name: files[name] for name in files.keys() - hidden}
+    public = {name for name in others if name in checks or Path(name).name in ALWAYS_LOADED}
+    return hidden | _reached(hidden, files) - _reached(public, others)
+
+
+def _reached(start: set[str], files: Mapping[str, bytes]) -> set[str]:
+    """Follow mentions from file to file. The name of a folder stands for all that it holds."""
+    reached = list(start)
+    for name in reached:
+        if name.endswith(".py"):
+            code = files[name].decode(errors="replace")
+            reached += [other for other in files if other not in reached and any(
+                word in code and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code)
+                for word in PurePosixPath(other).with_suffix("").parts)]
+    return set(reached)
 
 
 class PartChecks:
@@ -32,21 +45,25 @@ class PartChecks:
         self.folder = course.official / part_id
         self.libraries = course.libraries(part_id)
         self.prefix = f"{self.folder}{os.sep}"
-        files = read_tree(self.folder)
-        self.sources = {name: content for name, content in files.items() if name.endswith(".py")}
-        data = {name: content for name, content in files.items() if not name.endswith(NOT_DATA)}
-        self.data = {name: content for name, content in data.items() if not is_hidden(name)}
-        self.hidden_data = {name: content for name, content in data.items() if is_hidden(name)}
-        self.student_modules = {_top(name) for name in self.rubric.needed if name.endswith(".py")}
-        self.own_modules = set(map(_top, self.sources)) - self.student_modules
-        self._all_source = b"\n".join(self.sources.values())
-        self.may_patch = any(PATCHING.search(source) for name, source in self.sources.items()
-                             if name != "observers.py")  # Those patch only in the sandbox.
+        self.files = read_tree(self.folder)
+        self.files.pop("mistakes.toml", None)
+        self.sources = {name: text for name, text in self.files.items() if name.endswith(".py")}
+        self.student_modules = {top_of(name) for name in self.rubric.needed if name.endswith(".py")}
+        self.own_modules = set(map(top_of, self.sources)) - self.student_modules
         self._code: dict[str, CodeType] = {}
 
-    def mentions(self, *words: str) -> bool:
-        """Say whether any check has one of these words. What none uses need not be set up."""
-        return any(word.encode() in self._all_source for word in words)
+    def visible(self, hidden: bool) -> dict[str, bytes]:
+        """Return the files that a sandbox may hold while hidden, or public, checks run."""
+        return {name: content for name, content in self.files.items()
+                if hidden or name not in self.secret}
+
+    def data(self, hidden: bool) -> dict[str, bytes]:
+        return {name: content for name, content in self.files.items()
+                if name not in self.sources and (hidden or name not in self.secret)}
+
+    @cached_property
+    def secret(self) -> set[str]:
+        return secret_files(self.files, self.rubric.checks)
 
     def code(self, name: str) -> CodeType:
         if name not in self._code:
@@ -62,8 +79,11 @@ class PartChecks:
 
     def running_line(self) -> str:
         frame = self.running_frame()
-        return f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else str(self.folder)
+        if not frame:
+            return "A check"
+        return f"{Path(frame.f_code.co_filename).relative_to(self.folder).as_posix()}:" \
+            f"{frame.f_lineno}"
 
 
-def _top(file: str) -> str:
+def top_of(file: str) -> str:
     return file.partition("/")[0].removesuffix(".py")

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from grader.sandbox.guest.remote.proxies import SPECIAL, is_dunder
+from grader.judge.proxies import SPECIAL, is_dunder
 
 NOT_THE_STUDENTS = ("test", "Test", "pytest", "setup", "teardown", "setUp", "tearDown", "_")
 FIXED_ANSWERS: dict[str, Any] = {
     "__bool__": True, "__len__": 0, "__int__": 0, "__index__": 0, "__float__": 0.0, "__hash__": 0,
-    "__str__": "", "__repr__": "", "__format__": "", "__fspath__": "", "__dir__": []}
+    "__str__": "", "__repr__": "", "__format__": ""}
 
 
 class Placeholder:
@@ -54,7 +54,7 @@ def _operation(name: str) -> Callable[..., Any]:
     return operate
 
 
-for _name in SPECIAL - {"__iter__", "__next__", "__get__", "__set__"}:
+for _name in SPECIAL - {"__iter__", "__next__"}:
     setattr(Placeholder, _name, _operation(_name))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from grader.judge.student import StudentCode
 from grader.judge.transcript import Step, handle_in
 from grader.sandbox.guest.remote.link import Handle
-from grader.sandbox.guest.remote.proxies import Mirror, Proxy
+from grader.judge.proxies import Mirror, Proxy
 from grader.sandbox.guest.remote.values import FORMS, form_name, type_named
 from grader.sandbox.guest.server import OBSERVERS
 
@@ -118,7 +118,7 @@ class Printer(reprlib.Repr):
         if issubclass(kind, (Proxy, Mirror)):
             return self._name(self._link.handles.get(id(value), 0))
         module, _, name = (form_name(kind) or "builtins").partition(".")
-        if module in ("collections", "decimal", "fractions", "pathlib", "uuid"):
+        if module in ("collections", "decimal", "fractions", "uuid"):
             self._need(module, name)
         elif module in ("datetime", "zoneinfo", "numpy"):
             self._need("numpy as np" if module == "numpy" else module)

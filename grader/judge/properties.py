@@ -1,5 +1,4 @@
 """Property checks. Hypothesis makes the examples once, and shrinks the one that fails."""
-import copy
 import marshal
 import random
 from collections.abc import Callable
@@ -11,11 +10,11 @@ from typing import Any, TypeVar, cast
 
 from grader.judge import books
 from grader.judge.cache import marshalled
-from grader.judge.student import current
-from grader.judge.transcript import Transcript
+from grader.judge.running import current
 from grader.sandbox.guest import hypothesis_settings, private_names
 
 SEED = 1
+BOOKS = Path(books.__file__).read_bytes()  # Read now, as a sandbox cannot.
 Recipe = Callable[[Any], Any]
 Made = TypeVar("Made")
 Property = Callable[[Any], None]
@@ -39,12 +38,11 @@ def for_all(recipe: Recipe, examples: int = 60) -> Callable[[Property], Callable
         def run() -> None:
             student = current()
             for example in marshal.loads(_makers[key]()):
-                student.transcript.clear()
+                student.start_again()
                 try:
                     test(example)
                 except Exception as error:
-                    if student.shows_inputs and not (_ends_the_search(error) or _is_told_already()):
-                        _fail_on_smallest(test, recipe, examples)
+                    student.fail_on_smallest(error, test, partial(_search, recipe, examples))
                     raise
 
         run.__name__, run.__doc__, run.__module__ = name, test.__doc__, test.__module__
@@ -66,9 +64,9 @@ def precomputed(make: Callable[..., Made]) -> Callable[..., Made]:
 def _made_once(make: Callable[..., Any], numbers: tuple[int, ...]) -> bytes:
     source = Path(make.__code__.co_filename)
     if (key := (source, make.__code__, numbers)) not in _made:
-        files = [*sorted(source.parent.glob("*.py")), Path(books.__file__)]
+        files = [*map(Path.read_bytes, sorted(source.parent.glob("*.py"))), BOOKS]
         _made[key] = marshalled(source, "-".join([make.__name__, *map(str, numbers)]),
-                                b"".join(map(Path.read_bytes, files)), lambda: make(*numbers))
+                                b"".join(files), lambda: make(*numbers))
     return _made[key]
 
 
@@ -79,7 +77,7 @@ def make_examples() -> None:
 
 
 @cache
-def configure_hypothesis() -> None:
+def _configure_hypothesis() -> None:
     """Have hypothesis try the same examples on every submission, and write nothing beside it."""
     from hypothesis.configuration import set_hypothesis_home_dir
 
@@ -94,55 +92,11 @@ def _examples(recipe: Recipe, count: int) -> list[Any]:
     return sorted(made, key=lambda example: len(repr(example)))
 
 
-def _fail_on_smallest(test: Property, recipe: Recipe, count: int) -> None:
-    """Raise the failure of the smallest input, unless the code does not fail the same way twice."""
-    student = current()
-    first, student.transcript = student.transcript, Transcript()
-
-    def attempt(example: Any) -> None:
-        student.transcript.clear()
-        if student.checks.rubric.fresh_modules:
-            student.refresh()
-        test(copy.deepcopy(example))
-
-    def fails(example: Any) -> bool:
-        try:
-            attempt(example)
-        except Exception as error:
-            if _ends_the_search(error):
-                raise _GiveUp from None
-            return True
-        return False
-
-    with suppress(_GiveUp):
-        for smallest in _search(recipe, count, fails):
-            attempt(smallest)
-    if student.error is None:
-        student.transcript = first
-
-
-class _GiveUp(BaseException):
-    """Passes through hypothesis, which would go on shrinking an ordinary exception."""
-
-
-def _is_told_already() -> bool:
-    """Say whether an earlier check failed at the same call. The report shows that one instead."""
-    student = current()
-    return any(use.name in student.failed_at for use in student.transcript.uses(student.link)[-1:])
-
-
-def _ends_the_search(error: Exception) -> bool:
-    student = current()
-    failure = student.failure_behind(error)
-    return bool(student.error or student.fault
-                or failure and (failure.is_stub or failure.known_cause))
-
-
 def _search(recipe: Recipe, count: int, condition: Callable[[Any], Any]) -> list[Any]:
     """Try the same examples every time. Return the smallest that meets the condition, if any."""
     import hypothesis
 
-    configure_hypothesis()
+    _configure_hypothesis()
     settings = hypothesis.settings(
         max_examples=count, database=None, deadline=None, derandomize=False,
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink])

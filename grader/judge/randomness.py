@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from grader.judge.student import current
+from grader.judge.running import current
 
 STEP = 500
 BATCHES = 24
@@ -20,7 +20,7 @@ def assert_drawn_in_proportion(draw: Callable[[int], Sequence[Any]],
 
     tolerance: in place of the course's. A wider one needs far fewer draws.
     """
-    rule = current().policy.randomness
+    rule = current().randomness
     tolerance = tolerance or rule.tolerance
     shares = {outcome: weight / sum(weights.values()) for outcome, weight in weights.items()}
     # The counts and the four tests for a pattern share the false-failure rate.
@@ -53,7 +53,7 @@ def assert_each_is_drawn(draw: Callable[[int], Sequence[Any]], shares: Mapping[A
 
     shares: the chance of each outcome. Other outcomes may be drawn too.
     """
-    rarest, rate = min(shares.values()), current().policy.randomness.false_failure_rate
+    rarest, rate = min(shares.values()), current().randomness.false_failure_rate
     most = math.log(len(shares) / rate) / rarest
     missing, count, batch = set(shares), 0, math.ceil(1 / rarest)
     while missing and count < most:

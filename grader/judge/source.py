@@ -110,6 +110,6 @@ class SourceReader:
     def _ask(self, function: str, *args: Any) -> Any:
         question = (function, *args)
         if question not in self._answers:
-            limit = self._budget.limit(function, self._budget.next_deadline())
+            limit = self._budget.limit()
             self._answers[question] = self._inspector.ask(self._files, function, args, limit)
         return self._answers[question]

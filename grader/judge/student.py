@@ -1,14 +1,19 @@
 """One submission's code for one part: its sandbox, its time, and how the running check stands."""
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from typing import Any, NoReturn
 
 from grader.course import Course
 from grader.errors import GraderError
+from grader.judge import shrinking
+from grader.judge.comparisons import NOT_DATA
 from grader.judge.link import JudgeLink
 from grader.judge.part_checks import PartChecks
+from grader.judge.running import Run, Running, Search
 from grader.judge.transcript import Transcript
 from grader.sandbox.guest import scratch
+from grader.sandbox.guest.messages import Request
 from grader.sandbox.guest.remote.link import Named
 from grader.sandbox.guest.server import OBSERVERS
 from grader.sandbox.host.budget import Budget, TimeLimit
@@ -16,27 +21,19 @@ from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.sandbox import Sandbox
 from grader.sandbox.host.sandboxes import Sandboxes
 
-# Whose code the checks are running on. There is one per process, as there is one sys.modules.
-RUNNING: list["StudentCode"] = []
-
-
-def current() -> "StudentCode":
-    if not RUNNING:
-        raise GraderError("This works only inside a test or a fixture, not as the file is loaded.")
-    return RUNNING[-1]
-
 
 class NotRunError(Exception):
     """A check cannot start, for a reason that the report gives elsewhere."""
 
 
-class StudentCode:
-    is_sandboxed = True  # It is not under a debugger, where the code is the user's own.
-
+class StudentCode(Running):
     def __init__(self, sandboxes: Sandboxes, course: Course, checks: PartChecks,
-                 files: Mapping[str, bytes], reveal: bool = False) -> None:
-        self.policy, self.checks, self.files, self.reveal = course.policy, checks, files, reveal
-        self.budget = Budget(self.policy.limits.call_seconds, self.policy.limits.part_seconds)
+                 files: Mapping[str, bytes], budget: Budget, reveal: bool = False,
+                 is_proven: bool = True) -> None:
+        """`is_proven` says that the checks were tried on a reference."""
+        super().__init__(files, checks.rubric, course.policy.randomness)
+        self.limits, self.checks, self.budget = course.policy.limits, checks, budget
+        self.reveal = reveal
         self.broken: dict[str, str] = {}  # By module: why it cannot be used.
         self.stubs: set[str] = set()  # As the public checks reported them.
         self.failed_at: set[str] = set()  # The last name that each failed check used.
@@ -44,10 +41,9 @@ class StudentCode:
         self.transcript = Transcript()
         self.error: BaseException | None = None  # The first thing to go wrong in this check.
         self.fault: GraderError | None = None  # Kept apart, so that no check can swallow it.
-        self.programs_run = 0
-        self._sandboxes = sandboxes
+        self._sandboxes, self._is_proven = sandboxes, is_proven
         self._link: JudgeLink | None = None
-        self._deadline, self._factor = self.budget.next_deadline(), 1.0
+        self._title, self._factor, self._deadline, self._programs_run = "", 1.0, 0.0, 0
 
     @property
     def shows_inputs(self) -> bool:
@@ -62,49 +58,40 @@ class StudentCode:
     def folder(self) -> str:
         return os.path.join(self.link.sandbox.folder, scratch.WORK)
 
-    def begin(self, hidden: bool = False, factor: float = 1, refresh: bool = False) -> None:
+    def begin(self, title: str, hidden: bool = False, factor: float = 1,
+              refresh: bool = False) -> None:
         """Start a check, in a new sandbox if need be. `factor` multiplies each call's time."""
         # After a hidden check, the process could repeat what it was asked.
-        if hidden != self.is_hidden and (self.is_hidden or self.checks.hidden_data):
+        if hidden != self.is_hidden and (self.is_hidden
+                                         or self.checks.data(True) != self.checks.data(False)):
             self.close()
-        self.is_hidden, self.error, self.programs_run = hidden, None, 0
-        self._deadline, self._factor = self.budget.next_deadline(), factor
+        self.is_hidden, self.error, self._programs_run = hidden, None, 0
+        self._title, self._factor = "" if hidden else title, factor
+        self._deadline = self.budget.next_deadline(factor)
         self.transcript = Transcript()
-        if refresh and self._is_open and not self.refresh():
+        if refresh and self._is_open and not self._refresh():
             self.close()
         if not self._is_open:
-            data = self.checks.data | (self.checks.hidden_data if hidden else {})
-            self._link = JudgeLink(self, self.open({**self.files, **data}))
+            self._link = JudgeLink(self, self.open({**self.files, **self.checks.data(hidden)}))
         self.link.release_proxies()
-
-    def refresh(self) -> bool:
-        """Make the student's code forget all that has happened. Return whether it did."""
-        self.transcript.clear()
-        self.link.surroundings.resend()
-        try:
-            return self._is_open and bool(self.ask("server:refresh", returns=bool))
-        except StudentError:
-            return False
 
     def open(self, files: Mapping[str, bytes] | Sandbox) -> Sandbox:
         observers = self.checks.folder / "observers.py"
-        return self._sandboxes.open(files, self.checks.rubric.preload,
+        return self._sandboxes.open(files, self.rubric.preload,
                                     observers if observers.is_file() else None,
                                     self.checks.libraries, is_shared=True)
 
     def ask(self, function: str, *args: Any, returns: Any = Any) -> Any:
         """Call one of the grader's own functions in the sandbox."""
-        return self.link.sandbox.call(f"grader.sandbox.guest.{function}", args,
-                                      self.limit(function), returns)
+        return self.link.sandbox.call(f"grader.sandbox.guest.{function}", args, self.limit(),
+                                      returns)
 
-    def observe(self, name: str, args: Sequence[Any], options: Mapping[str, Any]) -> Any:
-        if name not in self.link.sandbox.observers:
-            self.fail(GraderError(f"{self.checks.folder / 'observers.py'} has no {name}."))
-        return self.link.request("call", Named(f"{OBSERVERS}:{name}"), tuple(options), *args,
-                                 *options.values())
+    def limit(self) -> TimeLimit:
+        return self.budget.limit(self._title, self._factor, self._deadline)
 
-    def limit(self, function: str) -> TimeLimit:
-        return self.budget.limit(function, self._deadline, self._factor)
+    def close(self) -> None:
+        if self._link:
+            self._link.sandbox.close()
 
     def note(self, error: BaseException) -> None:
         """Decide the running check, whatever it goes on to do."""
@@ -118,8 +105,11 @@ class StudentCode:
         raise error
 
     def refuse(self, what: str) -> NoReturn:
-        """Stop the grading, for a line of a check that cannot be carried out."""
-        self.fail(GraderError(f"{self.checks.running_line()}: {what} See docs/checks.md."))
+        """End a check that would hand over something of its own."""
+        if self._is_proven:  # With the reference it does not, so that gave plain data here.
+            self.fail(AssertionError(NOT_DATA.format("own")))
+        self.fail(GraderError(f"{self.checks.running_line()} {what}. With a solution in the "
+                              "course, such a check runs beside the code. See docs/checks.md."))
 
     def failure_behind(self, error: BaseException) -> Failure | None:
         """Return the sandbox's account of an error, if that is where it came from."""
@@ -127,9 +117,73 @@ class StudentCode:
             return error.failure
         return self.link.failures.get(self.link.handles.get(id(error), ""))
 
-    def close(self) -> None:
-        if self._link:
-            self._link.sandbox.close()
+    # The trial of the reference listens to these three.
+
+    def note_answer(self, request: Request) -> None:
+        """A request has been answered."""
+
+    def note_object(self, mirror: type) -> None:
+        """An object of this class has crossed as a proxy."""
+
+    def note_unasked(self, method: str) -> None:
+        """An object met plain data, and its own method for that was not asked."""
+
+    # What the checks' helpers use.
+
+    def observe(self, name: str, args: Sequence[Any], options: Mapping[str, Any]) -> Any:
+        if name not in self.link.sandbox.observers:
+            self.fail(GraderError(f"{self.checks.folder / 'observers.py'} has no {name}."))
+        return self.link.request("call", Named(f"{OBSERVERS}:{name}"), tuple(options), *args,
+                                 *options.values())
+
+    def run_program(self, command: Sequence[str], typed: str) -> Run:
+        """Each run gets a new sandbox, in the folder of the check."""
+        if reason := self.broken.get(command[0].removesuffix(".py")):
+            self.fail(NotRunError(reason))
+        self.transcript.add_program(command, typed)
+        self._programs_run += 1
+        try:
+            with self.link.sandbox.lent(), closing(self.open(self.link.sandbox)) as sandbox:
+                run = Run(*sandbox.call("grader.sandbox.guest.program:run",
+                                        [command, typed.encode(), self._programs_run],
+                                        self.limit(), tuple[int, str, str]))
+        except Exception as error:
+            if isinstance(error, StudentError) and not error.failure.stopped:
+                raise
+            self.fail(error)
+        self.transcript.note_printed(run.output)
+        return run
+
+    def save(self, name: str, content: bytes) -> None:
+        self.link.quietly("grader.sandbox.guest.scratch:write_file", name, content)
+        self.transcript.add_file(name, content)
+
+    def use_ascii(self, is_on: bool) -> None:
+        if self._is_open:  # Also after a hang, since the next check may get this very process.
+            self.ask("encoding:use_ascii", is_on)
+
+    def seconds(self) -> tuple[float, float]:
+        return self.budget.spent, self.budget.seconds_left
+
+    def start_again(self, afresh: bool = False) -> None:
+        if afresh and self.rubric.fresh_modules:
+            self._refresh()
+        self.transcript.clear()
+
+    def forgive(self, error: BaseException) -> None:
+        if self.error is error and self._is_open:
+            self.error, self.transcript.is_closed = None, False
+
+    def fail_on_smallest(self, error: Exception, test: Callable[[Any], None],
+                         search: Search) -> None:
+        shrinking.fail_on_smallest(self, error, test, search)
+
+    def _refresh(self) -> bool:
+        """Make the student's code forget all that has happened. Return whether it did."""
+        try:
+            return self._is_open and bool(self.ask("server:refresh", returns=bool))
+        except StudentError:
+            return False
 
     @property
     def _is_open(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.sandbox.guest.messages import Request
 from grader.sandbox.guest.remote.link import Handle, Link
-from grader.sandbox.guest.remote.proxies import Mirror, Proxy
+from grader.judge.proxies import Mirror, Proxy
 
 KEPT_STEPS = 200
 KEPT_TEXT = 300
@@ -70,9 +70,9 @@ class Transcript:
         self._used.pop((owner, name), None)
         self._used[owner, name] = None
 
-    def add_program(self, command: Sequence[str], typed: bytes) -> None:
+    def add_program(self, command: Sequence[str], typed: str) -> None:
         if not self.is_closed:
-            self.steps.append(Step("program", [command, typed.decode(errors="replace")]))
+            self.steps.append(Step("program", [command, typed]))
             self._use(None, command[0])
             self.printed = ""
 

@@ -8,7 +8,7 @@ from inspect import signature
 from string import digits
 from typing import Any
 
-from grader.judge.student import current
+from grader.judge.running import current
 
 Spell = Callable[[Any], Any]
 ALPHABETS = ("aeiou", "bcdfghjklmnpqrstvwxyz", digits)
@@ -39,11 +39,8 @@ def run_with_each(test: Callable[..., None],
     """Return a test that runs this one from a fresh start for each of its first arguments."""
     @wraps(test)
     def run(**fixtures: Any) -> None:
-        student = current()
         for number, argument in enumerate(first_arguments()):
-            if number and student.checks.rubric.fresh_modules:
-                student.refresh()
-            student.transcript.clear()
+            current().start_again(afresh=number > 0)
             test(argument, **fixtures)
 
     whole = signature(test)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from grader.course.rubric import Coverage
-from grader.own_tests.guest.events import FileCoverage
-from grader.own_tests.run import Outcome, OwnTests
+from grader.own_tests.run import OwnTests
 from grader.record import Check, plain, verdict
+from grader.runner.guest.events import FileCoverage
+from grader.runner.run import Outcome
 from grader.sandbox.host.failure import NOT_WRITTEN, quote_line
 
 MAX_LISTED = 40

@@ -8,8 +8,9 @@ import msgspec
 
 from grader.cores import count_cores
 from grader.course.settings import Limits
-from grader.own_tests.run import Outcome, OwnTests
+from grader.own_tests.run import OwnTests
 from grader.record import Bug, Strength, plain
+from grader.runner.run import Outcome
 from grader.sandbox.host.failure import Failure
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.sandbox import Sandbox

@@ -1,6 +1,6 @@
 """The files of a course and its grader, from which the kit and other bundles are packed."""
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,6 +13,7 @@ from grader.course.rubric import Table
 from grader.pack.zips import Files, read
 from grader.read.entries import is_clutter
 from grader.read.part_files import course_data
+from grader.suite.plan import Plan, packed_name
 
 SET_UP = ("bootstrap.py", "constraints.txt")
 
@@ -30,25 +31,26 @@ def add_ons_of(course: Course) -> list[AddOn]:
     return [read_toml(PACKAGE / name / add_ons.MANIFEST, AddOn) for name in course.policy.add_ons]
 
 
-def course_files(course: Course, part_ids: Sequence[str], default_submission: str) -> Files:
+def course_files(course: Course, plans: Mapping[str, Plan], default_submission: str) -> Files:
     """Return a course that has only these parts, with the grader inside, ready to be set up.
 
     The hidden checks are in it. The solution, the starter and the planted mistakes are not.
     """
     files = {name: read(HOME / name) for name in SET_UP}
-    files["pyproject.toml"] = pyproject(course, part_ids)
+    files["pyproject.toml"] = pyproject(course, plans)
     files["README.md"] = b""  # pyproject.toml cannot be installed without one.
     unused = [PACKAGE / name for name in add_ons.installed() if name not in course.policy.add_ons]
     answers = [PACKAGE / "official", PACKAGE / "course/new/example", course.root]
     files |= files_in(PACKAGE, "grader", but=answers + unused)
     files |= {name: read(course.root / name) for each in add_ons_of(course) for name in each.files}
     files |= course_data(course)
-    files[SETTINGS] = _policy(course, part_ids, default_submission)
-    for part_id in part_ids:
+    files[SETTINGS] = _policy(course, list(plans), default_submission)
+    for part_id, plan in plans.items():
         checks = course.official / part_id
         mistakes = [checks / "mistakes.toml"]
         files |= files_in(course.root / "assignment" / part_id, f"assignment/{part_id}", mistakes)
         files |= files_in(checks, checks_folder(course, part_id), mistakes)
+        files[packed_name(part_id)] = msgspec.json.encode(plan)
     return files
 
 
@@ -56,10 +58,12 @@ def checks_folder(course: Course, part_id: str) -> str:
     return Path(course.policy.checks, part_id).as_posix()
 
 
-def pyproject(course: Course, part_ids: Sequence[str], for_students: bool = False) -> bytes:
+def pyproject(course: Course, plans: Mapping[str, Plan], for_students: bool = False) -> bytes:
     """Return what installs the grader and these parts' libraries, without our tools' settings."""
     tables = msgspec.toml.decode(read(HOME / "pyproject.toml"))
-    project, wanted = tables["project"], packages_for(course, part_ids)
+    project, wanted = tables["project"], packages_for(course, list(plans))
+    for_checks = {package for plan in plans.values() for package in plan.packages.values()}
+    wanted += sorted(for_checks - {*wanted})
     del project["optional-dependencies"]
     project["description"] = course.policy.name
     left_out = set(map(package_name, tables["tool"]["slm"]["staff-only"] if for_students else []))

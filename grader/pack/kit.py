@@ -1,6 +1,5 @@
 """What students get: the parts that are on, and a grader without its hidden checks."""
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 from string import Template
@@ -11,68 +10,47 @@ from msgspec.structs import replace
 
 from grader.course import Course
 from grader.course.rubric import Manual, Withheld
-from grader.judge.part_checks import is_hidden
-from grader.judge.suite import Suite
+from grader.judge.part_checks import PartChecks, is_hidden
 from grader.pack.contents import add_ons_of, checks_folder, course_files, files_in, pyproject
 from grader.pack.hand_in import fingerprint, owners_of
 from grader.pack.zips import Files, read
+from grader.suite.plan import Plan, packed_name, plans_of
 
 TEMPLATES = Path(__file__).with_name("template")
 WORK = "starter"
-ALWAYS_LOADED = ("conftest.py", "observers.py", "__init__.py")
 STAFF_ONLY = [
     "grader/commands/new.py", "grader/course/new/*",
     "grader/commands/grade_class.py", "grader/batch/*", "grader/lms/*", "grader/gradebook/*",
     "grader/commands/review.py", "grader/review/*",
     "grader/*gradescope*",
     "grader/commands/verify.py", "grader/course/verify/*", "grader/reference.py",
+    "grader/suite/discovery.py",
     "grader/commands/kit.py", "grader/pack/kit.py", "grader/pack/template/*",
     "grader/pack/contents.py", "grader/sandbox/guest/seatbelt.py",
 ]
 
 
 def kit_files(course: Course, part_ids: Sequence[str]) -> Files:
-    files = {name: content for name, content in course_files(course, part_ids, WORK).items()
+    plans = plans_of(course, part_ids)
+    files = {name: content for name, content in course_files(course, plans, WORK).items()
              if not any(fnmatch(name, pattern) for pattern in STAFF_ONLY)}
-    for part_id in part_ids:
-        folder = checks_folder(course, part_id)
-        for name in secret_files(files_in(course.official / part_id, ""),
-                                 course.rubrics[part_id].checks):
-            files.pop(folder + name, None)
-    files["pyproject.toml"] = pyproject(course, part_ids, for_students=True)
-    return files | _rubrics(course, part_ids) | _starter(course, part_ids) \
+    for part_id, plan in plans.items():
+        for name in PartChecks(course, part_id).secret:
+            files.pop(f"{checks_folder(course, part_id)}/{name}", None)
+        files[packed_name(part_id)] = msgspec.json.encode(plan.for_students())
+    files["pyproject.toml"] = pyproject(course, plans, for_students=True)
+    return files | _rubrics(course, plans) | _starter(course, part_ids) \
         | _templates(course, part_ids)
 
 
-def secret_files(files: Files, checks: Sequence[str]) -> set[str]:
-    """Return a part's hidden files, and the helpers and data that only those mention."""
-    hidden = set(filter(is_hidden, files))
-    public = {name for name in files.keys() - hidden
-              if name[1:] in checks or Path(name).name in ALWAYS_LOADED}
-    return hidden | _reached(hidden, files) - _reached(public, {
-        name: files[name] for name in files.keys() - hidden})
-
-
-def _reached(start: set[str], files: Files) -> set[str]:
-    """Follow mentions from file to file. The name of a folder stands for all that it holds."""
-    reached = list(start)
-    for name in reached:
-        if name.endswith(".py"):
-            code = files[name].decode(errors="replace")
-            reached += [other for other in files if other not in reached and any(
-                re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code)
-                for word in Path(other[1:]).with_suffix("").parts)]
-    return set(reached)
-
-
-def _rubrics(course: Course, part_ids: Sequence[str]) -> Files:
+def _rubrics(course: Course, plans: Mapping[str, Plan]) -> Files:
     """Put the titles and weights of the hidden checks in place of their files."""
-    suite, files = Suite(course, part_ids), {}
-    for part_id in part_ids:
+    files = {}
+    for part_id, plan in plans.items():
         rubric = course.rubrics[part_id]
         withheld = [Withheld(title=check.title, weight=check.details.weight,
                              criterion=check.details.criterion)
-                    for check in suite.of_part(part_id) if check.hidden]
+                    for check in plan.checks if check.hidden]
         public = [name for name in rubric.checks if not is_hidden(name)]
         # The student writes over the starter's essay, so only this can tell that they have not.
         criteria = {name: replace(rule, untouched=fingerprint(read(course.starter / rule.file)))

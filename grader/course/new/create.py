@@ -1,7 +1,7 @@
 """Writes a new course, and then the settings that only grading it can show."""
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from grader.course import SETTINGS, load_course
+from grader.course.new.finding import find_checks
 from grader.course.new.materials import Materials, read_materials
 from grader.course.new.measure import StarterTrial, try_solution, try_starter
 from grader.course.new.plan import PartFiles
@@ -25,6 +26,7 @@ SHARED_TABLES = ("submissions", "style", "randomness")
 class NewCourse(NamedTuple):
     plan: PartFiles
     checks: int
+    ways: list[str]  # Which files run beside, and why.
     starter: StarterTrial
     faults: list[str]  # What keeps the solution from full marks.
 
@@ -33,14 +35,16 @@ def example() -> Materials:
     return read_materials([HERE / "example/code"], [HERE / "example/tests"], [])
 
 
-def create(root: Path, materials: Materials, like: Policy | None) -> NewCourse:
+def create(root: Path, materials: Materials, like: Policy | None,
+           tell: Callable[[str], None]) -> NewCourse:
     """Make the course in a new or empty folder. `like` lends its penalties and style rules."""
     if root.exists() and (not root.is_dir() or any(root.glob("[!.]*"))):
         raise UsageError(f"{root} exists and is not an empty folder. Nothing was changed.")
-    plan = PartFiles(materials)
+    tell("Asking pytest for the tests...")
+    plan = PartFiles(materials, find_checks(root.resolve(), materials))
     writer = _Writer(root.resolve(), plan, like)
     try:
-        return writer.write()
+        return writer.write(tell)
     except BaseException as error:
         for name in FOLDERS:
             shutil.rmtree(root / name, ignore_errors=True)
@@ -53,22 +57,24 @@ class _Writer:
         self._policy = Policy(name=root.name, parts=[PART],
                               **{name: getattr(like, name) for name in SHARED_TABLES if like})
 
-    def write(self) -> NewCourse:
+    def write(self, tell: Callable[[str], None]) -> NewCourse:
         plan, starter = self._plan, StarterTrial(0, True)
         for folder, files in (("solution", plan.solution), ("starter", plan.starter),
                               (f"checks/{PART}", plan.tests)):
             write_tree(self._root / folder, files)
         self._write_settings(Limits(), starter)
         try:
-            limits, checks, faults = try_solution(load_course(self._root), PART)
+            tell("Trying the solution...")
+            limits, checks, ways, faults = try_solution(load_course(self._root), PART)
             self._write_settings(limits, starter)
+            tell("Trying the starter...")
             starter = try_starter(load_course(self._root), PART)
         except MachineError:
             raise
         except GraderError as error:
-            return NewCourse(plan, 0, starter, [str(error)])
+            return NewCourse(plan, 0, [], starter, [str(error)])
         self._write_settings(limits, starter)
-        return NewCourse(plan, checks, starter, faults)
+        return NewCourse(plan, checks, ways, starter, faults)
 
     def _write_settings(self, limits: Limits, starter: StarterTrial) -> None:
         policy, rubric = self._policy, self._rubric

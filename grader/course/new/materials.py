@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.new.libraries import missing_libraries
 from grader.course.new.sources import TEST_FILE, holds_tests, imports_in, parse, strings_in
 from grader.errors import UsageError
-from grader.judge.part_checks import is_hidden
+from grader.judge.part_checks import SETTINGS_FILES, is_hidden
 from grader.pack.contents import files_in
 from grader.pack.zips import Files, read
 
@@ -17,29 +18,49 @@ class Materials(NamedTuple):
     solution: Files
     tests: Files
     starter: Files
+    named: set[str]  # Those of the tests that were named one by one.
 
 
 def read_materials(solution: Sequence[Path], tests: Sequence[Path],
                    starter: Sequence[Path]) -> Materials:
     if not (solution and tests):
         raise UsageError("Name both --solution and --tests, or no file at all for an example.")
+    _refuse([f"There is no file or folder at {path}." for path in (*solution, *tests, *starter)
+             if not (path.is_file() or path.is_dir())])
     in_solution, in_tests, in_starter = _share_out(_find(solution), _find(tests), _find(starter))
-    trees = [_parse_or_refuse(path) for path in (*in_solution, *in_tests) if path.suffix == ".py"]
+    sources = [path for path in (*in_solution, *in_tests) if path.suffix == ".py"]
+    trees = [parse(read(path)) for path in sources]
     placer = _Placer(trees, {path.stem for path in in_solution if path.suffix == ".py"})
     solved, checks, stubs = map(placer.place, (in_solution, in_tests, in_starter))
+    # What lies among the solution for pytest's sake is no work of the students'.
+    for name in [name for name in solved if _is_for_pytest(name, solved[name])
+                 and Path(name).name not in (path.name for path in solution)]:
+        checks.setdefault(name, solved.pop(name))
     # A kit holds the tests' folder, so no version of the solution may stay in it.
     modules = {name for name in solved if name.endswith(".py")}
     checks = {name: content for name, content in checks.items() if holds_tests(name, content)
               or not any(_is_version_of(name, content, module, solved[module])
                          for module in modules)}
-    if not modules:
-        raise UsageError("The solution holds no Python file.")
-    if not any(holds_tests(name, content) for name, content in checks.items()):
-        raise UsageError("Found no test among --tests. A test is a function whose name starts "
-                         "with `test`, by itself or in a test class.")
+    _refuse([*filter(None, map(_syntax_error_in, sources)),
+             *([] if modules else ["The solution holds no Python file."]),
+             *missing_libraries(solved, checks, stubs)])
     hidden = {content for name, content in checks.items() if is_hidden(name)}
+    named = {name for name in checks if Path(name).name in (path.name for path in tests)}
     return Materials(solved, checks, {name: content for name, content in stubs.items()
-                                      if not content or content not in hidden})
+                                      if not content or content not in hidden}, named)
+
+
+def _refuse(problems: list[str]) -> None:
+    if problems:
+        raise UsageError("\n".join(problems))
+
+
+def _is_for_pytest(name: str, content: bytes) -> bool:
+    path = Path(name)
+    if path.name in SETTINGS_FILES:
+        return path.stem == "pytest" or b"pytest]" in content or b"[tool.pytest" in content
+    return path.name == "conftest.py" or bool(TEST_FILE.fullmatch(path.stem)) \
+        and holds_tests(name, content)
 
 
 def _is_version_of(name: str, content: bytes, module: str, solved: bytes) -> bool:
@@ -55,10 +76,8 @@ def _find(arguments: Sequence[Path]) -> Found:
             else argument.resolve()
         if path.is_dir():
             found |= {path / name[1:]: path for name in files_in(path, "")}
-        elif path.is_file():
-            found[path] = path
         else:
-            raise UsageError(f"There is no file or folder at {argument}.")
+            found[path] = path
     return found
 
 
@@ -69,24 +88,23 @@ def _share_out(solution: Found, tests: Found, starter: Found) -> tuple[Found, Fo
                 if not (path in rival and argument in rival[path].parents)}
 
     def is_test_code(path: Path) -> bool:
-        is_named_so = bool(TEST_FILE.fullmatch(path.stem))
-        return path.name == "conftest.py" or is_named_so and (
-            path in tests or holds_tests(path.name, read(path)))
+        return path in tests and (path.name == "conftest.py" or path.name in SETTINGS_FILES
+                                  or bool(TEST_FILE.fullmatch(path.stem)))
 
     solved = {path: argument
               for path, argument in without(without(solution, tests), starter).items()
-              if not (is_test_code(path) and (path != argument or path in tests))}
+              if not is_test_code(path)}
     checks = {path: argument for path, argument in without(tests, starter).items()
               if path not in solved or path.suffix != ".py"}
     return solved, checks, without(starter, solution)
 
 
-def _parse_or_refuse(path: Path) -> ast.Module:
+def _syntax_error_in(path: Path) -> str:
     try:
-        compile(content := read(path), path, "exec", ast.PyCF_ONLY_AST)
+        compile(read(path), path, "exec", ast.PyCF_ONLY_AST)
     except (SyntaxError, ValueError) as error:
-        raise UsageError(f"Python cannot read {path}: {error}.") from None
-    return parse(content)
+        return f"Python cannot read {path}: {error}."
+    return ""
 
 
 class _Placer:
@@ -100,7 +118,7 @@ class _Placer:
 
     def place(self, found: Found) -> Files:
         tops = {argument if argument != path else path.parent for path, argument in found.items()
-                if path.suffix == ".py"}
+                if path.suffix == ".py" or path.name in SETTINGS_FILES}
         files: Files = {}
         for path, argument in found.items():
             name, content = self._name(path, argument, tops), read(path)

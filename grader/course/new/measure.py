@@ -23,6 +23,7 @@ TRIAL = Limits(call_seconds=120, part_seconds=3600)
 class SolutionTrial(NamedTuple):
     limits: Limits
     checks: int
+    ways: list[str]
     faults: list[str]
 
 
@@ -47,13 +48,15 @@ def _try_with(course: Course, part_id: str, memory_mb: int) -> SolutionTrial:
         grader.grade(Submission())  # The grader's own start must not count as the solution's time.
         times = [time.monotonic()]
         report = grader.grade(solution, True, lambda *_: times.append(time.monotonic()))
+        plan = grader.suite().plans[part_id]
     slowest = max((end - start for start, end in pairwise(times)), default=0)
     call_seconds = max(LEAST_CALL_SECONDS, math.ceil(ROOM * slowest))
     # One call gets at most a fifth of the time that its part has left.
     part_seconds = max(Limits().part_seconds,
                        5 * call_seconds + math.ceil(ROOM * (times[-1] - times[0])))
     limits = Limits(call_seconds=call_seconds, part_seconds=part_seconds, memory_mb=memory_mb)
-    return SolutionTrial(limits, len(times) - 1, list(reference_faults(report.parts[0])))
+    return SolutionTrial(limits, len(plan.checks), plan.ways(),
+                         list(reference_faults(report.parts[0])))
 
 
 def try_starter(course: Course, part_id: str) -> StarterTrial:

@@ -2,23 +2,21 @@
 import ast
 import re
 from collections.abc import Iterator
-from importlib.machinery import PathFinder
 from importlib.metadata import packages_distributions
 from pathlib import PurePosixPath
 from typing import Any
 
 from grader.course.new import sources
+from grader.course.new.libraries import installed_libraries
 from grader.course.new.materials import Materials
 from grader.course.new.sources import imports_in, parse
 from grader.course.new.stubs import Stub
 from grader.errors import UsageError
 from grader.files import module_name
 from grader.formatting.ruff import lay_out
-from grader.judge.part_checks import is_hidden
-from grader.pack.kit import secret_files
+from grader.judge.part_checks import is_hidden, secret_files
 from grader.pack.zips import Files
-from grader.sandbox.guest.imports import TEST_LIBRARIES, is_standard
-from grader.sandbox.host.fork_server import library_folders
+from grader.sandbox.guest.imports import TEST_LIBRARIES
 
 Trees = dict[str, ast.Module]  # By file.
 
@@ -26,8 +24,12 @@ Trees = dict[str, ast.Module]  # By file.
 class PartFiles:
     """The files of a part. `solution`, `tests` and `starter` are what the course will hold."""
 
-    def __init__(self, materials: Materials) -> None:
-        self.solution, self.tests, self.starter = (dict(files) for files in materials)
+    def __init__(self, materials: Materials, checks: list[str]) -> None:
+        self.solution, self.tests, self.starter = (dict(files) for files in materials[:3])
+        self.checks = checks
+        # A text with doctests in it is a check, wherever it came from.
+        self.tests |= {file: self.solution.pop(file) for file in checks
+                       if file not in self.tests and not file.endswith(".py")}
         self._in_tests = _trees(self.tests)
         borrowed = self._helpers_of_the_solution()
         self._in_solution = _trees(self.solution)
@@ -35,20 +37,19 @@ class PartFiles:
         self._strings = {text for tree in self._in_tests.values()
                          for text in sources.strings_in(tree)}
         self._tested = [file for file in self._in_solution if self._is_tested(file)]
+        self._data = self._data_of_the_solution()
         self.given = sorted({*borrowed, *filter(self._is_given, self.solution)})
         self.starter |= {file: self.solution[file] for file in self.given}
-        self.files = self._own_files()
+        required = self._own_files()
+        self.optional = self._optional_files(required)
+        self.files = required + self.optional
         self.uses = [file for file in self.given if file in self._tested and file not in borrowed
                      and not self._is_only_read(file)]
         # The checks read data from a copy of their own, which no student's code can change.
         self.tests |= {file: self.solution[file] for file in self.given
                        if file in self._tested and file not in self.uses}
         self.derived = self._derive_stubs()
-        self.checks = sorted((name for name, content in self.tests.items()
-                              if sources.holds_tests(name, content)),
-                             key=lambda name: (is_hidden(name), name))
-        secret = secret_files({f"/{name}": self.tests[name] for name in self.tests}, self.checks)
-        self.secret = sorted(name[1:] for name in secret)  # Those of `tests` that no kit holds.
+        self.secret = sorted(secret_files(self.tests, self.checks))  # No kit holds these.
         self.public = sorted(self.tests.keys() - {*self.secret})
 
     def possible_answers(self) -> list[str]:
@@ -60,13 +61,15 @@ class PartFiles:
 
     def rubric(self) -> dict[str, Any]:
         """Return the keys of rubric.toml that follow from the files."""
-        libraries = sorted({*self._libraries(self._in_solution),
-                            *self._libraries(_trees(self.starter))})
+        everything = self.solution, self.tests, self.starter
+        libraries = sorted({*installed_libraries(self.solution, *everything),
+                            *installed_libraries(self.starter, *everything)})
         providers = packages_distributions()
-        for_tests = set(self._libraries(self._in_tests)) - {*TEST_LIBRARIES, "grader"}
+        for_tests = installed_libraries(self.tests, *everything) - {*TEST_LIBRARIES}
         preload = {name for name in self._modules_imported() if "." in name
                    and name.partition(".")[0] in libraries}
-        return {"files": self.files, "uses": self.uses, "given": self.given,
+        return {"files": self.files, "optional": self.optional, "uses": self.uses,
+                "given": self.given,
                 "scripts": [file for file in self.files if self._is_script(file)],
                 "checks": self.checks,
                 "libraries": libraries, "preload": sorted(preload),
@@ -86,9 +89,31 @@ class PartFiles:
     def _is_tested(self, file: str) -> bool:
         """Say whether a test imports a module, or names it in order to run or patch it."""
         module = module_name(file)
-        return module in self._imported or any(
+        return module in self._imported or file in self.checks or any(
             text == module or text.startswith(f"{module}.") or text.endswith(f"/{file}")
             or text == file for text in self._strings)
+
+    def _data_of_the_solution(self) -> set[str]:
+        """Return its packages' data, what its code names, and what that names in its turn."""
+        packages = {file.partition("/")[0] for file in self._in_solution if "/" in file}
+        data = [file for file in self.solution if file not in self._in_solution
+                and not is_hidden(file)]
+        used = [file for file in data if _is_opened(file, self._in_solution)
+                or file.partition("/")[0] in packages and not file.endswith((".md", ".rst"))]
+        for file in used:  # As one template extends another, or links to a style sheet.
+            text = self.solution[file].decode(errors="replace")
+            used += [other for other in data
+                     if other not in used and PurePosixPath(other).name in text]
+        return set(used)
+
+    def _optional_files(self, required: list[str]) -> list[str]:
+        """Return the other public modules of its packages, and data that only the tests name."""
+        packages = {file.partition("/")[0] for file in required if "/" in file}
+        others = sorted(self.solution.keys() - {*required, *self.given, *self.tests})
+        return [file for file in others if (
+            file.partition("/")[0] in packages and _has_code(self._in_solution[file])
+            and not re.search(r"/_(?!_)", file) if file in self._in_solution
+            else not is_hidden(file) and _is_opened(file, self._in_tests))]
 
     def _is_given(self, file: str) -> bool:
         content, tree = self.solution[file], self._in_solution.get(file)
@@ -96,7 +121,7 @@ class PartFiles:
             is_same = self.starter[file].splitlines() == content.splitlines()
             return is_same and (tree is None or _has_code(tree) and "__init__" not in file)
         if tree is None:
-            return not is_hidden(file) and _is_opened(file, self._in_solution)
+            return file in self._data
         return (sources.is_data_module(tree) and file in self._tested
                 and module_name(file) in _imports(self._in_solution))
 
@@ -127,7 +152,7 @@ class PartFiles:
 
     def _is_script(self, file: str) -> bool:
         """Say whether a right answer may do its work as soon as it is imported."""
-        if file not in self._in_solution or file.endswith("__init__.py"):
+        if file not in self._in_solution or file.endswith("__init__.py") or file in self.checks:
             return False
         at_import = {name for test, tree in self._in_tests.items()
                      for name in imports_in(sources.top_level(tree), test)}
@@ -137,7 +162,10 @@ class PartFiles:
 
     def _derive_stubs(self) -> list[str]:
         """Write a stub for each module that the starter lacks, and for those that it imports."""
-        tested = set(_names_used(self._in_tests))
+        examples = re.findall(rb"(?m)^\s*(?:>>>|\.\.\.) (.*)",
+                              b"\n".join([*self.solution.values(), *self.tests.values()]))
+        tested = {*_names_used(self._in_tests),
+                  *re.findall(r"\w+", b" ".join(examples).decode(errors="replace"))}
         own = {module_name(file).partition(".")[0] for file in self._in_solution}
         lacking = [file for file in self._in_solution if file not in self.starter]
         wanted = {file for file in lacking if file in self.files or file.endswith("__init__.py")
@@ -152,9 +180,12 @@ class PartFiles:
             wanted, tested = wanted | more, tested | names
         for file, tree in stubs.items():
             text = ast.unparse(tree)
-            if self._is_script(file) and file in self.files and not _has_code(tree):
-                text += f"\nraise NotImplementedError({file!r})"
-            self.starter[file] = lay_out(text + "\n", 100).encode()
+            if self._is_script(file) and file in self.files and not _has_code(tree) \
+                    and file not in self.optional:
+                guard = "" if module_name(file) in self._imported else 'if __name__ == "__main__": '
+                text += f"\n{guard}raise NotImplementedError({file!r})"
+            shebang = re.findall(rb"\A#![^\r\n]*", self.solution[file])
+            self.starter[file] = b"\n".join([*shebang, lay_out(text + "\n", 100).encode()])
         return sorted(stubs)
 
     def _modules_imported(self) -> Iterator[str]:
@@ -164,23 +195,6 @@ class PartFiles:
                     yield from (alias.name for alias in node.names)
                 elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                     yield node.module
-
-    def _libraries(self, trees: Trees) -> list[str]:
-        """Return the installed libraries that these files import. Only an optional one may lack."""
-        own = {word.removesuffix(".py") for file in (*self.solution, *self.tests, *self.starter)
-               for word in file.split("/")}
-        libraries = set()
-        for file, tree in trees.items():
-            required = imports_in(iter(tree.body), file)
-            for name in imports_in(ast.walk(tree), file):
-                if "." in name or name in own or name == "grader" or is_standard(name):
-                    continue
-                if PathFinder.find_spec(name, library_folders()):
-                    libraries.add(name)
-                elif name in required:
-                    raise UsageError(f"{file} imports {name}, which is neither among the files "
-                                     "that you named nor installed. Add it, or install it.")
-        return sorted(libraries)
 
 
 def _trees(files: Files) -> Trees:

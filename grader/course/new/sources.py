@@ -32,8 +32,13 @@ def is_main_block(node: ast.AST) -> bool:
     return isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)
 
 
+def is_named_as_checks(file: str) -> bool:
+    """These names mean something to us, though pytest would pass over them."""
+    return PurePosixPath(file).name.startswith(("hidden", "public"))
+
+
 def holds_tests(file: str, content: bytes) -> bool:
-    """Say whether pytest would find a test here. A helper may be named test_utils.py."""
+    """Say whether a file plainly defines a test. Only pytest itself can find them all."""
     path = PurePosixPath(file)
     if path.suffix != ".py" or path.stem == "conftest":
         return False

@@ -9,6 +9,8 @@ TYPE_MAKERS = {"TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "namedtuple", 
                "TypedDict", "Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"}
 # Python calls these while it makes a class, so a stub of one would stop the import.
 CLASS_HOOKS = {"__init_subclass__", "__set_name__", "__class_getitem__"}
+READ_BY_PYTHON = {"__slots__", "__match_args__"}  # None will not do for these.
+LAZY_ANNOTATIONS = "from __future__ import annotations"
 ENUM_HOOKS = {"__new__", "__init__", "_generate_next_value_"}
 
 
@@ -28,7 +30,9 @@ class Stub:
             body = [stub for node in self._statements for stub in self._top_level(node)]
             used = {name for node in body for name in _names_in(node)} & self._bound.keys()
             if used <= self._wanted:
-                return ast.fix_missing_locations(ast.Module(_docstring(self._tree) + body, []))
+                future = ast.parse(LAZY_ANNOTATIONS).body if _annotates_with_none(body) else []
+                return ast.fix_missing_locations(
+                    ast.Module(_docstring(self._tree) + future + body, []))
             self._wanted |= used
 
     def _is_offered(self, name: str, node: ast.stmt) -> bool:
@@ -36,7 +40,7 @@ class Stub:
             is_exported = self._file.endswith("__init__.py") and _is_public(name)
             return self._is_own(node) and (name in self._tested or is_exported)
         is_definition = isinstance(node, (Function, ast.ClassDef)) and not self._is_enum(node)
-        return name in self._tested or is_definition and _is_public(name)
+        return name in self._tested and name != "__all__" or is_definition and _is_public(name)
 
     def _top_level(self, node: ast.stmt) -> Iterator[ast.stmt]:
         if isinstance(node, Import):
@@ -77,6 +81,7 @@ class Stub:
     def _class(self, node: ast.ClassDef) -> ast.ClassDef:
         node.decorator_list = [each for each in node.decorator_list
                                if self._can_decorate(each, set())]
+        node.bases = list(filter(self._can_inherit, node.bases))
         node.keywords = [each for each in node.keywords if self._is_outside(each.value)]
         node.body = [*_docstring(node), *self._members(node)] or [ast.Pass()]
         return node
@@ -91,6 +96,8 @@ class Stub:
                 is_hook = node.name in CLASS_HOOKS or is_enum and node.name in ENUM_HOOKS
                 if (names or node.name.endswith("__")) and not is_hook and not is_metaclass:
                     yield self._function(node, f"{owner.name}.{node.name}", in_class)
+            elif READ_BY_PYTHON.intersection(_binds(node)):
+                yield from [node] if self._is_outside(getattr(node, "value")) else []
             elif not names:
                 continue
             elif isinstance(node, ast.ClassDef):
@@ -125,6 +132,13 @@ class Stub:
         return in_class.isdisjoint(_names_in(decorator) - {"property"}) and all(
             self._is_outside(ast.Name(name)) or self._is_harmless(self._bound[name])
             for name in _names_in(decorator))
+
+    def _can_inherit(self, base: ast.expr) -> bool:
+        """A base that the solution works out would be a placeholder, and stop the import."""
+        if isinstance(base, ast.Call):
+            return self._is_outside(base)
+        return all(isinstance(node, (ast.ClassDef, Import)) or self._is_harmless(node)
+                   for name in _names_in(base) if (node := self._bound.get(name)))
 
     def _is_harmless(self, node: ast.stmt) -> bool:
         """Say whether an assignment names a type, or a plain value that no test asks for."""
@@ -172,6 +186,15 @@ class Stub:
         """Say whether a class's annotated names are the parameters of its constructor."""
         return bool(node.decorator_list) or any(
             base.endswith(("NamedTuple", "BaseModel", "Struct")) for base in self._ancestry(node))
+
+
+def _annotates_with_none(body: list[ast.stmt]) -> bool:
+    """Say whether an annotation names a placeholder, as `Table[int]` might."""
+    placeholders = {name for node in body if isinstance(node, ast.Assign)
+                    and ast.unparse(node.value) == "None" for name in _binds(node)}
+    return LAZY_ANNOTATIONS not in map(ast.unparse, body) and any(
+        placeholders & _names_in(hint) for statement in body for node in ast.walk(statement)
+        for field in ("annotation", "returns") if (hint := getattr(node, field, None)))
 
 
 def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:

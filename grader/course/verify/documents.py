@@ -1,20 +1,33 @@
 """What can be proved by reading code: the checks are all listed, and the stubs fit."""
 import ast
 from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
 
 from grader.course import Course
-from grader.course.new.sources import holds_tests
+from grader.course.new.sources import is_named_as_checks
 from grader.course.rubric import Rubric
+from grader.judge.part_checks import ALWAYS_LOADED, PartChecks
+from grader.read.part_files import course_data, files_for
 from grader.read.submission import Submission
 from grader.sandbox.guest.definitions import parse_without_magics
+from grader.sandbox.host.sandboxes import Sandboxes
+from grader.suite.discovery import discover
 
 
-def unlisted_checks(course: Course, part_id: str) -> Iterator[str]:
-    folder = course.official / part_id
-    for path in sorted(folder.rglob("*.py")):
-        name = path.relative_to(folder).as_posix()
-        if name not in course.rubrics[part_id].checks and holds_tests(name, path.read_bytes()):
-            yield f"{name} holds checks that never run: add it to `checks` in rubric.toml."
+def unlisted_checks(course: Course, part_id: str, reference: Submission) -> Iterator[str]:
+    """Name the files in which pytest finds tests, but which the rubric does not list."""
+    part = PartChecks(course, part_id)
+    unlisted = {name for name in part.sources if name not in part.rubric.checks
+                and Path(name).name not in ALWAYS_LOADED and b"test" in part.sources[name].lower()}
+    if not unlisted:
+        return
+    files = {**files_for(part.rubric, course, reference, course_data(course)), **part.files}
+    with closing(Sandboxes(course, trust=True)) as sandboxes:
+        found, _ = discover(files, sandboxes, part.libraries,
+                            [*filter(is_named_as_checks, unlisted)])
+    for name in sorted(unlisted & found.keys()):
+        yield f"{name} holds checks that never run: add it to `checks` in rubric.toml."
 
 
 def signature_faults(rubric: Rubric, starter: Submission, reference: Submission) -> Iterator[str]:

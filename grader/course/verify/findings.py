@@ -11,13 +11,14 @@ from grader.course.verify import documents, trials
 from grader.course.verify.handout import handout_faults
 from grader.course.verify.mistakes import read_mistakes
 from grader.errors import UsageError
-from grader.judge.suite import Suite
 from grader.read.reader import read_submission
+from grader.suite.plan import plans_of
 
 
 class Finding(NamedTuple):
     text: str
     faults: list[str]  # With none, it holds.
+    remarks: Sequence[str] = ()
 
 
 def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list[Finding]]]:
@@ -25,7 +26,7 @@ def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list
     if not course.reference:
         raise UsageError("There is no solution/ to verify. Run this in a full copy of the course.")
     check_installed(course, part_ids)
-    suite = Suite(course, part_ids)
+    plans = plans_of(course, part_ids)
     planted = {part_id: read_mistakes(course, part_id) for part_id in part_ids}
     reference = read_submission(course.reference, course)
     starter = read_submission(course.starter, course)
@@ -45,8 +46,9 @@ def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list
             findings += [
                 Finding(f"The points add up to {rubric.points:g}, and the handout agrees with the "
                         "settings", list(handout_faults(course, part_id))),
-                Finding(f"Every check runs ({len(suite.of_part(part_id))})",
-                        list(documents.unlisted_checks(course, part_id)))]
+                Finding(f"Every check runs ({len(plans[part_id].checks)})",
+                        list(documents.unlisted_checks(course, part_id, reference)),
+                        plans[part_id].ways())]
             if mistakes is not None:
                 if reference_faults:  # Every mistake would then seem to be caught.
                     escapes = ["Not tried, until the reference earns everything."]

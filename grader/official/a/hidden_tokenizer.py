@@ -1,6 +1,5 @@
 """Hidden checks of Tokenizer. They use only characters on which str methods and re agree."""
 from itertools import groupby, product
-from pathlib import Path
 from string import ascii_letters, digits, punctuation
 from typing import Any
 
@@ -117,7 +116,7 @@ def book(length: int = SHORT_BOOK) -> tuple[bytes, tuple[int, int]]:
 def test_book(length: int) -> None:
     """A whole book is read."""
     content, expected = book(length)
-    Path("book.txt").write_bytes(content)
+    saved(content, "book.txt")
     if observe.digest_when_lines_split_at_spaces(Tokenizer, "book.txt") != expected:
         assert observe.digest_of_tokens(Tokenizer.get_tokens_from_file, "book.txt") == expected
 

@@ -15,7 +15,7 @@ def test_other_types() -> None:
     """A node equals nothing of another type."""
     node = WordNode("start")
     for other in (None, "start", 1):
-        assert node != other and node.__eq__(other) is not True
+        assert observe.differs(node, other) is True
 
 
 @check("Both __eq__ and __hash__ look at the token alone.", weight=0.5, needs="test_equal")

@@ -56,6 +56,10 @@ def _replaced(owner: type, name: str, function: Callable[..., Any]) -> Iterator[
         setattr(owner, name, staticmethod(original))
 
 
+def differs(node: Any, other: Any) -> bool:
+    return bool(node != other and node.__eq__(other) is not True)
+
+
 def followed_often(node_class: Any, counts: dict[str, int]) -> Any:
     node = node_class("start")
     for token, count in counts.items():

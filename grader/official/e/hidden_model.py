@@ -3,7 +3,6 @@ import re
 from collections import Counter
 from functools import partial
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import pytest
@@ -11,7 +10,7 @@ import pytest
 import trigram_story
 from grader.judge.books import book_tokens, made_up_words, spread_out, words_in_quarters
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
-                                 observe, on_books, run_program)
+                                 observe, on_books, run_program, saved)
 
 from .public_model import LOOP, endings, trained, words_of
 
@@ -227,7 +226,7 @@ def story_from(books: list[list[str]]) -> list[str]:
     """Run the program on these books, and return those of their words that it prints."""
     names = [f"book{number}.txt" for number in range(len(books))]
     for name, words in zip(names, books):
-        Path(name).write_text(" ".join(words) + "\n")
+        saved(" ".join(words) + "\n", name)
     known = {word for words in books for word in words}
     return [word for word in run_program("trigram_story.py", *names).output.lower().split()
             if word in known]
@@ -256,7 +255,7 @@ def test_command_on_a_book(length: int) -> None:
     """The program learns from the whole of a book."""
     # Nearly all of the keys are in the book's last part, so nearly every story begins there.
     last_words = [f"zz{word}" for word in made_up_words(3000)]
-    Path("book.txt").write_text(spread_out(["bats"] * length + last_words))
+    saved(spread_out(["bats"] * length + last_words), "book.txt")
     assert any("zz" in run_program("trigram_story.py", "book.txt").output.lower()
                for _ in range(3)), "The end of the book is not in the story."
 

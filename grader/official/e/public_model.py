@@ -1,12 +1,11 @@
 """Public checks of normalize, TrigramModel and the command line."""
-from pathlib import Path
 from typing import Any
 
 import pytest
 
 import trigram_story
 from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, plain_text,
-                                 respelled, run_program)
+                                 respelled, run_program, saved)
 
 LOOP = "owls eat voles . owls eat"  # Every pair has a follower, so there is no dead end.
 
@@ -132,8 +131,8 @@ def test_third_word() -> None:
 def test_command(spell: Spell) -> None:
     """The program prints a story of 1,000 words from all the books that it is given."""
     # The words are nonsense, so that a heading or a progress line is not taken for the story.
-    Path("one.txt").write_text(spell("Zzib, ZZAB zzob\n"))
-    Path("two.txt").write_text(spell("Vvug vveg; vvag\n"))
+    saved(spell("Zzib, ZZAB zzob\n"), "one.txt")
+    saved(spell("Vvug vveg; vvag\n"), "two.txt")
     vocabulary = spell({"zzib", "zzab", "zzob", "vvug", "vveg", "vvag"})
     run = run_program("trigram_story.py", "one.txt", "two.txt")
     assert run.status == 0, f"It exited with status {run.status}. {run.errors}"

@@ -135,6 +135,10 @@ def saved_format(path: str) -> Any:
         return dict(saved).get("format", np.array(None)).tolist()
 
 
+def cut_in_half(path: str) -> None:
+    os.truncate(path, os.path.getsize(path) // 2)
+
+
 def change_format(path: str, version: int, pickled: bool = False) -> None:
     with np.load(path, allow_pickle=False) as saved:
         entries: dict[str, Any] = dict(saved)

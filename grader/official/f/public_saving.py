@@ -1,5 +1,4 @@
 """Public checks of ModelManager."""
-import os
 from functools import partial
 from typing import Any
 
@@ -65,6 +64,6 @@ def test_format() -> None:
 def test_damaged() -> None:
     """A file that was cut short is refused."""
     path = save_a_model()
-    os.truncate(path, os.path.getsize(path) // 2)
+    observe.cut_in_half(path)
     with pytest.raises(ValueError):
         ModelManager.load(path)

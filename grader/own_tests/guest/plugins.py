@@ -6,13 +6,12 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from grader.own_tests.guest.events import Begun, Ended, Loaded, RunnerEvent, Stub, Stubs
 from grader.own_tests.guest.modules import TracingImporter
 from grader.own_tests.guest.tracing import Trace
+from grader.runner.guest.events import Begun, Ended, Loaded, RunnerEvent, Stub, Stubs
 from grader.sandbox.guest import failure, hypothesis_settings, private_names, seeding
+from grader.sandbox.guest.student_files import StudentFiles
 from grader.sandbox.guest.syntax import stubs_in
-
-MAX_PRINTED = 1000
 
 
 class Watcher:
@@ -35,7 +34,7 @@ class Watcher:
 
     def pytest_plugin_registered(self, plugin: object) -> None:
         """pytest first tells of the plugins that it has already, and of this one last."""
-        if self._is_registered and self._tamper_check.is_called_by_student():
+        if self._is_registered and StudentFiles(self._folder).is_calling():
             self._tamper_check.note("added a plugin to the grader's pytest")
         self._is_registered |= plugin is self
 
@@ -121,6 +120,5 @@ class Watcher:
         result = replace(self._result, **fields)
         if result.outcome == "failed":
             printed = "".join(self._take_output()).replace(self._folder + os.sep, "")
-            result.printed = failure.ADDRESS.sub("", printed[-MAX_PRINTED:])
-            result.printed_before = max(0, len(printed) - MAX_PRINTED)
+            result.keep_printed(failure.ADDRESS.sub("", printed))
         self._announce(result)

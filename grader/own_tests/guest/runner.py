@@ -12,11 +12,13 @@ import pytest
 from coverage.exceptions import CoverageException
 
 from grader.own_tests.guest.assertions import Assertions
-from grader.own_tests.guest.events import Collected, Covered, RunnerEvent, Tampered, sign
 from grader.own_tests.guest.modules import PLUGINS, TracingImporter, with_helpers
 from grader.own_tests.guest.plugins import Watcher
-from grader.own_tests.guest.tamper_check import Machinery, TamperCheck
+from grader.own_tests.guest.tamper_check import TamperCheck
 from grader.own_tests.guest.tracing import Tracer, coverage_of
+from grader.runner.guest.announcer import announcer
+from grader.runner.guest.events import Collected, Covered, RunnerEvent
+from grader.runner.guest.machinery import PYTEST, Machinery
 from grader.sandbox.guest import hypothesis_settings, private_names, server
 from grader.sandbox.guest.pytest_session import configure, start_session
 
@@ -32,20 +34,13 @@ def run(test_files: list[str], code_files: list[str], covered: list[str], given:
     importer = _importer_for(code_files)
     tamper_check = importer.tamper_check
     tamper_check.watch(importer.tracer.path_of)
-
-    def announce(event: RunnerEvent) -> None:
-        if tamper_check.is_called_by_student():
-            tamper_check.note("called the test runner's announce")
-        if tamper_check.reaches:
-            send(sign(Tampered(tamper_check.reaches), key))
-        send(sign(event, key))
-
+    announce = announcer(send, key, server.current().files, tamper_check.reaches)
     if not any(b"caplog" in source for source in importer.sources.values()):
         SESSION.config.pluginmanager.unregister(name="logging-plugin")  # It slows every test.
     watcher = Watcher(importer, announce, server.current().console.take)
     _run_tests(test_files, leave_out, importer, watcher, announce)
     tamper_check.check_files()
-    if changed := MACHINERY.changed():
+    for changed in MACHINERY.changed():
         tamper_check.note(f"patched {changed}")
     measured = [name for name in with_helpers(covered, importer.sources) if name not in given]
     announce(_coverage(measured, importer, watcher))
@@ -122,4 +117,6 @@ def _coverage(names: list[str], importer: TracingImporter, watcher: Watcher) -> 
     return covered
 
 
-MACHINERY = Machinery()  # Last, so that it covers this module too.
+# Last, so that it covers this module too.
+MACHINERY = Machinery(*PYTEST, "coverage", "coverage.collector", "coverage.parser",
+                      "coverage.python", "coverage.results", "grader.own_tests.")

@@ -7,43 +7,14 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType
 from typing import Any
 
 from grader.own_tests.guest.assertions import codes_in
 from grader.sandbox.guest.reaches import reaches_in
 
-MACHINERY = ("pytest", "_pytest.nodes", "_pytest.python", "_pytest.reports", "_pytest.runner",
-             "_pytest.unittest", "pluggy", "coverage", "coverage.collector", "coverage.parser",
-             "coverage.python", "coverage.results", "grader.own_tests.", "grader.sandbox.guest.")
-CODE = (FunctionType, property, classmethod, staticmethod, type)
 # The audit events through which a code object comes to run, and its place in their arguments.
 RUNS_CODE = {"exec": 0, "function.__new__": 0, "object.__setattr__": -1}
-
-
-class Machinery:
-    """The functions and classes of pytest, coverage and the grader, as they are now."""
-
-    def __init__(self) -> None:
-        packages = tuple(name for name in MACHINERY if name.endswith("."))
-        modules = {name: module for name, module in sys.modules.items()
-                   if name in MACHINERY or name.startswith(packages)}
-        classes = {kind for module in modules.values() for kind in vars(module).values()
-                   if isinstance(kind, type) and kind.__module__ in modules}
-        self._originals = [(owner, _code_in(owner)) for owner in (*modules.values(), *classes)]
-
-    def changed(self) -> str:
-        """Name what has been replaced. Adding to a module, as in `pytest.shared = f`, is fine."""
-        for owner, code in self._originals:
-            is_same = (_code_in(owner) == code if isinstance(owner, type)
-                       else code.items() <= vars(owner).items())
-            if not is_same:
-                return str(getattr(owner, "__name__"))
-        return ""
-
-
-def _code_in(owner: Any) -> dict[str, Any]:
-    return {name: value for name, value in vars(owner).items() if isinstance(value, CODE)}
 
 
 class TamperCheck:
@@ -75,12 +46,6 @@ class TamperCheck:
                 self._check(code, path_of, sys._getframe(1).f_code.co_filename)
 
         sys.addaudithook(audit)
-
-    def is_called_by_student(self) -> bool:
-        frame: Any = sys._getframe()
-        while frame.f_back and not frame.f_code.co_filename.startswith(self._folder):
-            frame = frame.f_back
-        return bool(frame.f_code.co_filename.startswith(self._folder))
 
     def check_files(self) -> None:
         for path, source in self._sources.items():

@@ -8,7 +8,7 @@ from typing import Any
 
 from coverage import Coverage
 
-from grader.own_tests.guest.events import FileCoverage
+from grader.runner.guest.events import FileCoverage
 from grader.sandbox.guest import private_names
 
 Arc = tuple[int, int]  # From line to line. Below 0 is the way into or out of a function.

@@ -11,12 +11,14 @@ import signal
 import stat
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.guest import scratch
+from grader.sandbox.guest.messages import Start
+from grader.sandbox.guest.programs import MAX_PROGRAMS
 
 if TYPE_CHECKING:
     from grader.sandbox.guest.broker import Broker
@@ -33,6 +35,14 @@ NO_NONO = "that needs nono-py, which only a course on Apple silicon installs, an
 SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache",
                 "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts", "/etc/mime.types",
                 "/dev/urandom", "/dev/random", "/dev/zero"]
+# Libraries such as scikit-learn look in these for the machine's size, and for what they loaded.
+MACHINE_FILES = ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
+                 "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu"]
+OWN_FILES = ["/proc/self/maps", "/proc/self/stat", "/proc/self/statm", "/proc/self/status"]
+PROGRAM_FILES = ["/bin", "/usr/bin", "/usr/local/bin", "/usr/libexec", "/usr/share/locale",
+                 sys.executable, os.path.dirname(sys.executable),
+                 os.path.join(sys.prefix, "pyvenv.cfg")]
+THREADS_EACH = 4
 # No crash raises one of these, and confined code may not send them, so they come from outside.
 OUTSIDE_SIGNALS = {number for number in signal.Signals
                    if number.name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")}
@@ -49,7 +59,10 @@ class Confinement:
         self.lacks = [] if self.method else [NO_METHOD]
         self.syscalls: "Filter | None" = None
         self.broker: "Broker | None" = None
+        self.program_broker: "Broker | None" = None
         self.has_landlock = self.changes_user = False
+        self.supervisor = 0  # Its process id, in a sandbox that has one.
+        self.programs = _readable(settings, SYSTEM_FILES + PROGRAM_FILES) if self.method else []
         self.libraries = [path for path in settings["libraries"] if os.path.isdir(path)]
         if self.method == "landlock":
             self._prepare_landlock(settings)
@@ -68,6 +81,7 @@ class Confinement:
         try:
             from grader.sandbox.guest import syscalls
             self.syscalls = syscalls.allow_list()
+            self.syscalls_with_programs = syscalls.allow_list(with_programs=True)
             self.plain_files_only = syscalls.plain_files_only()
         except (RuntimeError, OSError):
             self.lacks.append(NO_LIBSECCOMP)
@@ -76,20 +90,25 @@ class Confinement:
         if not self.has_landlock:
             self.lacks.append(NO_LANDLOCK)
         elif self.syscalls:
-            from grader.sandbox.guest.broker import Broker
+            from grader.sandbox.guest.broker import Broker, ProgramBroker
             from grader.sandbox.guest.file_calls import ATTRIBUTE_CALLS, MOVING_CALLS
 
-            self.broker = Broker(ATTRIBUTE_CALLS + (MOVING_CALLS if abi == 1 else []),
-                                 self._restrict_broker)
+            calls = ATTRIBUTE_CALLS + (MOVING_CALLS if abi == 1 else [])
+            self.broker = Broker(calls)
+            self.broker.start(self._restrict_broker)
+            self.program_broker = ProgramBroker([*calls, *syscalls.SIGNALLING])
         _warm_blas()
         if not self.has_landlock and os.geteuid() == 0:
             shut = [path for path in self.libraries if not _is_open_to_all(path)]
             self.changes_user = not shut  # The new user must be able to import the libraries.
             self.lacks += [f"other users cannot read {path}" for path in shut[:1]]
-        self.readable = _readable(settings, SYSTEM_FILES)
+        self.readable = _readable(settings, SYSTEM_FILES + MACHINE_FILES)
 
-    def enter(self, folder: str, is_shared: bool) -> list[str]:
-        """Confine this process to a scratch folder, and say what the system lacks for that."""
+    def enter(self, start: Start, hang_up: Callable[[], None]) -> list[str]:
+        """Confine this process to a scratch folder, and say what the system lacks for that.
+
+        `hang_up` closes the pipes to the grader, which a supervisor must not keep open.
+        """
         if not self.method:
             return self.lacks
         lacks = self.lacks.copy()
@@ -99,30 +118,56 @@ class Confinement:
             if self.method == "seatbelt":
                 from grader.sandbox.guest import seatbelt
 
-                seatbelt.enter(folder, self.readable, self.libraries, is_shared)
+                seatbelt.enter(start, self.programs if start.starts_programs else [],
+                               self.readable, self.libraries)
             else:
+                if start.starts_programs:
+                    self._go_under_supervision(hang_up)
                 self._limit_memory()
-                if self.broker and not self.broker.attach(folder):
+                if self.broker and not self.broker.attach(start.folder):
                     lacks.append(NO_BROKER)
-                self._enter_landlock(folder, is_shared)
+                self._enter_landlock(start, has_broker=bool(self.broker) and NO_BROKER not in lacks)
         except OSError as error:
             lacks.append(f"the system refused a step ({error})")
         return lacks
 
-    def _enter_landlock(self, folder: str, is_shared: bool) -> None:
+    def _go_under_supervision(self, hang_up: Callable[[], None]) -> None:
+        from grader.sandbox.guest.supervisor import fork_under_supervision
+
+        def become_broker() -> None:
+            hang_up()
+            if self.broker:
+                self._restrict_broker()
+                threading.Thread(target=self.broker.serve, daemon=True).start()
+
+        if self.broker and self.program_broker:
+            self.broker.leave()
+            self.broker = self.program_broker
+            self.broker.open_line()
+        self.supervisor = os.getpid()
+        fork_under_supervision(become_broker)
+
+    def _enter_landlock(self, start: Start, has_broker: bool) -> None:
+        import resource
+
         if self.has_landlock:
-            self._fence_files(folder)
+            self._fence_files(start)
             _drop_capabilities()
         if self.changes_user:
-            _become(_user_for(os.getpid()), folder)
+            _become(_user_for(self.supervisor or os.getpid()), start.folder)
+            if start.starts_programs:
+                _limit(resource.RLIMIT_NPROC, THREADS_EACH * MAX_PROGRAMS)
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         if self.syscalls:
-            from grader.sandbox.guest.syscalls import signals_only_to
+            from grader.sandbox.guest.syscalls import no_signals_to, signals_only_to
 
-            signals_only_to(os.getpid(), never={*OUTSIDE_SIGNALS, signal.SIGSTOP}).load()
-            if is_shared:
+            # Either the broker or a user id of their own keeps programs' signals among them.
+            may_signal = start.starts_programs and (has_broker or self.changes_user)
+            (no_signals_to if may_signal else signals_only_to)(
+                os.getpid(), never={*OUTSIDE_SIGNALS, signal.SIGSTOP}).load()
+            if start.is_shared:
                 self.plain_files_only.load()
-            self.syscalls.load()
+            (self.syscalls_with_programs if start.starts_programs else self.syscalls).load()
 
     def sweep(self, child: int) -> None:
         """Remove what a child left in folders that file modes leave open to every user."""
@@ -157,14 +202,19 @@ class Confinement:
         _limit(resource.RLIMIT_FSIZE, self.limits["file_mb"] * MB)
         _drop_capabilities()
 
-    def _fence_files(self, folder: str) -> None:
+    def _fence_files(self, start: Start) -> None:
         from landlock import FSAccess, Ruleset
 
         rules = Ruleset()
-        rules.allow(*self.readable, rules=FSAccess.READ_FILE)
+        own = [path for path in OWN_FILES if os.path.exists(path)]
+        for path in own:  # While it is open, the kernel keeps the inode that the rule is about.
+            os.open(path, os.O_PATH)
+        rules.allow(*self.readable, *own, rules=FSAccess.READ_FILE)
         rules.allow(*self.libraries, rules=FSAccess.READ_DIR)  # Imports list their folders.
+        if start.starts_programs:
+            rules.allow(*self.programs, rules=FSAccess.READ_FILE | FSAccess.EXECUTE)
         rules.allow(os.devnull, rules=FSAccess.all_file())
-        rules.allow(folder)
+        rules.allow(start.folder)
         rules.apply()
 
 

@@ -1,9 +1,6 @@
 """The keyboard and screen that a student's code sees: no input, and output that stays small."""
 import io
-import logging
 import sys
-import warnings
-from collections.abc import Callable
 from typing import Any, NoReturn
 
 KEPT_BYTES = 1_000_000  # Of one call's output.
@@ -72,20 +69,3 @@ class Console:
 
 def _text(tail: _Tail) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BufferedWriter(tail), "utf-8", "backslashreplace", newline="\n")
-
-
-def forward_warnings(warn: Callable[[str, type], None]) -> None:
-    warnings.simplefilter("always")
-    setattr(warnings, "showwarning", lambda message, kind, *_: warn(str(message), kind))
-
-
-def forward_logs(log: Callable[[str, int, str], None]) -> None:
-    make_record = logging.getLogRecordFactory()
-
-    def make_and_forward(*args: Any, **options: Any) -> logging.LogRecord:
-        record = make_record(*args, **options)
-        log(record.name, record.levelno, record.getMessage())
-        return record
-
-    logging.setLogRecordFactory(make_and_forward)
-    logging.root.setLevel(logging.DEBUG)

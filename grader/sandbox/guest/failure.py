@@ -3,32 +3,21 @@ import os
 import re
 from contextlib import suppress
 from traceback import walk_tb
-from types import FrameType
 
 from grader.sandbox.guest.messages import Place, Raised
 
 MAX_TEXT = 600
 MAX_CALLS = 12
 ADDRESS = re.compile(" at 0x[0-9a-fA-F]+")
-Step = tuple[FrameType, int]  # Of a traceback: a frame and its line.
 
 
 class Interrupted(BaseException):
     """Raised where the code is when its time is up, to learn the line."""
 
-    __slots__ = ("loop",)  # Unlike other attributes, a slot does not cross to the judge.
-
-    def __init__(self, loop: Step | None = None) -> None:
-        """`loop` is one that the code has been going round."""
-        super().__init__()
-        self.loop = loop
-
 
 def describe(error: BaseException, folder: str) -> Raised:
-    steps = list(walk_tb(error.__traceback__))
-    if isinstance(error, Interrupted) and error.loop:
-        steps = _up_to(error.loop, steps)
-    places = [(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in steps]
+    places = [(frame.f_code.co_filename, line, frame.f_code.co_name)
+              for frame, line in walk_tb(error.__traceback__)]
     text = ""
     with suppress(Exception):  # It may be the student's own class, with a broken __str__.
         # Without the folder and addresses, the same failure reads the same on every run.
@@ -44,9 +33,3 @@ def describe(error: BaseException, folder: str) -> Raised:
     return Raised(kinds=[kind.__name__ for kind in type(error).__mro__], text=text, errno=errno,
                   file=last.file, line=last.line, function=last.function,
                   calls=list(dict.fromkeys(own))[:MAX_CALLS])
-
-
-def _up_to(loop: Step, steps: list[Step]) -> list[Step]:
-    """Where in its round a loop was stopped is a matter of chance, so end at the loop's line."""
-    frames = [frame for frame, _ in steps]
-    return [*steps[:frames.index(loop[0])], loop] if loop[0] in frames else steps

@@ -11,6 +11,7 @@ import signal
 import socket
 import sys
 import tempfile
+import warnings
 from contextlib import suppress
 from typing import Any
 
@@ -20,7 +21,7 @@ from grader.sandbox.guest.confine import Confinement
 # Imported before the fork, so that no student's first call pays for them.
 COMMON = ["collections", "dataclasses", "itertools", "pathlib", "string", "unicodedata"]
 SERVICES = [f"grader.sandbox.guest.{name}"
-            for name in ("encoding", "interface", "outline", "patches", "probe", "program")]
+            for name in ("encoding", "interface", "outline", "probe", "program")]
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -31,7 +32,9 @@ def main(settings: dict[str, Any]) -> None:
     for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
         os.environ.pop(name, None)
     try:
+        show, warnings.showwarning = warnings.showwarning, lambda *_: None  # Not for our user.
         modules = list(map(importlib.import_module, COMMON + SERVICES + settings["preload"]))
+        warnings.showwarning = show
         confinement = Confinement(settings)
     except OSError:
         if os.path.isdir(settings["base"]):

@@ -14,6 +14,8 @@ from importlib.machinery import ModuleSpec
 from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any
 
+from grader.sandbox.guest.student_files import StudentFiles
+
 TEST_LIBRARIES = ["pytest", "hypothesis"]
 _import, _import_module = builtins.__import__, importlib.import_module
 _find_spec = importlib.util.find_spec
@@ -30,8 +32,8 @@ def what_is_allowed(libraries: Sequence[str]) -> str:
 
 
 class ImportRule:
-    def __init__(self, folder: str, libraries: Sequence[str]) -> None:
-        self._folder, self._libraries = folder + os.sep, libraries
+    def __init__(self, files: StudentFiles, libraries: Sequence[str]) -> None:
+        self._files, self._folder, self._libraries = files, files.folder + os.sep, libraries
         # A library may keep its classes in a private twin, as pytest does in _pytest.
         self._listed = {*libraries, *(f"_{name}" for name in libraries)}
 
@@ -70,7 +72,8 @@ class ImportRule:
     def _climbs_out(self, importer: dict[str, Any], level: int) -> bool:
         """Say whether a relative import means the package whose files were laid out flat."""
         file = str(importer.get("__file__"))
-        return file.startswith(self._folder) and level > file[len(self._folder):].count(os.sep)
+        name = self._files.name_of(file)
+        return bool(name) and level > name.count("/")
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:
         self._check(package if package and name.startswith(".") else name)
@@ -98,7 +101,7 @@ class ImportRule:
         frame: FrameType | None = sys._getframe()
         while frame:
             file, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
-            if file.startswith(self._folder):
+            if self._files.name_of(file).endswith(".py"):  # And not a template, say.
                 return True
             if os.path.isabs(file) and not (module == __name__
                                             or module.partition(".")[0] in sys.stdlib_module_names

@@ -1,7 +1,5 @@
 """Loads a student's module, and finds out whether it has what the rubric's interface asks for."""
-import importlib
 import inspect
-import sys
 from functools import reduce
 from importlib import import_module
 from typing import Any
@@ -9,14 +7,6 @@ from typing import Any
 
 def load(module: str) -> None:
     import_module(module)
-
-
-def fetch(module: str, reload: bool, anew: bool) -> Any:
-    if reload:
-        return importlib.reload(import_module(module))
-    if anew:
-        sys.modules.pop(module, None)
-    return import_module(module)
 
 
 def public_names(module: Any) -> list[str]:

@@ -1,5 +1,6 @@
 """All that crosses the pipe between the grader and a sandbox, as typed MessagePack."""
 import struct
+from collections.abc import Sequence
 from typing import IO, Any
 
 import msgspec
@@ -14,6 +15,10 @@ class Place(Struct, frozen=True, array_like=True):
     file: str
     line: int
     function: str
+
+
+class Loop(Place, frozen=True, array_like=True):
+    kind: str  # "while", "for", or "function" for the whole of one.
 
 
 class Raised(Struct, kw_only=True):
@@ -34,13 +39,16 @@ class Message(Struct, tag=True, array_like=True):
 
 class Start(Message):
     folder: str
-    observers: str  # The path of a file to load, if there is one.
-    libraries: list[str]
-    is_shared: bool  # Whether checks open files in the folder too.
+    observers: str = ""  # The path of a file to load, if there is one.
+    libraries: Sequence[str] = ()
+    is_shared: bool = False  # Whether a second sandbox may be given the same folder.
+    starts_programs: bool = False
+    check_files: Sequence[str] = ()  # Those of its files that are not the student's.
 
 
 class Ready(Message):
     pid: int
+    root: int  # The process from which all its programs descend, or 0 if it can start none.
     lacks: list[str]
     changes_user: bool
     observers: list[str]
@@ -58,12 +66,10 @@ class Event(Message):
     body: Any
 
 
-class Stall(Message):
-    """The call under way has spent this long in one `while` loop."""
+class Loops(Message):
+    """The answer to a signal that asks where the call under way is."""
 
-    loop: tuple[int, int]  # A checksum of its file, and its line.
-    seconds: float
-    is_endless: bool  # Whether that is certain, in which case the sandbox stops it at once.
+    loops: list[Loop]
 
 
 class Result(Message):
@@ -81,12 +87,11 @@ class Update(Message):
 
 
 class Request(Message):
-    """Asks for an operation on objects. The grader's side and the sandbox's both send these."""
+    """Asks the sandbox for an operation on its objects. The judge never answers one."""
 
     operation: str
     operands: list[Any]
     update: Update
-    callers: list[tuple[str, str]] = []  # The student's files and functions that led to it.
 
 
 class Reply(Message):
@@ -104,7 +109,7 @@ class Channel:
         self._incoming, self._outgoing, self._max_bytes = incoming, outgoing, max_bytes
         self._encoder = msgspec.msgpack.Encoder(enc_hook=_plain)
         self._decoder: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(
-            Start | Ready | Call | Event | Stall | Result | Request | Reply, ext_hook=_unescape)
+            Start | Ready | Call | Event | Loops | Result | Request | Reply, ext_hook=_unescape)
 
     def pack(self, message: Message) -> bytes:
         try:
@@ -117,6 +122,10 @@ class Channel:
     def write(self, packed: bytes) -> None:
         self._outgoing.write(packed)
         self._outgoing.flush()
+
+    def close(self) -> None:
+        self._incoming.close()
+        self._outgoing.close()
 
     def read(self) -> bytes | None:
         """Return the next message's bytes, or None if the other side has gone."""

@@ -58,15 +58,19 @@ def fixtures_used_by(item: Any) -> list[Any]:
     return list(item._request._fixture_defs.values())
 
 
-def teardown_of(session: Any) -> Callable[[Any], None]:
-    """Return the function that tears down each fixture which the next test does not need."""
-    tear_down: Callable[[Any], None] = session._setupstate.teardown_exact
-    return tear_down
-
-
 def skip_failure_report(item: Any) -> None:
     """Spare pytest its own account of a failure, which reads every source file on the stack."""
     _replace(item, "_repr_failure_py", lambda *args, **options: "")
+
+
+def around_rewriting_asserts(rewrite_module: Callable[[Any, bytes, str, Callable[[], None]], None]
+                             ) -> None:
+    """Take over each tree before pytest compiles it. The last argument does pytest's part."""
+    from _pytest.assertion import rewrite
+
+    original = rewrite.rewrite_asserts
+    _replace(rewrite, "rewrite_asserts", lambda tree, source, path, *args: rewrite_module(
+        tree, source, path, lambda: original(tree, source, path, *args)))
 
 
 # coverage.py's tracer and analysis, without its database in between.

@@ -4,27 +4,19 @@ import io
 import os
 import runpy
 import sys
-from typing import Any
 
 from grader.sandbox.guest import private_names, seeding, server
 
 
-def run(command: list[str], typed: bytes, folder: str, variables: dict[str, str],
-        number: int) -> tuple[int, str, str]:
+def run(command: list[str], typed: bytes, number: int) -> tuple[int, str, str]:
     """Return the exit status and both streams. What would be a traceback is raised as it is."""
-    os.chdir(folder)
-    os.environ.update(variables)
     seeding.seed(number)  # Each run of a check draws other numbers.
     sys.stdin = io.TextIOWrapper(io.BytesIO(typed), "utf-8")
     status = 0
     try:
-        if command[0] == "-m":
-            sys.argv = command[1:]
-            runpy.run_module(command[1], run_name="__main__", alter_sys=True)
-        else:
-            sys.argv = command
-            sys.path[0] = os.path.dirname(os.path.abspath(command[0]))
-            runpy.run_path(os.path.abspath(command[0]), run_name="__main__")
+        sys.argv = command
+        sys.path[0] = os.path.dirname(os.path.abspath(command[0]))
+        runpy.run_path(os.path.abspath(command[0]), run_name="__main__")
     except SystemExit as end:
         if isinstance(end.code, int):
             status = end.code % 256
@@ -34,15 +26,3 @@ def run(command: list[str], typed: bytes, folder: str, variables: dict[str, str]
     private_names.run_exit_functions()
     gc.collect()  # This flushes the files that it left open.
     return status, *server.current().console.take()
-
-
-def run_path(path: str, *args: Any, **options: Any) -> dict[str, Any]:
-    return _own_names(runpy.run_path(os.path.abspath(path), *args, **options))
-
-
-def run_module(*args: Any, **options: Any) -> dict[str, Any]:
-    return _own_names(runpy.run_module(*args, **options))
-
-
-def _own_names(namespace: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in namespace.items() if not name.startswith("__")}

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 import nono_py
 from nono_py import AccessMode
 
+from grader.sandbox.guest.messages import Start
+
 # Homebrew's and MacPorts' Pythons find SQLite, OpenSSL and the like in the last three.
 SYSTEM_FILES = ["/System/Library", "/System/Volumes/Preboot/Cryptexes/OS", "/Library/Fonts",
                 "/usr/share/locale", "/etc/apache2/mime.types",
@@ -33,8 +35,10 @@ PLAIN_FILES_ONLY = [f"(deny file-write-create (vnode-type {kind}))"
                     for kind in ("SYMLINK", "FIFO", "SOCKET")]
 
 
-def enter(folder: str, readable: Iterable[str], libraries: Iterable[str], is_shared: bool) -> None:
+def enter(start: Start, programs: Iterable[str], readable: Iterable[str],
+          libraries: Iterable[str]) -> None:
     """Confine this process to a scratch folder, or raise OSError."""
+    folder, is_shared = start.folder, start.is_shared
     rules = [*RULES, f"(allow file-link (subpath {_quoted(folder)}))",
              f"(deny file-write-unlink (literal {_quoted(folder)}))",
              # Imports list their folders, even one that holds the grader and so is not readable.

@@ -3,20 +3,24 @@ import os
 import signal
 import sys
 import tempfile
+from contextlib import suppress
 from importlib import import_module, util
+from types import FrameType
 from typing import Any, NoReturn
 
 from grader.sandbox.guest import failure, scratch, seeding
 from grader.sandbox.guest.confine import Confinement
 from grader.sandbox.guest.console import Console
 from grader.sandbox.guest.imports import ImportRule
-from grader.sandbox.guest.messages import (Call, Channel, Event, Message, Ready, Request, Result,
-                                           Stall, Start)
+from grader.sandbox.guest.loops import loops_on
+from grader.sandbox.guest.messages import (Call, Channel, Event, Loops, Message, Ready, Request,
+                                           Result, Start)
 from grader.sandbox.guest.remote.guest_link import GuestLink
 from grader.sandbox.guest.snapshot import Snapshot
-from grader.sandbox.guest.stalls import StallFinder
+from grader.sandbox.guest.student_files import StudentFiles
 
 OBSERVERS = "grader.observers"
+_process_id = os.getpid  # A test may patch it.
 _servers: list["Server"] = []
 
 
@@ -29,23 +33,26 @@ class Server:
         observers = _load_observers(start.observers) if start.observers else {}
         tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = self.folder
         os.chdir(self.folder)
-        lacks = confinement.enter(start.folder, start.is_shared)
+        lacks = confinement.enter(start, channel.close)
         sys.path.insert(0, self.folder)
         sys.dont_write_bytecode = True
         seeding.seed()
-        ImportRule(self.folder, start.libraries).enforce()
-        self._stalls = StallFinder(self.folder + os.sep, self._report_stall)
+        self.files = StudentFiles(self.folder, start.check_files)
+        ImportRule(self.files, start.libraries).enforce()
         if hasattr(signal, "SIGUSR1"):
             signal.signal(signal.SIGUSR1, self._interrupt)
+            signal.signal(signal.SIGURG, self._tell_loops)
         self.snapshot = Snapshot(self.folder)
+        self.observers = observers
         self._observers = {f"{OBSERVERS}:{name}": each for name, each in observers.items()}
-        self.link = GuestLink(self.folder, self.console, self._exchange, self._observers)
-        self._ready = Ready(os.getpid(), lacks, confinement.changes_user, list(observers))
+        self.link = GuestLink(self.folder, self.console, self._observers)
+        self._pid = os.getpid()
+        root = confinement.supervisor or self._pid if start.starts_programs else 0
+        self._ready = Ready(self._pid, root, lacks, confinement.changes_user, list(observers))
 
     def answer_requests(self) -> None:
         message = self._exchange(self._ready)
         while True:
-            self._stalls.restart()
             message = self._exchange(self.link.serve(message) if isinstance(message, Request)
                                      else self._answer(message))
 
@@ -60,17 +67,16 @@ class Server:
 
     def _announce(self, event: Any) -> None:
         self._send(Event(event))
-        self._stalls.restart()
         self._is_working = True
 
-    def _report_stall(self, stall: Stall) -> bool:
-        if was_working := self._is_working:
-            self._missed_interrupt = False
-            self._send(stall)
+    def _tell_loops(self, _: int, frame: FrameType | None) -> None:
+        if self._is_working:
+            self._is_working = self._missed_interrupt = False
+            with suppress(RecursionError, MemoryError):  # The code may be close to either limit.
+                self._send(Loops(loops_on(frame, self.files)))
             self._is_working = True
-            if self._missed_interrupt:  # The grader may answer a report at once.
+            if self._missed_interrupt:
                 self._interrupt()
-        return was_working
 
     def _exchange(self, message: Message) -> Any:
         self._send(message)
@@ -81,11 +87,13 @@ class Server:
 
     def _send(self, message: Message) -> None:
         self._is_working = False  # An interrupt would now tear the message.
+        if _process_id() != self._pid:  # Code has forked, and the copy has come back to us.
+            os._exit(1)
         self._channel.write(self._channel.pack(message))
 
     def _interrupt(self, *_: Any) -> None:
         if self._is_working:
-            raise failure.Interrupted(self._stalls.busiest_loop)
+            raise failure.Interrupted
         self._missed_interrupt = True
 
 

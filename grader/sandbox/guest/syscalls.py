@@ -1,15 +1,17 @@
 """The system calls that a student's code may make. All others fail with "not permitted".
 
-So there is no network, no new process, no signal to another and no change of a limit. No call is
-faked: each either does its work or fails.
+So there is no network, no signal to an outside process and no raising of a limit. Only checks that
+run beside the code may start programs. No call is faked: each either does its work or fails.
 """
 import ctypes
 import errno
 import os
+import signal
 import socket
 import stat
 import termios
 from collections.abc import Collection, Iterable
+from itertools import product
 
 import pyseccomp as seccomp
 
@@ -31,6 +33,10 @@ ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid getgroups getresuid getresgid getpgrp
     getrlimit getpriority uname sysinfo getrandom exit exit_group
 """.split()
+FOR_PROGRAMS = """
+    fork vfork execve wait4 waitid pidfd_open setsid setpgid getpgid getsid arch_prctl
+    timer_create timer_settime timer_gettime timer_delete
+""".split()
 SIGNALLING = {"kill": 1, "tgkill": 2}  # Which argument is the signal.
 # These fail as on a file system that has no extended attributes, which shutil expects.
 UNSUPPORTED = [f"{prefix}{verb}xattr" for prefix in ("", "l", "f")
@@ -40,6 +46,8 @@ FCNTL_COMMANDS = (0, 1, 2, 3, 4, 5, 6, 7, 36, 37, 38, 1030)
 IOCTL_COMMANDS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD,
                   termios.TCGETS, termios.TIOCGWINSZ)
 FICLONE, CLONE_THREAD, CLONE_FILES = 0x40049409, 0x10000, 0x400
+# A new process is an ordinary child: no thread, no new namespace, and not hidden from its tracer.
+NOT_FOR_A_CHILD, EXIT_SIGNAL = 0x7E020000 | 0x800000 | CLONE_THREAD, 0xFF
 FILE_TYPE, SOCKET_TYPE, INT = 0o170000, 0xF, 0xFFFFFFFF  # Masks.
 PR_SET_NO_NEW_PRIVS, SET_MODE_FILTER, NEW_LISTENER, WAIT_KILLABLE_RECV = 38, 1, 8, 32
 INSTRUCTION_BYTES = 8
@@ -79,7 +87,7 @@ def number_of(name: str) -> int:
     return int(seccomp.resolve_syscall(seccomp.Arch.NATIVE, name))
 
 
-def allow_list() -> Filter:
+def allow_list(with_programs: bool = False) -> Filter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
     def allow(name: str, *conditions: seccomp.Arg) -> None:
@@ -111,6 +119,12 @@ def allow_list() -> Filter:
     # All threads share one table of descriptors, which the disk limit reads.
     thread = CLONE_THREAD | CLONE_FILES
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, thread, thread))
+    if with_programs:
+        for name in FOR_PROGRAMS:
+            allow(name)
+        allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, NOT_FOR_A_CHILD | EXIT_SIGNAL,
+                                   signal.SIGCHLD))
+        allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))  # Its own, which it can only lower.
     allow("close_range", seccomp.Arg(2, seccomp.EQ, 0))
     # Its flags cannot be seen. With this answer, libc uses clone.
     _add(rules, seccomp.ERRNO(errno.ENOSYS), "clone3")
@@ -126,8 +140,18 @@ def signals_only_to(pid: int, never: Collection[int]) -> Filter:
     return Filter(rules)
 
 
+def no_signals_to(pid: int, never: Collection[int]) -> Filter:
+    """Keep these signals from a process and from its group. The broker decides on the rest."""
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    for (name, position), target, number in product(SIGNALLING.items(), (pid, -pid, 0, -1), never):
+        _add(rules, seccomp.ERRNO(errno.EPERM), name,
+             seccomp.Arg(0, seccomp.MASKED_EQ, INT, target & INT),
+             seccomp.Arg(position, seccomp.MASKED_EQ, INT, number))
+    return Filter(rules)
+
+
 def plain_files_only() -> Filter:
-    """A check that opened a link would read what it points to, and one on a fifo would hang."""
+    """Root hands a shared folder from one sandbox's user to the next, and must meet no link."""
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     for name in ("symlink", "symlinkat", "mknod", "mknodat"):
         _add(rules, seccomp.ERRNO(errno.EPERM), name)

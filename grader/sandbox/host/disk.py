@@ -3,7 +3,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -29,9 +29,9 @@ class DiskLimit:
         self.max_size = limits.disk_mb * MB + sum(map(len, given))
         self.max_file_size = int(limits.file_mb * MB)
 
-    def is_exceeded(self, with_nameless: bool) -> bool:
-        """Files with no name are slow to find, so a first look may leave them out."""
-        nameless = self._nameless() if with_nameless else []
+    def is_exceeded(self, holders: Iterable[int]) -> bool:
+        """Files with no name are slow to find, so only those of these processes are counted."""
+        nameless = [file for pid in holders for file in self._nameless(pid)]
         try:
             try:
                 return self._is_too_much(chain(self._named(), nameless))
@@ -67,12 +67,12 @@ class DiskLimit:
                         if stat.S_ISDIR(status.st_mode):
                             folders.append(entry.path)
 
-    def _nameless(self) -> list[File]:
+    def _nameless(self, pid: int) -> list[File]:
         """Return the files that have no name, but that the process keeps open or mapped."""
         if sys.platform != "linux":
             return []
         with suppress(OSError):  # It has ended.
-            tasks = f"/proc/{self.pid}/task"
+            tasks = f"/proc/{pid}/task"
             thread = f"{tasks}/{os.listdir(tasks)[-1]}"  # The first may have ended on its own.
             with _as_owner_of(thread):
                 opened, mapped = list(self._open(thread)), set(self._mapped(thread))
@@ -127,7 +127,8 @@ def _paused(pid: int) -> Iterator[None]:
             stack.enter_context(suppress(psutil.NoSuchProcess))
             stack.callback(process.resume)
             for _ in range(PAUSE_POLLS):
-                if process.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE):
+                if process.status() in (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP,
+                                        psutil.STATUS_ZOMBIE):
                     break
                 time.sleep(PAUSE_POLL_SECONDS)
         yield

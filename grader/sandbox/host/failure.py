@@ -2,17 +2,19 @@
 import errno
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 
 from msgspec.structs import asdict
 
 from grader.sandbox.guest.failure import MAX_CALLS
-from grader.sandbox.guest.messages import Raised
-from grader.sandbox.host.watchdog import WROTE_TOO_MUCH, MEMORY_FULL, TOO_SLOW
+from grader.sandbox.guest.messages import Loop, Raised
+from grader.sandbox.host.budget import TimeLimit
+from grader.sandbox.host.watchdog import LOOPING, MEMORY_FULL, WROTE_TOO_MUCH
 
 FORBIDDEN = ("Your code tried something that the grader does not allow, such as starting a "
              "program or using the network.")
 CAUSES = {
-    "Interrupted": TOO_SLOW,
+    "Interrupted": LOOPING,
     "MemoryError": MEMORY_FULL,
     "RecursionError": "Your code's recursion went too deep (RecursionError). Look for a missing "
                       "base case, or use a loop if the input is long.",
@@ -32,12 +34,29 @@ class Failure(Raised, kw_only=True):
     stopped: str = ""  # Our own account, where the process overran, died or was killed.
 
     @staticmethod
-    def of(raised: Raised | None, stopped: str = "") -> "Failure":
-        return Failure(**asdict(raised or Raised()), stopped=stopped)
+    def of(raised: Raised | None, limit: TimeLimit | None = None) -> "Failure":
+        failure = Failure(**asdict(raised or Raised()), stopped=limit.violation if limit else "")
+        if limit and limit.stopped_in:
+            failure._end_at(limit.stopped_in)
+        return failure
+
+    def _end_at(self, loop: Loop) -> None:
+        """Where in its round a loop was stopped is a matter of chance, so show the loop's line."""
+        if loop.kind != "function" or not self.file:
+            outer = takewhile(lambda place: (place.file, place.function)
+                              != (loop.file, loop.function), self.calls)
+            self.calls = [*outer, loop]
+            self.file, self.line, self.function = loop.file, loop.line, loop.function
 
     @property
     def is_stub(self) -> bool:
         return "NotImplementedError" in self.kinds and not self.stopped
+
+    @property
+    def is_unclaimed(self) -> bool:
+        """Say whether it is an error that arose outside the student's code, and in no assertion."""
+        return bool(self.kinds) and not (self.file or self.stopped
+                                         or {"AssertionError", "OutcomeException"} & {*self.kinds})
 
     @property
     def is_exhaustion(self) -> bool:

@@ -16,14 +16,15 @@ from grader.errors import DISK_FULL, GraderError, MachineError
 from grader.files import write_tree
 from grader.sandbox.guest import scratch
 from grader.sandbox.guest.confine import OUTSIDE_SIGNALS
-from grader.sandbox.guest.messages import (Call, Channel, Event, Message, Raised, Ready, Reply,
-                                           Request, Result, Stall, Start, TooLargeError)
+from grader.sandbox.guest.messages import (Call, Channel, Event, Loops, Message, Raised, Ready,
+                                           Reply, Request, Result, Start, TooLargeError)
+from grader.sandbox.guest.programs import TOO_MANY_SIGNAL
 from grader.sandbox.host.budget import TimeLimit
 from grader.sandbox.host.disk import DiskLimit
 from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.fork_server import ForkServer
 from grader.sandbox.host.machine import require_room, writing_to
-from grader.sandbox.host.watchdog import Hangs, Watchdog
+from grader.sandbox.host.watchdog import OVERRUNS, TOO_MANY_PROGRAMS, Watchdog
 
 GARBLED = "Your code interfered with the grader's connection to it."
 TOO_LARGE = "Your code returned far more data than any right answer holds."
@@ -36,9 +37,8 @@ MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError
 
 class Sandbox:
     def __init__(self, fork_server: ForkServer, files: "Mapping[str, bytes] | Sandbox",
-                 observers: Path | None = None, libraries: Sequence[str] = (),
-                 is_shared: bool = False, hangs: Hangs | None = None) -> None:
-        """Given another sandbox in place of files, it works in that one's folder."""
+                 **options: Any) -> None:
+        """Given another sandbox in place of files, it works in that one's folder. See Start."""
         self._borrows_folder = isinstance(files, Sandbox)
         if isinstance(files, Sandbox):
             self.folder: str = files.folder
@@ -54,7 +54,7 @@ class Sandbox:
         self._child = fork_server.spawn()
         self._channel = Channel(self._child.answers, self._child.requests,
                                 int(fork_server.limits.answer_mb * MB))
-        self._send(Start(self.folder, str(observers or ""), list(libraries), is_shared))
+        self._send(Start(self.folder, **options))
         if not (greeting := self._channel.read()):
             _refuse_outside_kill(self._end())
             require_room(fork_server.disk)
@@ -65,8 +65,7 @@ class Sandbox:
         self.observers = ready.observers
         join_this_thread(ready.pid)
         disk = DiskLimit(ready.pid, self.folder, fork_server.limits, self._given)
-        self.watchdog = Watchdog(ready.pid, fork_server.limits, disk, self._is_awaited,
-                                 Hangs() if hangs is None else hangs)
+        self.watchdog = Watchdog(ready, fork_server.limits, disk, self._is_awaited)
 
     @property
     def violation(self) -> str:
@@ -90,16 +89,26 @@ class Sandbox:
                 raise StudentError(failure)
             return msgspec.convert(message.value, returns)
 
-    def exchange(self, message: Request | Reply, limit: TimeLimit) -> Request | Reply:
-        """Send one message of a link, and return the next. See remote/link.py."""
+    def exchange(self, request: Request, limit: TimeLimit) -> Reply:
+        """Have an operation done. Code that was interrupted for its time is fit for the next."""
         with self._within(limit):
-            self._send(message)
-            answer = self._receive()
-            if not isinstance(answer, (Request, Reply)):
+            self._send(request)
+            reply = self._receive()
+            if not isinstance(reply, Reply):
                 raise ValueError("a message out of turn")
-            if not (limit.has_stopped_itself and isinstance(answer, Reply)):
-                self._stop_if_spoilt(answer.raised if isinstance(answer, Reply) else None)
-            return answer
+            if limit.violation not in OVERRUNS or not limit.stopped_in:
+                self._stop_if_spoilt(reply.raised)
+            return reply
+
+    @contextmanager
+    def lent(self) -> Iterator[None]:
+        """Take the folder back from a sandbox that has worked in it as another user."""
+        owner = os.stat(self.folder).st_uid
+        try:
+            yield
+        finally:
+            if self.changes_user:
+                scratch.give_to(owner, self.folder)
 
     def rule_out_full_disk(self, failure: Failure) -> None:
         """Raise MachineError if the failure may be the disk's, whatever it looks like."""
@@ -137,13 +146,13 @@ class Sandbox:
 
     @contextmanager
     def _within(self, limit: TimeLimit) -> Iterator[None]:
-        self.watchdog.limit = limit
+        self.watchdog.hold_to(limit)
         try:
             yield
         except MALFORMED as error:
             raise self._stop(TOO_LARGE if isinstance(error, TooLargeError) else GARBLED) from None
         finally:
-            self.watchdog.limit = None
+            self.watchdog.hold_to(None)
 
     def _send(self, message: Message) -> None:
         with suppress(OSError):  # The process is dead, which reading its answer will show.
@@ -156,19 +165,22 @@ class Sandbox:
             self._is_reading = False
             if body is None:
                 raise self._death()
-            if not isinstance(message := self._channel.unpack(body), Stall):
+            if not isinstance(message := self._channel.unpack(body), Loops):
                 return message
-            self.watchdog.note_stall(message)
+            if self.watchdog.limit:
+                self.watchdog.limit.note_loops(message.loops)
 
     def _stop_if_spoilt(self, raised: Raised | None) -> None:
         """After a violation, or with its memory used up, the process is of no further use."""
         if self.violation or raised and "MemoryError" in raised.kinds:
             self.close()
-            raise StudentError(Failure.of(raised, self.violation))
+            raise StudentError(Failure.of(raised, self.watchdog.limit))
 
     def _stop(self, cause: str) -> StudentError:
         self.close()
-        return StudentError(Failure(stopped=self.violation or cause))
+        failure = Failure.of(None, self.watchdog.limit)
+        failure.stopped = failure.stopped or cause
+        return StudentError(failure)
 
     def _death(self) -> StudentError:
         """Find out why the pipe has closed. A kill of ours would hide the cause, so wait."""
@@ -177,6 +189,8 @@ class Sandbox:
         exit_code = self.close()
         if not self.violation:
             _refuse_outside_kill(exit_code)
+        if exit_code < 0 and -exit_code == TOO_MANY_SIGNAL:
+            return self._stop(TOO_MANY_PROGRAMS)
         return self._stop(EXITED if exit_code >= 0 else CRASHED % signal.strsignal(-exit_code))
 
 

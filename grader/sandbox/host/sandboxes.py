@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.course import PACKAGE, Course
 from grader.errors import GraderError, MachineError, UsageError
@@ -17,7 +17,6 @@ from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
 from grader.sandbox.host.fork_server import ForkServer, library_folders
 from grader.sandbox.host.sandbox import Sandbox
-from grader.sandbox.host.watchdog import Hangs
 
 # The plain fork server preloads this, which saves starting a second one.
 INSPECTOR = "grader.sandbox.guest.inspector"
@@ -42,7 +41,6 @@ class Sandboxes:
         secrets = (PACKAGE / "official", course.official, course.reference, *private)
         self.private = list(dict.fromkeys(path.resolve() for path in secrets if path))
         self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
-        self.hangs = Hangs()
         self._lock = threading.RLock()
         self._method = _method()
         self._probed: ProbeResult | None = None
@@ -59,13 +57,14 @@ class Sandboxes:
 
     def open(self, files: Mapping[str, bytes] | Sandbox, preload: Sequence[str] = (),
              observers: Path | None = None, libraries: Sequence[str] = (),
-             is_shared: bool = False) -> Sandbox:
+             **options: Any) -> Sandbox:
         """Start a sandbox on a copy of the files. None of them has been run yet."""
         is_confined = self.is_confined()
         # Loaded beforehand, a library takes none of the student's memory. NumPy can take it all.
         loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
         preload = [*preload, *(name for name in libraries if name not in loaded)]
-        sandbox = Sandbox(self.warm(preload), files, observers, libraries, is_shared, self.hangs)
+        sandbox = Sandbox(self.warm(preload), files, observers=str(observers or ""),
+                          libraries=libraries, **options)
         if is_confined and self._probed and sandbox.lacks != self._probed.lacks:
             sandbox.close()
             raise GraderError(f"Confinement failed: {'; '.join(sandbox.lacks)}.")

@@ -1,1 +1,1 @@
-"""Lets code in one process use objects in another. The judge and the sandbox each run one end."""
+"""Lets the judge use the student's objects: what both ends share, and the sandbox's end."""

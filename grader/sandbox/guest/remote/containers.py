@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 from grader.sandbox.guest.remote.values import FORMS
 
-# Every message pays for comparing these, so beyond the call itself only this much is kept.
-MAX_CONTAINERS, MAX_ITEMS = 200, 10_000
 BUFFERS = ("builtins.bytearray", "numpy.ndarray")  # Their parts are new objects every time.
 
 
@@ -50,17 +48,10 @@ class Containers:
         return [entry.container for entry in self.entries.values() if entry.has_changed()]
 
     def release(self) -> list[int]:
-        """Forget those that nothing else holds and those past the limits. Return their numbers."""
+        """Forget those that nothing else holds, and return their numbers."""
         released = []
         for number in reversed(list(self.entries)):
             if holders(self.entries[number], 0) == UNHELD:
-                self.forget(number)
-                released.append(number)
-        count = size = 0
-        for number, entry in list(self.entries.items()):
-            if count < MAX_CONTAINERS and size + entry.size <= MAX_ITEMS:
-                count, size = count + 1, size + entry.size
-            else:
                 self.forget(number)
                 released.append(number)
         return released

@@ -1,11 +1,12 @@
-"""What one end of a link does to an object when the other end asks."""
+"""What the sandbox does to an object when the judge asks."""
 import copy
+import operator
 from collections import UserList, UserString
 from collections.abc import Callable, Mapping, MutableSequence, Set
-from types import MappingProxyType, ModuleType
 from typing import Any
 
 from grader.sandbox.guest.remote.values import FORMS, SCALARS, form_name, is_plain, type_named
+from grader.sandbox.guest.rigged import is_rigged
 
 # The plain data that stands for an object of the standard library's container classes.
 AS_PLAIN: dict[type, type] = {Mapping: dict, Set: set, MutableSequence: list, UserList: list,
@@ -20,13 +21,6 @@ def call(function: Any, names: tuple[str, ...], *values: Any) -> Any:
 
 def call_method(target: Any, name: str, *arguments: Any) -> Any:
     return call(getattr(target, name), *arguments)
-
-
-def get(target: Any, name: str) -> Any:
-    value = getattr(target, name)
-    if name == "__dict__" and isinstance(target, ModuleType):  # A copy would hold all of Python.
-        return MappingProxyType(value)
-    return value
 
 
 def bind(owner: type, name: str, target: Any, kind: type) -> Any:
@@ -57,6 +51,11 @@ def plain_value(target: Any) -> Any:
                 None)
 
 
+def compare(left: Any, name: str, right: Any) -> bool:
+    return bool(getattr(operator, name)(left, right))
+
+
 OPERATIONS: dict[str, Callable[..., Any]] = {
-    "call": call, "get": get, "set": setattr, "delete": delattr, "bind": bind, "special": special,
-    "plain": plain_value, "copy": copy.copy, "deepcopy": copy.deepcopy}
+    "call": call, "call method": call_method, "set": setattr, "delete": delattr, "bind": bind,
+    "special": special, "plain": plain_value, "compare": compare, "is rigged": is_rigged,
+    "copy": copy.copy, "deepcopy": copy.deepcopy}

@@ -1,5 +1,4 @@
 """Plain data: the types that cross by value, each taken apart into simpler values."""
-import dataclasses
 import sys
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -9,6 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+IMMUTABLE = (tuple, str, bytes, int, float, complex, frozenset)
 
 
 class Form(NamedTuple):
@@ -71,15 +71,9 @@ def _refill_array(old: Any, new: Any) -> None:
         old[...] = new
 
 
-def _field_marker(kind: Any, parts: list[Any]) -> Any:
-    return next(marker for marker in vars(dataclasses).values()
-                if type(marker) is kind and [marker.name] == parts)
-
-
 _ITEMS = Form(iter, lambda kind, parts: kind(parts))
 _TEXT = Form(lambda value: [str(value)], lambda kind, parts: kind(str(*parts)))
 _DICT = Form(_pairs, lambda kind, parts: kind(_as_dict(parts)), _refill_dict)
-_METHOD = Form(lambda method: [method.__func__], lambda kind, parts: kind(*parts))
 _CLOCK = ("hour", "minute", "second", "microsecond", "tzinfo")
 FORMS = {
     "builtins.list": _ITEMS._replace(refill=_refill_sequence),
@@ -93,9 +87,6 @@ FORMS = {
     "builtins.complex": _fields("real", "imag"),
     "builtins.range": _fields("start", "stop", "step"),
     "builtins.slice": _fields("start", "stop", "step"),
-    "builtins.property": _fields("fget", "fset", "fdel"),
-    "builtins.staticmethod": _METHOD,
-    "builtins.classmethod": _METHOD,
     "types.EllipsisType": Form(lambda _: [], lambda *_: ...),
     "types.NotImplementedType": Form(lambda _: [], lambda *_: NotImplemented),
     "_collections_abc.dict_keys": Form(iter, lambda _, parts: dict.fromkeys(parts).keys()),
@@ -113,15 +104,10 @@ FORMS = {
     "datetime.datetime": _with_fold("year", "month", "day", *_CLOCK),
     "datetime.timedelta": _fields("days", "seconds", "microseconds"),
     "datetime.timezone": Form(lambda zone: zone.__getinitargs__(), lambda kind, args: kind(*args)),
-    # dataclasses.fields and asdict know these markers by identity.
-    "dataclasses._MISSING_TYPE": Form(lambda _: [], lambda *_: dataclasses.MISSING),
-    "dataclasses._FIELD_BASE": Form(lambda marker: [marker.name], _field_marker),
     "zoneinfo.ZoneInfo": _TEXT,
     "decimal.Decimal": _TEXT,
     "fractions.Fraction": _fields("numerator", "denominator"),
     "uuid.UUID": _TEXT,
-    **{f"pathlib.{pure}{system}Path": _TEXT for pure in ("", "Pure")
-       for system in ("Posix", "Windows")},
     "numpy.ndarray": Form(_split_array, _build_array, _refill_array),
     "numpy.generic": Form(_split_array, lambda kind, parts: _build_array(kind, parts)[()]),
 }

@@ -1,10 +1,37 @@
-"""What the test runner tells the grader, which checks each one's shape as it arrives."""
+"""What the grader asks of a test runner, and the events with which that answers."""
 from hashlib import blake2b
 from json import dumps
 
 from msgspec import Struct, to_builtins
 
+from grader.course.rubric import Rubric
+from grader.course.settings import Limits, Randomness
+from grader.judge.verdict import OfficialCheck
 from grader.sandbox.guest.messages import Raised
+
+STARTING = "conftest.py"  # The name under which pytest's own start is announced.
+MAX_PRINTED = 1000
+Docstrings = dict[str, dict[str, str]]  # By what was searched for doctests, then by test.
+
+
+class Baseline(Struct):
+    """What the reference's run showed, beyond its list of tests."""
+
+    doctests: Docstrings = {}
+    signs: list[str] = []  # Of tampering, which are thus the course's own doing.
+    skips: dict[str, int] = {}  # By test: how many of its subtests skip themselves.
+
+
+class Task(Struct, kw_only=True):
+    """Which checks to run beside the code."""
+
+    files: list[str] = []  # With none, pytest finds them.
+    only: str = ""  # The id of one test.
+    only_lists: bool = False
+    done: list[str] = []  # In an earlier process.
+    baseline: Baseline | None = None  # With none, this is the reference's run, which records it.
+    rubric: Rubric | None = None
+    policy: tuple[Limits, Randomness] = (Limits(), Randomness())
 
 
 class RunnerEvent(Struct, tag=True):
@@ -33,6 +60,14 @@ class Collected(RunnerEvent):
     names: list[str]
 
 
+class Listed(RunnerEvent):
+    checks: list[OfficialCheck]
+
+
+class Recorded(RunnerEvent):
+    baseline: Baseline
+
+
 class Tampered(RunnerEvent):
     reaches: list[str]  # What the code did, or the file and line at which it does so.
 
@@ -48,6 +83,9 @@ class Ended(RunnerEvent):
     printed: str = ""  # The end of what a failed test printed.
     printed_before: int = 0  # How many characters came before that.
 
+    def keep_printed(self, text: str) -> None:
+        self.printed, self.printed_before = text[-MAX_PRINTED:], max(0, len(text) - MAX_PRINTED)
+
 
 class FileCoverage(Struct):
     lines: tuple[int, int]  # Covered, and in all.
@@ -59,6 +97,9 @@ class FileCoverage(Struct):
 
 class Covered(RunnerEvent):
     files: dict[str, FileCoverage]
+
+
+AnyEvent = Stubs | Begun | Loaded | Collected | Listed | Recorded | Tampered | Ended | Covered
 
 
 def sign(event: RunnerEvent, key: bytes) -> tuple[str, bytes]:

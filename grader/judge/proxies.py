@@ -1,32 +1,28 @@
-"""Stand-ins for the other end's classes and objects.
+"""Stand-ins for the student's classes and objects.
 
-Each class over there gets a mirror here, with the same bases and the same special methods, so
+Each class in the sandbox gets a mirror here, with the same bases and the same special methods, so
 isinstance, callable and `except` need not ask.
 """
-import inspect
-from collections.abc import Callable, Iterator, Mapping
-from types import FunctionType, MethodType, ModuleType
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Callable
+from contextlib import suppress
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from grader.sandbox.guest.remote.values import is_plain
+from grader.sandbox.guest.remote.guest_link import ERROR_FIELDS
+from grader.sandbox.guest.remote.values import IMMUTABLE, is_plain
 
 if TYPE_CHECKING:
-    from grader.sandbox.guest.remote.link import Link
+    from grader.judge.link import JudgeLink
 
-ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor".split()
-ALWAYS = "eq ne lt le gt ge hash repr str format dir".split()
-SPECIAL = {f"__{name}__" for name in (
-    *ALWAYS, *(side + name for side in ("", "r", "i") for name in ARITHMETIC),
-    *"""neg pos abs invert int float complex index round trunc floor ceil bool bytes fspath len iter
-    next reversed contains getitem setitem delitem enter exit aenter aexit aiter anext get set
-    """.split())}
+ARITHMETIC = {f"__{side}{name}__" for side in ("", "r", "i") for name in
+              "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor".split()}
+ALWAYS = {f"__{name}__" for name in "eq ne lt le gt ge hash repr str format".split()}
+SPECIAL = {*ALWAYS, *ARITHMETIC, *(f"__{name}__" for name in """
+    neg pos abs invert int float complex index round trunc floor ceil bool bytes len iter next
+    reversed contains getitem setitem delitem""".split())}
 # Other names with two underscores are never asked for. Some are not safe to take on trust: NumPy
 # reads memory at the address in __array_interface__, and inspect opens __file__.
-DESCRIPTIVE = {f"__{name}__" for name in """name qualname doc module dict slots annotations all
-    members version author defaults kwdefaults wrapped init abstractmethods match_args path
-    dataclass_fields dataclass_params func self code""".split()}
-MIRRORED = ("__name__", "__qualname__", "__module__")
-IMMUTABLE = (tuple, str, bytes, int, float, complex, frozenset)
+DESCRIPTIVE = {"__name__", "__doc__", "__all__", "__path__"}
 # isinstance works with the base classes of these modules. None of them acts outside the process.
 BASE_MODULES = ("abc", "collections.abc", "enum", "numbers")
 
@@ -35,15 +31,10 @@ def is_dunder(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def link_of(target: Any) -> "Link":
-    link: Link = type.__getattribute__(target if isinstance(target, Mirror) else type(target),
-                                       "__link__")
+def link_of(target: Any) -> "JudgeLink":
+    link: JudgeLink = type.__getattribute__(target if isinstance(target, Mirror) else type(target),
+                                            "__link__")
     return link
-
-
-def _own_namespace(mirror: type) -> Mapping[str, Any]:
-    namespace: Mapping[str, Any] = vars(type)["__dict__"].__get__(mirror)
-    return namespace
 
 
 def _may_join_mro(kind: type) -> bool:
@@ -60,7 +51,8 @@ def _call(self: Any, /, *args: Any, **options: Any) -> Any:
 
 
 def _set(self: Any, name: str, value: Any) -> None:
-    link_of(self).request("set", self, name, value)
+    if not is_dunder(name):  # The import system sets those on a module.
+        link_of(self).request("set", self, name, value)
 
 
 def _delete(self: Any, name: str) -> None:
@@ -71,13 +63,10 @@ class Mirror(type):
     """The type of the mirrored classes."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "Mirror":
-        """A class statement extends a mirror, so make the same class at the other end."""
-        made = type.__new__(cls, name, bases, namespace | {"__library__": None})
-        link_of(made).make_subclass(made, namespace)
-        return made
+        link_of(next(base for base in bases if isinstance(base, Mirror))).cannot_cross("a subclass")
 
     def mro(cls) -> list[type]:
-        own = _own_namespace(cls).get("__library__")
+        own = vars(cls).get("__library__")
         family = [cls, *(each for base in cls.__bases__ for each in base.__mro__)]
         if own and all(map(_may_join_mro, own.__mro__)):
             family += own.__mro__
@@ -87,16 +76,9 @@ class Mirror(type):
             each is object, each.__module__ in BASE_MODULES and not isinstance(each, Mirror)))
 
     def __getattribute__(cls, name: str) -> Any:
-        if name == "__dict__":
-            return _Namespace(cls)
-        if is_dunder(name) and (name not in DESCRIPTIVE or name in MIRRORED):
+        if is_dunder(name) and name != "__doc__":
             return type.__getattribute__(cls, name)
         return link_of(cls).request("get", cls, name)
-
-    @property
-    def __signature__(cls) -> inspect.Signature:
-        """Without this, inspect would describe the __call__ below."""
-        return inspect.signature(MethodType(getattr(cls, "__init__"), cls))
 
     def __bool__(cls) -> bool:
         return True
@@ -106,34 +88,8 @@ class Mirror(type):
         "__iter__", "__reversed__", "__len__", "__contains__", "__getitem__"))  # As of an Enum.
 
 
-class _Namespace(Mapping[str, Any]):
-    """The __dict__ of a mirror. isinstance looks in it for special methods, which are known."""
-
-    def __init__(self, mirror: Mirror) -> None:
-        self._mirror, self._local = mirror, _own_namespace(mirror)
-
-    def __contains__(self, name: Any) -> bool:
-        if is_dunder(name) and name not in DESCRIPTIVE:
-            return name in self._local
-        return name in self._names()
-
-    def __getitem__(self, name: str) -> Any:
-        if name in SPECIAL and name in self._local and name not in self._names():
-            return self._local[name]
-        return link_of(self._mirror).request("member", self._mirror, name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names())
-
-    def __len__(self) -> int:
-        return len(self._names())
-
-    def _names(self) -> tuple[str, ...]:
-        return tuple(link_of(self._mirror).request("members", self._mirror))
-
-
 class Member:
-    """A method or attribute in a mirror, where super() and an exception find it."""
+    """A method or a property of an exception's class, where the exception's copy finds it."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._owner, self._name = owner, name
@@ -143,17 +99,17 @@ class Member:
 
 
 class Proxy:
-    """The base of the mirrors whose objects stay at the other end."""
+    """The base of the mirrors whose objects stay in the sandbox."""
 
     def __getattribute__(self, name: str) -> Any:
         kind: Any = type(self)
         if name == "__class__":
             return kind.__seems__ or kind
-        if not is_dunder(name) or name in DESCRIPTIVE or name in SPECIAL:
+        if not is_dunder(name) or name in DESCRIPTIVE:
             if isinstance(self, str) and name in vars(str):
                 return getattr(str.__str__(self), name)
             return link_of(self).request("get", self, name)
-        return link_of(self).local_attribute(self, name)
+        return None if name == "__spec__" else object.__getattribute__(self, name)
 
     def __copy__(self) -> Any:
         return link_of(self).request("copy", self)
@@ -161,14 +117,15 @@ class Proxy:
     def __deepcopy__(self, memo: Any) -> Any:
         return link_of(self).request("deepcopy", self)
 
-    def __reduce_ex__(self, protocol: Any) -> NoReturn:
-        link_of(self).cannot_cross("a pickle of an object")
-
     __setattr__, __delattr__ = _set, _delete
 
 
 for _name in ALWAYS:
-    setattr(Proxy, f"__{_name}__", _forward(f"__{_name}__"))
+    setattr(Proxy, _name, _forward(_name))
+
+
+class ModuleProxy(Proxy):
+    pass
 
 
 class MirroredError(BaseException):
@@ -178,14 +135,6 @@ class MirroredError(BaseException):
 
     def __str__(self) -> str:
         return self.__text__
-
-
-class ModuleProxy(Proxy):
-    """The import system sets these on a module, and they mean nothing at the other end."""
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if not is_dunder(name):
-            _set(self, name, value)
 
 
 def method_to_call(target: Any, name: str) -> Any:
@@ -198,20 +147,17 @@ def method_to_call(target: Any, name: str) -> Any:
         "call method", target, name, tuple(options), *args, *options.values())
 
 
-def make_mirror(link: "Link", module: str, qualname: str, bases: list[type], names: list[str],
+def make_mirror(link: "JudgeLink", module: str, qualname: str, bases: list[type], names: list[str],
                 library: type | None) -> Mirror:
-    """`library` is this end's own class of that name, if it has one."""
+    """`library` is the judge's own class of that name, if it has one."""
     is_error = any(issubclass(base, BaseException) for base in bases)
-    namespace: dict[str, Any] = {name: Member() for name in names
-                                 if not is_dunder(name) or name == "__init__"}
-    if not is_error:
-        namespace |= {name: _forward(name) for name in SPECIAL.intersection(names)}
-        namespace.setdefault("__hash__", _forward("__hash__"))
+    namespace: dict[str, Any]
+    if is_error:
+        namespace = {name: Member() for name in names if not is_dunder(name)}
+    else:
+        namespace = {name: _forward(name) for name in {*SPECIAL.intersection(names), "__hash__"}}
     if "__call__" in names:
         namespace["__call__"] = _call
-    if library is FunctionType:
-        namespace["__get__"] = lambda self, target, kind=None: (
-            self if target is None else MethodType(self, target))
     if library in IMMUTABLE:  # It holds a copy of the value, for all that reads one directly.
         bases, namespace = [Proxy, library], {}
     elif is_error and not any(isinstance(base, Mirror) for base in bases):
@@ -223,3 +169,22 @@ def make_mirror(link: "Link", module: str, qualname: str, bases: list[type], nam
     return type.__new__(Mirror, qualname.rpartition(".")[2], tuple(bases), namespace | {
         "__module__": module, "__qualname__": qualname, "__link__": link, "__library__": library,
         "__seems__": None if seems in IMMUTABLE else seems})
+
+
+def copy_error(kind: type[BaseException], text: str, args: tuple[Any, ...],
+               attributes: tuple[tuple[str, Any], ...], cause: Any) -> BaseException:
+    """Run no constructor but a built-in one, whose arguments are known."""
+    base: Any = next(each for each in kind.__mro__ if type(each) is type
+                     and each.__module__ == "builtins" and issubclass(each, BaseException))
+    error: BaseException = base.__new__(kind, *args)
+    with suppress(TypeError):
+        base.__init__(error, *args)
+    error.args, error.__cause__ = args, cause
+    for name, value in attributes:
+        if name in ERROR_FIELDS and hasattr(base, name):
+            setattr(error, name, value)
+        elif not is_dunder(name):
+            vars(error)[name] = value
+    if isinstance(error, MirroredError):
+        error.__text__ = str(text)
+    return error

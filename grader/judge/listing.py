@@ -1,0 +1,73 @@
+"""Describes the tests that pytest has collected as official checks."""
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
+from io import StringIO
+from traceback import extract_tb
+from typing import Any
+
+import pytest
+
+from grader.errors import GraderError
+from grader.judge.importer import Importer
+from grader.judge.part_checks import PartChecks, is_hidden
+from grader.judge.placeholder import Placeholder
+from grader.judge.session import CheckSession
+from grader.judge.verdict import Details, OfficialCheck
+
+
+def list_with_placeholders(part: PartChecks, file: str) -> list[OfficialCheck]:
+    """List a file's checks with no student's code, so that the list is the same for all."""
+    with warnings.catch_warnings(), redirect_stdout(StringIO()), CheckSession(
+            part, Importer(part, lambda name: Placeholder(), {}), lambda error: None) as session:
+        warnings.simplefilter("ignore")
+        try:
+            return list(describe(session.collect(file)))
+        except (Exception, SystemExit, pytest.fail.Exception) as error:
+            raise GraderError(f"The check file {file} does not load. "
+                              f"{describe_error(error, part)}") from None
+
+
+def describe(items: Iterable[pytest.Item]) -> Iterator[OfficialCheck]:
+    for cases in by_function(items).values():
+        yield from (_describe(item, case, len(cases)) for case, item in enumerate(cases))
+
+
+def by_function(items: Iterable[pytest.Item]) -> dict[tuple[str, str], list[pytest.Item]]:
+    functions: dict[tuple[str, str], list[pytest.Item]] = {}
+    for item in items:
+        functions.setdefault((_file_of(item), _function_of(item)), []).append(item)
+    return functions
+
+
+def describe_error(error: BaseException, part: PartChecks) -> str:
+    frames = [frame for frame in extract_tb(error.__traceback__)
+              if frame.filename.startswith(part.prefix)]
+    place = f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
+    return f"{place}{type(error).__name__}: {getattr(error, 'msg', None) or error}" + (
+        f" ({error.filename}:{error.lineno})" if isinstance(error, SyntaxError) else "")
+
+
+def _file_of(item: pytest.Item) -> str:
+    return item.nodeid.partition("::")[0]
+
+
+def _function_of(item: Any) -> str:
+    return ".".join([*(node.name for node in item.listchain() if isinstance(node, pytest.Class)),
+                     getattr(item, "originalname", item.name)])
+
+
+def _describe(item: Any, case: int, cases: int) -> OfficialCheck:
+    file, function = _file_of(item), getattr(item, "function", None)  # A doctest has none.
+    details = getattr(function, "details", None)
+    summary = " ".join((function and function.__doc__ or "").strip().partition("\n\n")[0].split())
+    title = summary.removesuffix(".") or getattr(item, "originalname", item.name)
+    if hasattr(item, "callspec"):  # The id of a case is made of its inputs.
+        title += f" [case {case + 1}]" if is_hidden(file) else f" [{item.callspec.id}]"
+    code = getattr(function, "__code__", None)
+    is_plain = bool(code and not code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)
+                    and not (item.cls or item.fixturenames or any(item.iter_markers())))
+    return OfficialCheck(item.nodeid, file, _function_of(item), case, cases, item.name, title,
+                         is_hidden(file), details if isinstance(details, Details) else Details(),
+                         is_plain)

@@ -1,0 +1,1 @@
+"""pytest in the sandbox: for checks that run beside the code, and for students' own tests."""

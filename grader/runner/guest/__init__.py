@@ -1,0 +1,1 @@
+"""What runs with pytest inside the sandbox, beside the student's code."""

@@ -1,0 +1,71 @@
+"""Runs check files under pytest itself, with the instructor's own settings and plugins."""
+import os
+import pkgutil
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from importlib.metadata import entry_points
+from io import StringIO
+from typing import Any
+
+import _pytest
+import msgspec
+import pytest
+
+from grader.judge.running import RUNNING
+from grader.runner.guest.announcer import announcer
+from grader.runner.guest.doctests import Doctests
+from grader.runner.guest.events import Baseline, Task
+from grader.runner.guest.helpers import CodeBeside
+from grader.runner.guest.reporter import Reporter
+from grader.runner.guest.tampering import Tampering
+from grader.sandbox.guest import server
+
+# These follow the instructor's `addopts`, and so overrule them: every test runs, in this process.
+OPTIONS = ["--rootdir=.", "--continue-on-collection-errors", "--maxfail=0", "--color=no",
+           "--tb=line", "--assert=rewrite", "-W", "ignore::pytest.PytestAssertRewriteWarning"]
+
+
+def run(fields: Any, key: bytes, send: Callable[[Any], None]) -> None:
+    task, sandbox = msgspec.convert(fields, Task), server.current()
+    _set_up(os.path.dirname(sandbox.folder))
+    sys.meta_path.remove(sandbox.snapshot.modules)
+    sys.meta_path.append(sandbox.snapshot.modules)  # Python's own order of looking comes first.
+    baseline, is_recording = task.baseline or Baseline(), task.baseline is None
+    if task.rubric:
+        RUNNING.append(CodeBeside(sandbox.files.read(), task.rubric, task.policy,
+                                  sandbox.observers))
+    Doctests(sandbox.files, baseline.doctests, is_recording).install()
+    tampering = Tampering(sandbox.files, baseline.signs, is_recording)
+    reporter = Reporter(task, baseline, sandbox.files, tampering,
+                        announcer(send, key, sandbox.files, tampering.reaches))
+    options = [*OPTIONS, *(["-n0"] if "xdist" in sys.modules else [])]
+    sys.stderr = complaints = StringIO()
+    status = pytest.main([*options, "--", *task.files], plugins=[reporter, tampering])
+    if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
+        raise RuntimeError(complaints.getvalue().strip()[-500:] or f"pytest ended with {status!r}")
+
+
+def _set_up(top: str) -> None:
+    """Give the tests the home, the temporary folder and the streams of an ordinary process."""
+    for variable, name in (("HOME", "home"), ("USERPROFILE", "home"), ("TMPDIR", "tmp"),
+                           ("TEMP", "tmp")):
+        os.environ[variable] = os.path.join(top, name)
+        os.makedirs(os.environ[variable], exist_ok=True)
+    tempfile.tempdir = None
+    os.environ.update(USER="student", PATH=os.pathsep.join([
+        os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]))
+    sys.stdin, sys.stdout = open(os.devnull), open(os.devnull, "w", encoding="utf-8")
+
+
+def _preload() -> None:
+    """Import, once for all submissions, what pytest.main would."""
+    names = [f"_pytest.{module.name}" for module in pkgutil.iter_modules(_pytest.__path__)]
+    for name in (*names, *(plugin.module for plugin in entry_points(group="pytest11"))):
+        with suppress(Exception):  # pytest will tell of it, if it matters.
+            import_module(name)
+
+
+_preload()

@@ -1,0 +1,1 @@
+"""A part's official checks: which way each file runs, and running them all on a submission."""

@@ -1,0 +1,114 @@
+"""Takes a part of a submission through the gates that run code, then all its official checks."""
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from grader.cores import on_one_core
+from grader.course import Course
+from grader.errors import GraderError
+from grader.judge.blame import blame
+from grader.judge.gates import check_interface, load_modules
+from grader.judge.part_checks import PartChecks
+from grader.judge.student import StudentCode
+from grader.judge.verdict import OfficialCheck, Verdict, skipped_after
+from grader.record import Check
+from grader.sandbox.host.budget import Budget, Hangs
+from grader.sandbox.host.sandboxes import Sandboxes
+from grader.suite.beside import Beside
+from grader.suite.names import ids_of
+from grader.suite.plan import plans_for
+
+Outcomes = dict[str, list[Check]]  # By criterion.
+
+
+class Judged(NamedTuple):
+    outcomes: Outcomes
+    reaches: list[str]
+    revealed: dict[str, dict[int, Check]]  # For staff: by criterion, and place in it.
+
+
+class Suite:
+    def __init__(self, course: Course, part_ids: Sequence[str], sandboxes: Sandboxes) -> None:
+        self.course, self.sandboxes = course, sandboxes
+        self.parts = {part_id: PartChecks(course, part_id) for part_id in part_ids}
+        self.plans = plans_for(course, list(self.parts.values()), sandboxes)
+
+    def count_checks(self, part_ids: Iterable[str]) -> int:
+        return sum(len(self.plans[part_id].checks) for part_id in part_ids)
+
+    def judge(self, part_id: str, files: Mapping[str, bytes], reveal: bool = False,
+              earlier_causes: Sequence[str] = (), on_check: Callable[[], object] = lambda: None,
+              until_failure: bool = False, for_staff: bool = False,
+              hangs: Hangs | None = None) -> Judged:
+        plan, verdicts = self.plans[part_id], {}
+        run = PartRun(self, part_id, files, reveal, hangs)
+        with closing(run.verdicts(plan.checks, on_check, for_staff)) as coming:
+            for verdict in coming:
+                verdicts[verdict.check] = verdict
+                if until_failure and verdict.outcome.status == "failed":
+                    break
+        in_order = list(_heeding_needs(verdicts[each] for each in plan.checks if each in verdicts))
+        judged = Judged(defaultdict(list, run.gates), run.beside.reaches, {})
+        ids = ids_of(plan.checks)
+        for check, outcome, check_error, *_, revealed in in_order:
+            if check_error and check.node in plan.check_errors:
+                raise GraderError(plan.check_errors[check.node])
+            outcome.id, outcomes = ids.get(check, ""), judged.outcomes[check.details.criterion]
+            if for_staff and revealed and outcome.status == "failed":
+                judged.revealed.setdefault(check.details.criterion, {})[len(outcomes)] = revealed
+            outcomes.append(outcome)
+        if not until_failure:
+            blame(in_order, run.student, earlier_causes)
+        return judged._replace(outcomes=dict(judged.outcomes))
+
+
+class PartRun:
+    """One submission's way through some checks of a part. They share its time."""
+
+    def __init__(self, suite: Suite, part_id: str, files: Mapping[str, bytes], reveal: bool = False,
+                 hangs: Hangs | None = None) -> None:
+        course, part, self._plan = suite.course, suite.parts[part_id], suite.plans[part_id]
+        budget = Budget(course.policy.limits.call_seconds, course.policy.limits.part_seconds, hangs)
+        self.student = StudentCode(suite.sandboxes, course, part, files, budget, reveal,
+                                   self._plan.is_proven)
+        self.beside = Beside(course, part, self._plan, files, suite.sandboxes, budget)
+        self.beside.stubs = self.student.stubs
+        self.gates: Outcomes = {"compile": [], "interface": []}
+
+    def verdicts(self, checks: Sequence[OfficialCheck],
+                 on_check: Callable[[], object] = lambda: None,
+                 for_staff: bool = False) -> Generator[Verdict, None, None]:
+        """Public files beside come first, and hidden ones last."""
+        beside = [check for check in checks if check.file in self._plan.beside]
+        apart = [check for check in checks if check.file not in self._plan.beside]
+        outcomes, reveal = {}, self.student.reveal
+        for verdict in self.beside.verdicts([each for each in beside if not each.hidden], reveal,
+                                            on_check):
+            outcomes[verdict.check.name] = verdict.outcome
+            yield verdict
+        # Under pytest alone, a module that cannot be imported costs only the tests that import it.
+        if apart or not beside or self.student.rubric.interface:
+            for verdict in self._apart(apart, outcomes, for_staff):
+                yield verdict
+                on_check()
+        yield from self.beside.verdicts([each for each in beside if each.hidden], reveal, on_check)
+
+    def _apart(self, checks: Sequence[OfficialCheck], earlier: Mapping[str, Check],
+               for_staff: bool) -> Iterator[Verdict]:
+        with on_one_core(), closing(self.student) as student:
+            self.gates = {"compile": load_modules(student), "interface": check_interface(student)}
+            from grader.judge.official import run_checks  # Only checks that run apart need pytest.
+
+            yield from run_checks(checks, student, earlier, for_staff)
+
+
+def _heeding_needs(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+    """A check that ran beside was not held back for the one that it needs."""
+    outcomes: dict[str, Check] = {}
+    for verdict in verdicts:
+        needed = outcomes.get(verdict.check.details.needs)
+        if needed and not needed.passed:
+            verdict = skipped_after(needed, verdict.check)
+        outcomes[verdict.check.name] = verdict.outcome
+        yield verdict
