@@ -59,6 +59,11 @@ def test_a_row_is_corrected_only_by_its_own_marker_in_its_own_file(desk):
     assert column(rows) == {"owl": "7"} and "adds to -1 (Untidy)" in desk.screen
     theirs = desk.file("m2/marks.csv", "student,part,points,reason,marker\nowl,x,-4,Untidy,b\n")
     assert column(desk.grade(path, "--adjust", theirs)) == {"owl": "3"}
+    sent_again = desk.file("mail/marks.csv", theirs.read_text().replace("-4", "-3"))
+    assert column(desk.grade(path, "--adjust", sent_again)) == {"owl": "4"}
+    shutil.rmtree(desk.folder / "m1")
+    assert "may be a correction of -1" in desk.refusal(
+        path, *adjust(desk, "owl,x,-5,Untidy\n", "moved/marks.csv"))
 
 
 def test_the_latest_deadline_holds(desk):

@@ -95,7 +95,7 @@ def test_what_a_later_decision_replaces_is_shown_as_not_counted(review, page):
     page.click(f"{REPORT} >> text=Another decision")
     page.select_option("#decide-x select", "set")
     save(page, "#decide-x", "Agreed", "9", expecting="marker-b has just decided")
-    press(page, "#decide-x .primary", expecting="-4 (Copy), by marker-b: not counted")
+    press(page, "#decide-x .primary", expecting="No longer counted: -4 by marker-b")
     assert score(page) == "9" and "not counted" in page.inner_text(f"{REPORT} .void")
     assert "marker-b had -4 (Copy), which does not count" in review.ask("gradebook.csv")[1]
     page.click("[data-tab=y]")
@@ -203,7 +203,7 @@ CHECKS = "import pytest\nfrom sums import close, deposit, withdraw\n" + "".join(
 
 def test_each_bug_is_one_lesson_and_the_filter_finds_every_check(tmp_path, visit):
     desk = Desk(tmp_path)
-    write(desk.course, {"grader/official/y/public.py": CHECKS})
+    write(desk.course / "grader/official/y", {"public.py": CHECKS, "hidden.py": CHECKS})
     slips = {"ade": "100", "fox": "110", "hare": "110", "newt": "001", "owl": "000"}
     path = desk.download({f"{who}/sums.py": BANK.format(*slip) for who, slip in slips.items()}
                          | {f"{who}/essay.md": "Words." for who in slips})

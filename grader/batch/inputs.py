@@ -1,6 +1,5 @@
 """Enters a download, a roster and adjustments in the gradebook. None of it is saved yet."""
 from collections import Counter
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -16,15 +15,15 @@ from grader.gradebook.adjustment_rows import AdjustmentRow, read_rows
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.deadlines import is_extended_in_lms, late_rules_of
 from grader.gradebook.decisions.base import EVERY_PART
-from grader.gradebook.folder import LOG, TERM, UPLOAD
+from grader.gradebook.folder import LOG, TERM
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.identity import claim_folder
 from grader.gradebook.log import read_log
 from grader.gradebook.people import identify
 from grader.gradebook.records import Assignment, Attempt, PartRules, Student, UploadSheet
 from grader.gradebook.releases import v0_1
-from grader.lms.base import Column, Download, Person, Roster
-from grader.lms.columns import choose_column, column_of_upload, column_once_meant
+from grader.lms.base import Download, Person, Roster
+from grader.lms.columns import choose_column
 from grader.lms.known import FOLDERS
 from grader.lms.matching import add_times, deadlines_in, join
 from grader.lms.roster import parse_roster
@@ -156,8 +155,8 @@ class Inputs:
         kept, policy = self.assignment.sheet, self.course.policy
         points = sum(self.course.rubrics[part].points for part in self.part_ids)
         earlier = kept.column if kept and kept.lms == roster.lms.name else None
-        if self.assignment.old_upload and not kept and not self.request.column:
-            earlier = self._old_column(roster, points)
+        if not kept and not self.request.column:
+            earlier = v0_1.column_in(roster, points, self.assignment, self.notices)
         column = choose_column(roster, self.request.column, earlier,
                                " ".join([policy.name, *self.part_ids]), points)
         rows = {key: person.cells for key, person in people.items()}
@@ -165,17 +164,6 @@ class Inputs:
             rows |= {key: cells for key, cells in kept.rows.items() if key in rows}
         self.assignment.sheet = UploadSheet(text=text, lms=roster.lms.name, column=column,
                                             header=roster.sheet.header, rows=rows)
-
-    def _old_column(self, roster: Roster, points: float) -> Column | None:
-        with suppress(UsageError):  # It may have been edited, or list nobody.
-            upload = parse_roster(Path(UPLOAD), self.assignment.old_upload)
-            if column := column_once_meant(upload, roster, points):
-                return column
-            if roster.lms.new_header:
-                self.notices.append(
-                    f"Release 0.1.0 put these totals in {column_of_upload(upload).header!r}, "
-                    "perhaps unasked. To go on using that column, name it with --column.")
-        return None
 
     def _adjust(self, coming: dict[str, dict[str, Attempt]]) -> None:
         gradebook, known = self.gradebook, len(self.gradebook.decisions)

@@ -1,15 +1,15 @@
 """Turns the rows of adjustments files into new decisions. A row given before is passed over."""
+import os
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone
-from pathlib import PurePath
 
 from grader.course import Course
 from grader.course.rubric import Manual
 from grader.errors import UsageError
 from grader.gradebook.adjustment_rows import AdjustmentRow
 from grader.gradebook.decisions import Extend, Mark, Points, SetScore, Undo
-from grader.gradebook.decisions.base import Decision, Ruling
+from grader.gradebook.decisions.base import Decision, Ruling, user_name
 from grader.gradebook.digests import digest_of
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.ledger import Ledger
@@ -115,8 +115,9 @@ class Adjustments:
         """Replace a row only where the same marker has edited it in the same file."""
         gone = [each for each in standing
                 if new.corrects(each) and each.rows and not self._is_given(each)]
-        new.corrected = [each.id for each in gone if _has_same_reason(each, new)
-                         and (each.source, each.who) == (new.source, new.who)]
+        is_signed = new.who != user_name()  # The file names its marker, wherever it lies.
+        new.corrected = [each.id for each in gone if _looks_edited(each, new)
+                         and (each.source == new.source or each.source and is_signed)]
         if not new.corrected:
             self._stacked += [(row, each) for each in gone if _has_same_reason(each, new)
                               or each.source == new.source and each.stage == new.stage]
@@ -126,9 +127,8 @@ class Adjustments:
         new = row.decision
         undo = as_csv([[new.name, earlier.part, f"undo {earlier.summary}", earlier.reason]],
                       bom=False).decode().strip()
-        # An earlier release logged no more of a file than its name.
-        if _has_same_reason(earlier, new) and (not earlier.source or (
-                earlier.source, earlier.who) == (PurePath(new.source).name, new.who)):
+        is_elsewhere = os.path.isabs(earlier.source) and os.path.exists(earlier.source)
+        if _looks_edited(earlier, new) and not is_elsewhere:  # Its file may have moved here.
             raise UsageError(f"{row.where} may be a correction of {earlier}, or may add to it. If "
                              f"both count, reword its reason. If not, add the row: {undo}")
         self.notices.append(f"{row.where} adds to {earlier}, by {earlier.who}, which still counts "
@@ -149,6 +149,13 @@ class Adjustments:
 
 def _has_same_reason(one: Decision, other: Decision) -> bool:
     return one.reason.split() == other.reason.split()
+
+
+def _looks_edited(earlier: Decision, new: Decision) -> bool:
+    """Say whether two rows agree in their reason and, where known, their marker and file name."""
+    return _has_same_reason(earlier, new) and (
+        not earlier.source or (os.path.basename(earlier.source), earlier.who)
+        == (os.path.basename(new.source), new.who))
 
 
 def _targets(row: AdjustmentRow, standing: list[Ruling]) -> list[str]:

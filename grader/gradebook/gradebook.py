@@ -146,8 +146,7 @@ class Gradebook:
         self.cache.start_saving()
 
     def _save_decisions(self) -> None:
-        new = [self.decisions[key] for key in self.decisions.keys() - self.log.decisions.keys()]
-        self.log.append(sorted(new, key=lambda each: each.order))
+        self.log.append(sorted(self.decisions.values(), key=lambda each: each.when))
         self._copy_decisions()
         self.term.commit()
 

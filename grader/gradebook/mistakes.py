@@ -21,28 +21,23 @@ Member = TypeVar("Member")
 
 
 class Failed(NamedTuple):
-    """A check that failed. Where checks differ between students, it is their whole criterion."""
-
-    name: str
-    id: str
-    cause: int  # The same for those of one student's failures that have one cause.
+    name: str  # The check's, or its criterion's where checks differ between students.
+    alias: str  # Another name that staff may search for.
+    cause: str  # The key of the cause that this check shows best, if there is one.
+    is_traced: bool  # To a function or a file, which tells it from the student's other bugs.
 
 
 def failures_in(result: PartResult, rules: PartRules) -> list[Failed]:
-    """Return what failed, with the check that best shows each cause first."""
     if result.problem or not result.part.handed_in:
         return []
-    criteria = {id(check): criterion for criterion in result.part.criteria
-                for check in criterion.checks}
-    found: dict[str, Failed] = {}
-    for number, cause in enumerate(group_by_cause(result.part)):
-        for check in cause.checks:
-            criterion = criteria[id(check)]
-            if check.status != "not_run" and not (criterion.passed or criterion.manual):
-                name, short = ((check.name, check.id) if criterion.id in rules.official
-                               else (criterion.title, criterion.id))
-                found.setdefault(name, Failed(name, short, number))
-    return list(found.values())
+    # A student's own test fails for a bug that the official checks show, or one of its own.
+    causes = {id(cause.first): cause.key for cause in group_by_cause(result.part)
+              if cause.criterion.id not in rules.self_tests}
+    return [Failed(*((check.name, check.id) if criterion.id in rules.official
+                     else (criterion.title, check.name)), causes.get(id(check), ""),
+                   bool(check.function or check.file))
+            for criterion in result.part.criteria if not (criterion.passed or criterion.manual)
+            for check in criterion.checks if check.status in ("failed", "not_written")]
 
 
 def for_staff(result: PartResult) -> Part:

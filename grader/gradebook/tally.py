@@ -85,7 +85,7 @@ class Tally:
 
     def _give_way(self, ruling: Ruling, other: Ruling) -> None:
         """Void a ruling. The notes say so too, unless a marker has revised their own mark."""
-        self.void(ruling, f"{other.summary} by {other.who} takes its place")
+        self.void(ruling, f"replaced by {other.who}, {other.summary}")
         is_anothers = (ruling.who, ruling.source) != (other.who, other.source)
         if isinstance(ruling, Scored) and (
                 ruling.slot != other.slot or is_anothers and ruling.is_current(self.attempts)):

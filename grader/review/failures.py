@@ -17,7 +17,7 @@ Listed = list[tuple[Student, Row]]
 class Lesson(NamedTuple):
     part: str
     check: str
-    students: list[Student]  # All who failed it.
+    students: list[Student]
 
 
 class Group(NamedTuple):
@@ -29,22 +29,23 @@ class Group(NamedTuple):
 
 
 def lessons_in(listed: Listed, part_ids: list[str]) -> list[Lesson]:
-    """Pick a check for each of the commonest bugs, however many checks a bug makes fail.
-
-    Each pick is the check that shows the most of the students' causes that no earlier pick shows.
-    """
-    causes: dict[tuple[str, str], set[tuple[str, str, int]]] = defaultdict(set)
-    students = defaultdict(list)
+    """Return the commonest bugs. Each counts once, under the check that shows it best."""
+    counted, traced = set(), set()
+    makers: dict[tuple[str, str], dict[str, Student]] = defaultdict(dict)
     for student, part_id, part in _graded(listed, part_ids):
         for failed in part.failed:
-            causes[part_id, failed.name].add((student.key, part_id, failed.cause))
-            students[part_id, failed.name].append(student)
-    lessons: list[Lesson] = []
-    while causes and len(lessons) < LESSONS:
-        best = max(causes, key=lambda check: len(causes[check]))
-        lessons.append(Lesson(*best, students[best]))
-        causes = {check: rest for check, each in causes.items() if (rest := each - causes[best])}
-    return sorted(lessons, key=lambda lesson: -len(lesson.students))
+            if failed.cause and (student.key, failed.cause) not in counted:
+                counted.add((student.key, failed.cause))
+                makers[part_id, failed.name][student.key] = student
+                if failed.is_traced:
+                    traced.add((part_id, failed.name))
+    # Where nothing tells them apart, checks that just the same students fail show one bug.
+    seen, lessons = {frozenset(makers[check]) for check in traced}, []
+    for check, students in makers.items():
+        if check in traced or frozenset(students) not in seen:
+            seen.add(frozenset(students))
+            lessons.append(Lesson(*check, list(students.values())))
+    return sorted(lessons, key=lambda lesson: -len(lesson.students))[:LESSONS]
 
 
 def groups_in(gradebook: Gradebook, listed: Listed) -> list[Group]:

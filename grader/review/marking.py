@@ -243,8 +243,11 @@ def _side_effects(gradebook: Gradebook, student: Student, ruling: Ruling) -> str
     """Say what a new ruling stops from counting, which may be itself."""
     before = gradebook.tally(student, ruling.part)
     after = gradebook.tally(student, ruling.part, [*before.rulings, ruling])
-    return " ".join(f"{each}, by {each.who}: {after.caveats[each.id]}." for each in after.rulings
-                    if each.id in after.caveats.keys() - before.caveats.keys())
+    if ruling.id in after.caveats:
+        return f"But it is {after.caveats[ruling.id]}."
+    voided = [f"{each.summary} by {each.who}" for each in before.rulings
+              if each.id in after.caveats.keys() - before.caveats.keys()]
+    return f"No longer counted: {'; '.join(voided)}." if voided else ""
 
 
 def _used(gradebook: Gradebook, comment: str) -> UsedComment:

@@ -29,7 +29,7 @@ def class_page(gradebook: Gradebook, notices: list[str],
               if student.attempts and row.total is not None]
     spread = Counter(min(BINS - 1, int(total * BINS / (points or 1))) for total in totals)
     checks: dict[tuple[str, ...], int] = {}  # The page lists each once, and rows give its number.
-    failed = {student.key: [checks.setdefault((part_id, each.name, each.id), len(checks))
+    failed = {student.key: [checks.setdefault((part_id, each.name, each.alias), len(checks))
                             for part_id, part in row.parts.items() if part.status != "excused"
                             for each in part.failed] for student, row in listed}
     page = template("index").stream(

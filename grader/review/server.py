@@ -93,7 +93,8 @@ def _routes(session: Session) -> Blueprint:
         with session.turn() as gradebook:
             decisions, remark = form.submit(gradebook)
             session.save(decisions)
-        return {"remark": remark, "undo": decisions[0].id if isinstance(decisions[0], Undo) else ""}
+        return {"remark": remark,
+                "undo": next((each.id for each in decisions if isinstance(each, Undo)), "")}
 
     @routes.get(f"/<any({', '.join(map(repr, (GRADEBOOK, *UPLOADS)))}):name>")
     def export(name: str) -> Response:

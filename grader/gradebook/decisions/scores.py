@@ -82,8 +82,8 @@ class Points(Scored, kw_only=True, tag="points"):
         # Points that made up for a gate do not count on top of what the gate no longer withholds.
         repaid = tally.repay(self.points) if self.points > 0 and self._met_a_gate(tally) else 0
         if repaid:
-            tally.caveats[self.id] = (f"{points_text(repaid)} of this made up for a gate that "
-                                      "now passes, and is not counted")
+            tally.caveats[self.id] = (f"not counted: the {points_text(repaid)} that made up for a "
+                                      "gate, which now passes")
             tally.part.adjustments.append(Adjustment(
                 round(self.points - repaid, 2),
                 f"{self.reason} ({self.summary} while a gate failed; it passes now)"))

@@ -23,6 +23,8 @@ from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
 from grader.gradebook.tally import is_awaited
 from grader.gradebook.work import keep_work
+from grader.lms.base import Column, Roster
+from grader.lms.columns import column_of_upload, column_once_meant
 from grader.lms.known import FOLDERS
 from grader.lms.roster import parse_roster
 from grader.lms.sheets import read_text
@@ -99,6 +101,20 @@ def adjustment_rows(gradebook: Gradebook, course: Course) -> list[AdjustmentRow]
     for row in rows:
         row.decision.source = ""
     return rows
+
+
+def column_in(roster: Roster, points: float, assignment: Assignment,
+              notices: list[str]) -> Column | None:
+    """Return the column that its totals went to, unless it may have picked that one unasked."""
+    with suppress(UsageError):  # There may be no upload, or it may have been edited.
+        upload = parse_roster(Path(UPLOAD), assignment.old_upload)
+        if column := column_once_meant(upload, roster, points):
+            return column
+        if roster.lms.new_header:
+            notices.append(
+                f"Release 0.1.0 put these totals in {column_of_upload(upload).header!r}, "
+                "perhaps unasked. To go on using that column, name it with --column.")
+    return None
 
 
 def _student(path: Path, row: dict[str, str], report: Report) -> Student:

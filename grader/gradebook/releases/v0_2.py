@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from grader.gradebook.decisions import TYPED, Edit, Extend, Give, Undo, Wording
+from grader.gradebook.decisions import TYPED, Edit, Give, Undo, Wording
 from grader.gradebook.decisions.base import Decision
 from grader.gradebook.decisions.comments import Line
 from grader.gradebook.store import Store
@@ -42,16 +42,20 @@ class Act(Struct, kw_only=True):
 
 def converted(entries: Iterable[Decision | Act]) -> dict[str, Decision]:
     """Return decisions by id. Each act keeps its id, so that logs of both releases merge."""
+    entries = sorted(entries, key=lambda each: (each.when, each.id))
     decisions: dict[str, Decision] = {}
-    extensions: dict[tuple[str, ...], list[str]] = {}
-    for entry in sorted(entries, key=lambda each: (each.when, each.id)):
+    for entry in entries:
         for each in _converted(entry) if isinstance(entry, Act) else [entry]:
             # Each comment had a copy of its wording. The first is from before any edit.
             decisions.setdefault(each.id, each)
-            if isinstance(entry, Act) and isinstance(each, Extend) and each.rows:
-                # A later extension replaced any other, so an edited row was not logged as such.
-                row = each.student or each.name, each.part, each.source, each.who, each.reason
-                each.corrected, extensions[row] = extensions.get(row, []), [each.id]
+    # Any extension replaced an earlier one, so an edited row was not logged as a correction.
+    acts = [each for each in entries if isinstance(each, Act)]
+    undone = {target for act in acts for target in act.undoes}
+    earlier: dict[tuple[str, ...], list[str]] = {}
+    for act in acts:
+        if act.kind == "extend" and act.rows and act.id not in undone:
+            row = act.student or act.name, act.part, act.source, act.who, act.reason
+            decisions[act.id].corrected, earlier[row] = earlier.get(row, []), [act.id]
     return decisions
 
 
