@@ -9,7 +9,7 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 from class_harness import HEADER, Desk
 from harness import zipped
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (RuleBasedStateMachine, initialize, invariant, precondition, rule,
                                  run_state_machine_as_test)
@@ -41,7 +41,12 @@ class Entry:
     value: object  # For a comment, its wordings: one list for all who have it.
     code: str  # The work that was read.
     essay: str
+    line: str = ""  # The one that a comment was made on.
     is_undone: bool = False
+
+    def is_current(self, code, essay):
+        """A comment on a line is about its file alone, until it is kept without that line."""
+        return self.code == code and (self.essay == essay or self.line in code.splitlines())
 
 
 def expected(entries, code, essay):
@@ -56,14 +61,14 @@ def expected(entries, code, essay):
     score, counted = WORKS[code] + (of("mark")[-1].value if is_marked else 0) - late, entries
     awaits = not is_marked
     for last in of("set")[-1:]:
-        if (last.code, last.essay) == (code, essay):
+        if last.is_current(code, essay):
             score, counted, awaits = last.value, entries[entries.index(last):], False
         else:
             awaits = True
     for each in counted:
         if each.kind == "points":
             score += each.value
-        elif each.kind == "comment" and each.code == code:
+        elif each.kind == "comment" and each.is_current(code, essay):
             score += each.value[-1]
         elif each.kind == "comment" and each.value[-1]:
             awaits = True
@@ -114,9 +119,9 @@ class Term(RuleBasedStateMachine):
         reply = self.client.post("/token/decisions", json=form, base_url="http://127.0.0.1")
         assert reply.status_code == 200, reply.text
 
-    def note(self, who, kind, value):
+    def note(self, who, kind, value, line=""):
         newest = fields_in(self.panel(who), part="y")[0]["seen"][-1]
-        self.entries.append(Entry(newest, who, kind, value, *self.work[who]))
+        self.entries.append(Entry(newest, who, kind, value, *self.work[who], line))
 
     @initialize()
     def comment_on_like_lines(self):
@@ -146,7 +151,7 @@ class Term(RuleBasedStateMachine):
                                 for each in self.entries):
             self.post(who, action="comment", reason=f"Comment {number}", points=str(wordings[-1]),
                       file="sums.py", line=line)
-            self.note(who, "comment", wordings)
+            self.note(who, "comment", wordings, self.work[who][0].splitlines()[line - 1])
 
     @rule(number=st.integers(0, 1), points=st.none() | st.integers(-5, 1))
     def edit_or_undo_the_edit(self, number, points):
@@ -173,11 +178,11 @@ class Term(RuleBasedStateMachine):
         entry = self.outdated()[pick % len(self.outdated())]
         self.post(entry.student,
                   **fields_in(self.panel(entry.student), action="keep", target=entry.id)[0])
-        entry.code = self.work[entry.student][0]
+        entry.code, entry.essay = self.work[entry.student]
 
     def outdated(self):
         return [each for each in self.entries if each.kind == "comment" and not each.is_undone
-                and each.code != self.work[each.student][0]]
+                and not each.is_current(*self.work[each.student])]
 
     @rule(who=students, code=st.sampled_from(list(WORKS)), essay=st.sampled_from(ESSAYS))
     def hand_in(self, who, code, essay):
@@ -212,4 +217,4 @@ def test_totals_follow_the_model(tmp_path):
     course = load_course(desk.course)
     run_state_machine_as_test(lambda: Term(desk, course, work), settings=settings(
         max_examples=8, stateful_step_count=15, derandomize=True, database=None, deadline=None,
-        suppress_health_check=list(HealthCheck)))
+        suppress_health_check=list(HealthCheck), phases=[Phase.generate]))  # Shrinking is slow.
