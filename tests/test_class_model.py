@@ -1,18 +1,17 @@
 """Any series of decisions, edits, undos and hand-ins gives the total that a plain model gives."""
 import csv
 import io
+import json
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4 import BeautifulSoup
-from class_harness import HEADER, Desk
+from class_harness import HEADER
 from harness import zipped
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import (RuleBasedStateMachine, initialize, invariant, precondition, rule,
-                                 run_state_machine_as_test)
 from review_harness import fields_in
 
 from grader.batch.request import ClassRequest
@@ -28,7 +27,9 @@ WORKS = {LIKE_LINES + "    return 2 * n\n": 10, LIKE_LINES + "    return 2 * abs
 ESSAYS = ["One.", "Two."]
 NAMES = ["owl", "fox"]
 DAYS_LATE, MOST = 2, 15
-students, picks = st.sampled_from(NAMES), st.integers(0, 11)
+VALUES = {"mark": range(6), "set": range(5, 16), "bonus": [1, 2], "extend": [1, 2],
+          "points": range(-3, 4)}
+STEPS = 30
 
 
 @dataclass(eq=False)
@@ -85,22 +86,21 @@ def download(folder, work, minute):
     return path
 
 
-class Term(RuleBasedStateMachine):
-    def __init__(self, desk, course, work):
-        super().__init__()
-        self.folder, self.course = Path(tempfile.mkdtemp(dir=desk.folder)), course
-        self.out = shutil.copytree(desk.out, self.folder / "out")
-        self.work, self.entries, self.wordings, self.runs = dict(work), [], {}, 0
-        self.start_review()
+class Term:
+    """A copy of the results folder and a model of it. Each step changes both."""
 
-    def teardown(self):
-        self.session.close()
+    def __init__(self, desk, work, chance):
+        self.folder, self.course = Path(tempfile.mkdtemp(dir=desk.folder)), load_course(desk.course)
+        self.out = shutil.copytree(desk.out, self.folder / "out")
+        self.work, self.choose = dict(work), chance.choice
+        self.entries, self.wordings, self.runs = [], {"Idle": [-1], "Vague": [-2]}, 0
+        self.start_review()
 
     def start_review(self):
         self.session = Session(Folder(self.out))
         self.client = create_app(self.session, "token").test_client()
 
-    def run(self, path=None, *adjust):
+    def run(self, path, *adjust):
         self.runs += 1
         self.session.close()
         grade_class(self.course, ClassRequest(path, self.out, ["y"], None, None, list(adjust), 1,
@@ -108,7 +108,7 @@ class Term(RuleBasedStateMachine):
         self.start_review()
 
     def get(self, path):
-        with self.client.get(f"/token/{path}", base_url="http://127.0.0.1") as reply:
+        with self.client.get(f"/token/{path}") as reply:
             return reply.text
 
     def panel(self, who):
@@ -116,105 +116,109 @@ class Term(RuleBasedStateMachine):
 
     def post(self, who, **fields):
         form = fields_in(self.panel(who), part="y")[0] | fields
-        reply = self.client.post("/token/decisions", json=form, base_url="http://127.0.0.1")
+        reply = self.client.post("/token/decisions", json=form)
         assert reply.status_code == 200, reply.text
+
+    def press(self, entry, action):
+        self.post(entry.student,
+                  **fields_in(self.panel(entry.student), action=action, target=entry.id)[0])
 
     def note(self, who, kind, value, line=""):
         newest = fields_in(self.panel(who), part="y")[0]["seen"][-1]
         self.entries.append(Entry(newest, who, kind, value, *self.work[who], line))
 
-    @initialize()
-    def comment_on_like_lines(self):
-        for line in (2, 3):
-            self.comment("owl", 0, line)
+    def standing(self, who):
+        return [each for each in self.entries if each.student == who and not each.is_undone]
 
-    @rule(who=students, is_a_row=st.booleans(), decision=st.one_of(
-        st.tuples(st.sampled_from(["mark", "set"]), st.integers(0, 5)),
-        st.tuples(st.sampled_from(["bonus", "extend"]), st.integers(1, 2)),
-        st.tuples(st.just("points"), st.integers(-9, 9)), st.just(("excuse", ""))))
-    def decide(self, who, is_a_row, decision):
-        kind, value = decision
-        text, reason = f"{value} days" if kind == "extend" else str(value), len(self.entries)
-        if is_a_row:
+    def decide(self, who):
+        kind, reason = self.choose(list(VALUES)), f"Why {len(self.entries)}"
+        value = self.choose(VALUES[kind])
+        text = f"{value} days" if kind == "extend" else str(value)
+        if self.choose(["file", "form", "form"]) == "file":
             cells = {"mark": "y.essay,", "points": "y,"}.get(kind, f"y,{kind} ")
-            (self.folder / "adjust.csv").write_text(f"{HEADER}{who},{cells}{text},Why {reason}\n")
+            (self.folder / "adjust.csv").write_text(f"{HEADER}{who},{cells}{text},{reason}\n")
             self.run(None, self.folder / "adjust.csv")
         else:
-            self.post(who, action="decide", kind=kind, points=text, reason=f"Why {reason}",
+            self.post(who, action="decide", kind=kind, points=text, reason=reason,
                       criterion="essay" if kind == "mark" else "")
         self.note(who, kind, value)
 
-    @rule(who=students, number=st.integers(0, 1), line=st.integers(1, 2))
-    def comment(self, who, number, line):
-        wordings = self.wordings.setdefault(number, [-1 - number])
-        if line == 3 or not any(each.value is wordings and each.student == who
-                                for each in self.entries):
-            self.post(who, action="comment", reason=f"Comment {number}", points=str(wordings[-1]),
-                      file="sums.py", line=line)
-            self.note(who, "comment", wordings, self.work[who][0].splitlines()[line - 1])
+    def excuse_for_a_while(self, who):
+        self.post(who, action="decide", kind="excuse", reason="Ill")
+        self.note(who, "excuse", None)
+        self.check(who)
+        self.press(self.entries.pop(), "undo")
 
-    @rule(number=st.integers(0, 1), points=st.none() | st.integers(-5, 1))
-    def edit_or_undo_the_edit(self, number, points):
-        with self.client.get("/token/comments", base_url="http://127.0.0.1") as reply:
-            used = [each for each in reply.json if each["reason"] == f"Comment {number}"]
-        if used and points is not None:
-            self.post("owl", action="edit", comment=used[0]["id"], replaces=used[0]["edit"],
-                      reason=used[0]["reason"], points=str(points))
-            self.wordings[number].append(points)
-        elif used and used[0]["edit"]:
-            self.post("owl", action="undo", target=used[0]["edit"])
-            self.wordings[number].pop()
+    def comment(self, who):
+        reason, wordings = self.choose(list(self.wordings.items()))
+        if not any(each.value is wordings and each.student == who for each in self.entries):
+            for number, line in list(enumerate(self.work[who][0].splitlines(), 1))[1:3]:
+                self.post(who, action="comment", reason=reason, points=str(wordings[-1]),
+                          file="sums.py", line=number)
+                self.note(who, "comment", wordings, line)
 
-    @rule(pick=picks)
-    def undo_or_redo(self, pick):
-        entry = self.entries[-1 - pick % len(self.entries)]
-        self.post(entry.student, **fields_in(self.panel(entry.student), target=entry.id,
-                                             action="redo" if entry.is_undone else "undo")[0])
-        entry.is_undone = not entry.is_undone
+    def edit_or_undo_the_edit(self, who):
+        if used := json.loads(self.get("comments")):
+            comment, points = self.choose(used), self.choose([0, -1, -3, 1])
+            if comment["edit"] and self.choose([True, False]):
+                self.post(who, action="undo", target=comment["edit"])
+                self.wordings[comment["reason"]].pop()
+            else:
+                self.post(who, action="edit", comment=comment["id"], replaces=comment["edit"],
+                          reason=comment["reason"], points=str(points))
+                self.wordings[comment["reason"]].append(points)
 
-    @precondition(lambda self: self.outdated())
-    @rule(pick=picks)
-    def keep(self, pick):
-        entry = self.outdated()[pick % len(self.outdated())]
-        self.post(entry.student,
-                  **fields_in(self.panel(entry.student), action="keep", target=entry.id)[0])
-        entry.code, entry.essay = self.work[entry.student]
+    def undo_or_redo(self, who):
+        if self.entries:
+            entry = self.choose(self.entries)
+            self.press(entry, "redo" if entry.is_undone else "undo")
+            entry.is_undone = not entry.is_undone
 
-    def outdated(self):
-        return [each for each in self.entries if each.kind == "comment" and not each.is_undone
-                and not each.is_current(*self.work[each.student])]
+    def keep(self, who):
+        for entry in self.standing(who):
+            if entry.kind == "comment" and not entry.is_current(*self.work[who]):
+                self.press(entry, "keep")
+                entry.code, entry.essay = self.work[who]
 
-    @rule(who=students, code=st.sampled_from(list(WORKS)), essay=st.sampled_from(ESSAYS))
-    def hand_in(self, who, code, essay):
-        self.work[who] = code, essay
+    def hand_in(self, who):
+        self.work[who] = self.choose(list(WORKS)), self.choose(ESSAYS)
         self.run(download(self.folder, self.work, self.runs + 1))
 
-    @invariant()
-    def everything_shows_the_models_total(self):
-        table = BeautifulSoup(self.get(""), "html.parser")
-        rows = list(csv.DictReader(io.StringIO(self.get("gradebook.csv"))))
+    def check(self, who):
+        """Compare the model's total with the pages' and the tables'."""
+        total, awaits = expected(self.standing(who), *self.work[who])
+        number, text = str(NAMES.index(who) + 1), "" if total is None else f"{total:g}"
+        row, = (each for each in csv.DictReader(io.StringIO(self.get("gradebook.csv")))
+                if each["id"] == number)
+        assert (row["total"], row["status"] == "awaiting review") == (text, awaits)
         upload = {row[0]: row[-1] for row in csv.reader(io.StringIO(self.get("upload.csv")))}
-        for number, who in enumerate(NAMES, 1):
-            total, awaits = expected([each for each in self.entries if each.student == who
-                                      and not each.is_undone], *self.work[who])
-            text = "" if total is None else f"{total:g}"
-            row, = (each for each in rows if each["id"] == str(number))
-            assert (row["total"], row["status"] == "awaiting review") == (text, awaits)
-            assert upload.get(str(number), "") == ("" if awaits else text)
-            assert table.select_one(f"[data-id='{number}'] .total").contents[0].strip() == text
-            for page in (self.panel(who), (self.out / f"reports/{number}.html").read_text("utf-8")):
-                assert page.partition('class="score">')[2].startswith(f"{text or 'Excused'}<")
+        assert upload.get(number, "") == ("" if awaits else text)
+        assert re.search(rf'(?s)<tr data-id="{number}".*?total">([\d.]*)', self.get(""))[1] == text
+        for page in (self.panel(who), (self.out / f"reports/{number}.html").read_text("utf-8")):
+            assert page.partition('class="score">')[2].startswith(f"{text or 'Excused'}<")
 
 
-def test_totals_follow_the_model(tmp_path):
-    desk = Desk(tmp_path)
+def test_totals_follow_the_model(desk):
     desk.set_policy("# due = 2027-03-01", "due = 2026-03-01")
     # Other students hand in each work that can come, so that no later run has any to grade.
     works = [(code, essay) for code in WORKS for essay in ESSAYS]
     work = dict.fromkeys(NAMES, works[0]) | {f"student-{n}": each for n, each in enumerate(works)}
-    desk.grade(download(tmp_path, work, 0), "--part", "y", "--roster",
+    desk.grade(download(desk.folder, work, 0), "--part", "y", "--roster",
                desk.file("roster.csv", "id,name\n1,owl\n2,fox\n"))
-    course = load_course(desk.course)
-    run_state_machine_as_test(lambda: Term(desk, course, work), settings=settings(
-        max_examples=8, stateful_step_count=15, derandomize=True, database=None, deadline=None,
-        suppress_health_check=list(HealthCheck), phases=[Phase.generate]))  # Shrinking is slow.
+
+    # Even choices meet more of the rules in a few runs than ones that start simple and shrink.
+    @settings(max_examples=6, derandomize=True, database=None, deadline=None,
+              phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(st.randoms(use_true_random=True))
+    def follow(chance):
+        term = Term(desk, work, chance)
+        steps = {term.decide: 8, term.comment: 3, term.edit_or_undo_the_edit: 3, term.keep: 3,
+                 term.undo_or_redo: 3, term.hand_in: 2, term.excuse_for_a_while: 1}
+        for step in chance.choices(list(steps), list(steps.values()), k=STEPS):
+            step(who := chance.choice(["owl", *NAMES]))
+            term.check(who)
+        for who in NAMES:
+            term.check(who)
+        term.session.close()
+
+    follow()
