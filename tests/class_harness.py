@@ -1,4 +1,5 @@
 """A tiny course that grades in milliseconds, and `slm class` run on it as an instructor would."""
+import copy
 import csv
 import json
 import shutil
@@ -75,6 +76,12 @@ class Desk:
             rubric.unlink()
         write(self.course, PARTS)
         self.set_policy('parts = ["a", "b"]', 'parts = ["x"]')
+
+    def copy(self, out):
+        """Return a desk with the same course, and a copy of these results."""
+        other = copy.copy(self)
+        other.out = shutil.copytree(self.out, out)
+        return other
 
     def set_policy(self, old, new):
         edit(self.course / "assignment/course.toml", old, new)

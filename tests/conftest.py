@@ -61,3 +61,11 @@ def visit(browser):
     yield visit
     context.close()
     assert not errors
+
+
+@pytest.fixture
+def review(desk):
+    from review_harness import Review
+
+    with Review(desk.out, desk.course) as review:
+        yield review

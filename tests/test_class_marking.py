@@ -1,9 +1,7 @@
 """In the browser, every mark counts as it is shown, and nothing that a marker typed is lost."""
-import shutil
-
 import pytest
 from class_harness import HALF_RIGHT, HEADER, RIGHT, WRONG, Desk, write
-from review_harness import Review, open_student, press, save
+from review_harness import open_student, press, save
 
 pytestmark = pytest.mark.xdist_group("class marking")
 TWICE = "def double(n):\n    n = +n\n    n = +n\n    return 2 * n\n"
@@ -18,20 +16,12 @@ REPORT = ".pane:visible .report"
 def graded(tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("marking"))
     desk.grade(desk.download(FILES), "--part", "x", "--part", "y")
-    shutil.copytree(desk.out, desk.folder / "graded")
     return desk
 
 
 @pytest.fixture
 def desk(graded, tmp_path):
-    graded.out = shutil.copytree(graded.folder / "graded", tmp_path / "out")
-    return graded
-
-
-@pytest.fixture
-def review(desk):
-    with Review(desk.out, desk.course) as review:
-        yield review
+    return graded.copy(tmp_path / "out")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """`slm review`: marking in a real browser, and what its server lets through."""
 import io
 import json
-import shutil
 import zipfile
 
 import pytest
@@ -30,20 +29,12 @@ def download(desk, code=CODE, essay=ESSAY):
 def graded(tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("review"))
     desk.grade(download(desk), "--part", "y", "--roster", desk.file("roster.csv", ROSTER))
-    shutil.copytree(desk.out, desk.folder / "graded")
     return desk
 
 
 @pytest.fixture
 def desk(graded, tmp_path):
-    graded.out = shutil.copytree(graded.folder / "graded", tmp_path / "out")
-    return graded
-
-
-@pytest.fixture
-def review(desk):
-    with Review(desk.out, desk.course) as review:
-        yield review
+    return graded.copy(tmp_path / "out")
 
 
 def test_a_class_is_marked_from_start_to_upload_across_a_kill(desk, visit):
@@ -179,8 +170,8 @@ def test_work_that_came_while_its_student_was_removed_is_not_a_zero(desk, review
     assert desk.gradebook()["1"]["total"] == ""
 
 
-def test_markers_on_two_computers_merge_their_work(desk, review, tmp_path):
-    elsewhere = shutil.copytree(desk.folder / "graded", tmp_path / "elsewhere")
+def test_markers_on_two_computers_merge_their_work(graded, desk, review, tmp_path):
+    elsewhere = graded.copy(tmp_path / "elsewhere").out
     with Review(elsewhere, desk.course) as other:
         for each, who, points in ((review, "marker-a", "4"), (other, "marker-b", "3")):
             each.submit("1", "y", "comment", reason="Same", points="-1", who=who)

@@ -37,11 +37,11 @@ def template(name: str) -> jinja2.Template:
 
 
 def markdown_blocks(text: str) -> list[tuple[int, Markup]]:
-    """Return each paragraph, list or table after the line on which it starts."""
+    """Return each paragraph, list or table after the line on which its text starts."""
     parser = _markdown_parser()
     tokens = parser.parse(text)
     starts = [place for place, token in enumerate(tokens) if not token.level and token.map]
-    return [(tokens[start].map[0] + 1,
+    return [(_first_line(tokens[start]),
              Markup(parser.renderer.render(tokens[start:end], parser.options, {})))
             for start, end in zip(starts, [*starts[1:], len(tokens)])]
 
@@ -81,6 +81,10 @@ def text_of(name: str, content: bytes) -> str:
         text = (whole or "")[:SHOWN_BYTES]
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return f"{text}\n[and {rest:,} bytes more]" if rest > 0 else text
+
+
+def _first_line(token: Any) -> int:
+    return int(token.map[0]) + (2 if token.type == "fence" and token.content else 1)
 
 
 def _document_text(suffix: str, content: bytes) -> str:
