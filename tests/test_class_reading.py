@@ -102,8 +102,8 @@ def test_a_link_and_a_comment_find_their_line_in_a_notebook(tmp_path):
     line = re.search(r'data-file="counting_model.py" data-line="(\d+)"', page)[1]
     assert code.split("\n")[int(line) - 1] in ("    1 / 0", "def top_words(*_):")
     with Review(tmp_path / "out") as review:
-        review.act("owl", "c", "comment", reason="Why?", file="counting_model.py",
-                   line=str(code.split("\n").index("    1 / 0") + 1))
+        review.submit("owl", "c", "comment", reason="Why?", file="counting_model.py",
+                      line=code.split("\n").index("    1 / 0") + 1)
     assert f"counting_model.ipynb, cell {number}, line 2" in (
         tmp_path / "out/reports/owl.html").read_text("utf-8")
 
