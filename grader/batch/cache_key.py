@@ -12,9 +12,8 @@ from grader.suite.plan import packed_name, plans_of
 
 def files_for_grading(course: Course, part_ids: list[str]) -> dict[str, bytes]:
     """Return what grading reads from disk, by its path in a course with official/ on top."""
-    others = course.rubrics.keys() - set(part_ids)
-    folders = {"official": read_tree(course.official, skip=others),
-               "starter": read_tree(course.starter)}
+    folders = {f"official/{part_id}": read_tree(course.official / part_id) for part_id in part_ids}
+    folders["starter"] = read_tree(course.starter)
     files = [(f"{folder}/{name}", content) for folder, tree in folders.items()
              for name, content in tree.items()]
     files += [(packed_name(part_id), msgspec.json.encode(plan))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.batch.intake import FEW, Intake
+from grader.batch.intake import Intake
 from grader.batch.request import ClassRequest
 from grader.batch.worker import Fault
 from grader.course import Course
@@ -30,6 +30,7 @@ from grader.lms.roster import parse_roster
 from grader.lms.sheets import read_text
 from grader.lms.submitter import Submitter
 from grader.lms.text import few_of
+from grader.read.labs import FEW
 from grader.record import plain
 from grader.score.points import score_part
 
@@ -101,7 +102,7 @@ class Inputs:
     def _set_rules(self) -> None:
         """A part keeps the rules that it was graded by, unless it has a deadline of its own."""
         policy, parts = self.course.policy, self.gradebook.parts
-        if unknown := policy.late.parts.keys() - self.course.rubrics.keys():
+        if unknown := policy.late.parts.keys() - self.course.all_rubrics.keys():
             raise GraderError(f"course.toml has [late.parts.{min(unknown)}], but no such part.")
         for part_id in policy.late.parts.keys() & parts.keys():
             if policy.late.parts[part_id].due:

@@ -23,7 +23,6 @@ from grader.read.submission import Submission
 from grader.read.used_files import used_files
 from grader.record import plain
 
-FEW = 0.25  # Where a smaller share of a download holds a part, they are early or it is a slip.
 NAMES_TOLD = 8
 Outcome = Literal["counts", "older", "lacks the part"]
 

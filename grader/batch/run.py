@@ -23,6 +23,7 @@ from grader.gradebook.records import Assignment, Student
 from grader.gradebook.rows import Row
 from grader.lms.download import open_download
 from grader.lms.layouts import find_class
+from grader.read.labs import lab_holding
 from grader.reference import Solution
 
 ShowProgress = Callable[[Iterator[Student], int], Iterable[Student]]
@@ -42,9 +43,15 @@ def grade_class(course: Course, request: ClassRequest, progress: ShowProgress) -
     with ExitStack() as stack:
         top = request.path and stack.enter_context(open_download(request.path))
         folder.check(request.path, [request.roster, *request.adjust])
+        if request.part_ids:
+            course = course.only(request.part_ids)
         if top:
             download = find_class(top, course, str(request.out.resolve()))
+            course = lab_holding(course, (hand_in.read(course) for each in download.submitters
+                                          for hand_in in each.hand_ins))
         gradebook = stack.enter_context(open_gradebook(folder, engine_digest()))
+        if not (top or request.part_ids) and gradebook.assignments:
+            course = course.only(gradebook.assignments[-1].part_ids)
         inputs = Inputs(gradebook, course, request, download)
         check_installed(course, inputs.part_ids)
         dispatcher, cache_key = _dispatcher(course, request, inputs.part_ids)

@@ -99,7 +99,7 @@ def _start(job: Job) -> "Grader":
         folder = tempfile.TemporaryDirectory(dir=get_worker().local_directory)
         root = Path(_resources.enter_context(folder))
         write_tree(root, job.files)
-        course = replace(course, root=root, official=root / "official")
+        course = replace(course, root=root, official=root / "official", labs=[], lab="")
         private = [path for path in (*private, PACKAGE / "official", PACKAGE.parent / "solution")
                    if path.exists()]
     _resources.callback(_forget_modules, course.official)

@@ -39,11 +39,12 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     is_debugged = "pydevd" in sys.modules or "bdb" in sys.modules  # Before pytest imports bdb.
     from grader.course import find_course
     from grader.grading import Grader, Progress
+    from grader.read.labs import lab_for
     from grader.read.reader import read_submission
     from grader.read.submission import Submission
     from grader.score.points import compute_totals
 
-    course = find_course(path)
+    course = lab_for(find_course(path), part, path)
     part_ids = course.choose(part)
     if submission_number and not (part and len(part_ids) == 1):
         raise UsageError("--submission-number counts for one part, so it needs a single --part.")

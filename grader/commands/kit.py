@@ -16,7 +16,7 @@ def run(out: Path, part: tuple[str, ...]) -> None:
     from grader.pack.zips import write_zip
     from grader.reference import check_reference
 
-    course = find_course()
+    course = find_course().only(part)
     part_ids = course.choose(part)
     check_reference(course, part_ids)
     write_zip(out, kit_files(course, part_ids))

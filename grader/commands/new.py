@@ -10,7 +10,7 @@ import click
 from grader.commands import options
 
 if TYPE_CHECKING:
-    from grader.course.new.create import NewCourse
+    from grader.course.new.create import NewPart, Place
 
 LISTS = ("--solution", "--tests", "--starter")
 
@@ -31,6 +31,8 @@ class TakesLists(click.Command):
 
 @click.command(cls=TakesLists)
 @click.argument("folder", type=options.PATH, metavar="DIR")
+@click.option("--part", metavar="ID",
+              help="Make a lab of this name, with files of its own. DIR may be a course already.")
 @click.option("--solution", type=options.PATH, metavar="FILE...", multiple=True,
               help="Your solution: files, packages or a folder.")
 @click.option("--tests", type=options.PATH, metavar="FILE...", multiple=True,
@@ -39,31 +41,36 @@ class TakesLists(click.Command):
               help="What students start from. Without it, stubs are derived.")
 @click.option("--course", type=options.PATH, metavar="DIR",
               help="A course whose penalties and style rules to copy.")
-def run(folder: Path, solution: tuple[Path, ...], tests: tuple[Path, ...],
+def run(folder: Path, part: str | None, solution: tuple[Path, ...], tests: tuple[Path, ...],
         starter: tuple[Path, ...], course: Path | None) -> None:
-    """Make a course of a solution and its tests, or else an example."""
+    """Make a course or add a lab to one, from a solution and its tests, or else an example."""
     from grader.course import load_course
-    from grader.course.new.create import create, example
+    from grader.course.new.create import create, example, place_for
     from grader.course.new.materials import read_materials
 
+    place = place_for(folder, part)
+    if course and place.is_added and course.resolve() != place.root:
+        raise click.UsageError(f"{folder} has penalties and style rules already, so leave out "
+                               "--course.")
     like = load_course(options.course_at(course)).policy if course else None
     has_files = solution or tests or starter
-    made = create(folder, read_materials(solution, tests, starter) if has_files else example(),
+    made = create(place, read_materials(solution, tests, starter) if has_files else example(),
                   like, click.echo)
-    _tell(made, folder)
+    _tell(made, place, folder)
     if made.faults:
         sys.exit(1)
 
 
-def _tell(made: "NewCourse", folder: Path) -> None:
+def _tell(made: "NewPart", place: "Place", folder: Path) -> None:
     from grader.record import plain
 
-    print(f"Made a course in {folder}.")
+    print(f"Added part {place.part_id} to {folder}." if place.is_added
+          else f"Made a course in {folder}.")
     for label, names in (("Students hand in", made.plan.files),
                          ("Students are given", made.plan.given),
                          ("Students can read, of your tests", made.plan.public),
                          ("Kept from students", made.plan.secret),
-                         ("Stubs to look over, in starter/", made.plan.derived)):
+                         (f"Stubs to look over, in {place.starter}/", made.plan.derived)):
         if names:
             print(plain(f"  {label}: {', '.join(names)}"))
     for name in made.plan.possible_answers():
@@ -77,12 +84,13 @@ def _tell(made: "NewCourse", folder: Path) -> None:
         print("  The untouched starter cannot be imported, so it fails the first gate.")
     if made.faults:
         lines = [f"- {indent(fault, '  ').lstrip()}" for fault in made.faults]
-        click.echo("\n".join(["But the solution fails, so the course cannot be used until you fix "
-                              "solution/ or checks/:", *map(plain, lines)]), err=True)
+        click.echo("\n".join(["But the solution fails, so the part cannot be used until you fix "
+                              f"{place.solution}/ or {place.checks}/:", *map(plain, lines)]),
+                   err=True)
     elif made.checks == 1:
         print("  The solution passes its one check.")
     else:
         print(f"  The solution passes all {made.checks} checks.")
-    option = f"--course {shlex.quote(str(folder))}"
-    print(f"Next, describe the task in {folder / 'assignment/a/handout.md'}, and run:\n"
-          f"  slm verify {option}\n  slm kit kit.zip {option}")
+    option = f"--course {shlex.quote(str(folder))}" + (f" --part {place.lab}" if place.lab else "")
+    print(f"Next, describe the task in {folder / place.assignment / 'handout.md'}, and run:\n"
+          f"  slm verify {option}\n  slm kit {place.lab or 'kit'}.zip {option}")

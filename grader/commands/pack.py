@@ -17,11 +17,12 @@ def run(path: Path | None, part: tuple[str, ...], trust: bool) -> None:
     from grader.grading import Grader
     from grader.pack.hand_in import files_to_hand_in, gaps, untouched_essays
     from grader.pack.zips import write_zip
+    from grader.read.labs import lab_for
     from grader.read.reader import read_submission
     from grader.record import plain
     from grader.report.terminal import print_summary
 
-    course = find_course(path)
+    course = lab_for(find_course(path), part, path)
     part_ids, path = course.choose(part), course.submission(path).resolve()
     if not path.is_dir():
         raise UsageError(f"There is no folder at {path}.")

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.course.migrate import migrate_policy, migrate_rubric
 from grader.course.rubric import Rubric, Table
-from grader.course.settings import Policy
+from grader.course.settings import Lab, Policy
 from grader.errors import GraderError, UsageError
 from grader.record import plain
 
@@ -19,15 +19,22 @@ PACKAGE = Path(__file__).resolve().parent.parent
 IN_WHEEL = PACKAGE.with_name("slm_course")
 HOME = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent  # The course that we came with.
 SETTINGS = "assignment/course.toml"
+LABS = "labs"  # Holds a folder for each part that has a solution and a starter of its own.
+LAB_SETTINGS = "lab.toml"
 Schema = TypeVar("Schema", bound=Table)
 
 
 class Course(Struct, frozen=True):
+    """A whole course, or what `only` leaves of it. Files are read and graded for the latter."""
+
     root: Path  # Holds assignment/, starter/ and the data files.
     official: Path  # Holds a folder of checks per part.
     policy: Policy
     rubrics: dict[str, Rubric]  # Of every part, on or off.
     is_named: bool = True  # By course.toml, and not just after its folder.
+    all_rubrics: dict[str, Rubric] = {}  # Those of the other labs too.
+    labs: list[str] = []  # The parts that have a folder in labs/. The others share their files.
+    lab: str = ""  # The one that `only` has left.
 
     @property
     def reference(self) -> Path | None:
@@ -37,7 +44,21 @@ class Course(Struct, frozen=True):
 
     @property
     def starter(self) -> Path:
-        return self.root / "starter"
+        return self.root / LABS / self.lab / "starter" if self.lab else self.root / "starter"
+
+    def lab_of(self, part_id: str) -> str:
+        return part_id if part_id in self.labs else ""
+
+    def only(self, part_ids: Sequence[str] = ()) -> "Course":
+        """Return the lab that these parts, or those that are on, belong to, as a course."""
+        if not self.labs:
+            return self
+        chosen = self.choose(part_ids)
+        if len(set(map(self.lab_of, chosen))) > 1:
+            raise UsageError(f"Parts {', '.join(chosen)} are not all of one lab, and each lab has "
+                             f"its own files. Choose one, as in --part {chosen[-1]}. Nothing was "
+                             "changed.")
+        return load_course(self.root, self.lab_of(chosen[0]))
 
     def choose(self, part_ids: Sequence[str] | None = None) -> list[str]:
         """Return the parts asked for, in the course's order, or else those that are on."""
@@ -96,14 +117,23 @@ def is_course(root: Path) -> bool:
     return os.path.isfile(root / SETTINGS)
 
 
-def load_course(root: Path) -> Course:
-    rubrics = {path.parent.name: read_toml(path, Rubric, lambda table: migrate_rubric(table, root))
-               for path in sorted(root.glob("assignment/*/rubric.toml"))}
+def load_course(root: Path, lab: str | None = None) -> Course:
+    """Load it whole, or one lab of it. The lab "" is the parts that have no folder in labs/."""
+    rubrics = all_rubrics = {
+        path.parent.name: read_toml(path, Rubric, lambda table: migrate_rubric(table, root))
+        for path in sorted(root.glob("assignment/*/rubric.toml"))}
     defaults = {"name": "", "parts": list(rubrics)}
     policy = read_toml(root / SETTINGS, Policy,
                        lambda table: defaults | migrate_policy(table, root))
     if missing := set(policy.parts) - rubrics.keys():
         raise GraderError(f"Part {min(missing)} is on in course.toml, but has no rubric.toml.")
+    labs = [part_id for part_id in rubrics if (root / LABS / part_id / LAB_SETTINGS).is_file()]
+    if lab:
+        rubrics, policy = {lab: rubrics[lab]}, _policy_of_lab(root, lab, policy)
+    elif lab is not None:
+        rubrics = {part_id: rubric for part_id, rubric in rubrics.items() if part_id not in labs}
+        on = [part_id for part_id in policy.parts if part_id in rubrics]
+        policy = replace(policy, parts=on or list(rubrics))
     named = (PurePosixPath(name.lower()) for rubric in rubrics.values() for name in rubric.files)
     suffixes = {*policy.uploads.suffixes, *(path.suffix or path.name for path in named)}
     is_named = bool(policy.name)
@@ -111,7 +141,19 @@ def load_course(root: Path) -> Course:
                      uploads=replace(policy.uploads, suffixes=sorted(suffixes)))
     # The wheel keeps its course's checks in the package, and the rest beside it.
     official = (PACKAGE.parent if root == IN_WHEEL else root) / policy.checks
-    return Course(root, official, policy, rubrics, is_named)
+    return Course(root, official, policy, rubrics, is_named, all_rubrics, labs, lab or "")
+
+
+def _policy_of_lab(root: Path, lab: str, policy: Policy) -> Policy:
+    def over_the_course(tables: dict[str, Any]) -> dict[str, Any]:
+        return tables | {name: msgspec.to_builtins(getattr(policy, name))
+                         | msgspec.convert(tables.get(name, {}), dict)
+                         for name in Lab.__struct_fields__}
+
+    own = read_toml(root / LABS / lab / LAB_SETTINGS, Lab, over_the_course)
+    solution = f"{LABS}/{lab}/solution"
+    return replace(policy, parts=[lab], solution=solution, default_submission=solution,
+                   limits=own.limits, uploads=own.uploads)
 
 
 def read_toml(path: Path, schema: type[Schema],

@@ -75,6 +75,13 @@ class Uploads(Table, kw_only=True, frozen=True):
     suffixes: list[str] = []  # Further types of file to read. Those of the rubrics are added.
 
 
+class Lab(Table, kw_only=True, frozen=True):
+    """The shape of a lab.toml. Each key that it gives takes the place of the course's."""
+
+    limits: Limits = Limits()
+    uploads: Uploads = Uploads()
+
+
 class Policy(Table, kw_only=True, frozen=True):
     name: str  # By default the folder's, and `parts` are all that have a rubric.
     parts: list[str]

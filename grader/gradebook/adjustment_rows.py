@@ -36,7 +36,7 @@ def read_rows(path: Path, course: Course) -> Iterator[AdjustmentRow]:
                         f"the columns {', '.join(COLUMNS)}")
     places, marker = [sheet.column(label) or 0 for label in COLUMNS], sheet.column("marker")
     blanks = {name: score_part(name, rubric, {}, handed_in=False)
-              for name, rubric in course.rubrics.items()}
+              for name, rubric in course.all_rubrics.items()}
     for number, cells in sheet.rows:
         where = f"{path}, line {number}"
         name, place, what, reason = (" ".join(cells[place].split()) for place in places)

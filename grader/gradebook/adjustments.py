@@ -139,7 +139,7 @@ class Adjustments:
         new = row.decision
         if not isinstance(new, Points):
             return
-        for name, rule in self.course.rubrics[new.part].criteria.items():
+        for name, rule in self.course.all_rubrics[new.part].criteria.items():
             if (isinstance(rule, Manual) and 0 <= new.points <= rule.points
                     and not any(each.terms.criterion == name for each in standing)):
                 self.notices.append(

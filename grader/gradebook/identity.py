@@ -23,7 +23,7 @@ def claim_folder(gradebook: Gradebook, course: Course, is_renamed: bool) -> None
         files={part_id: rules.own_files for part_id, rules in gradebook.parts.items()})
     new = CourseIdentity(
         name=course.policy.name if course.is_named else "", last_seen_at=plain(str(course.root)),
-        files={part_id: rubric.files for part_id, rubric in course.rubrics.items()})
+        files={part_id: rubric.files for part_id, rubric in course.all_rubrics.items()})
     if not is_renamed and (difference := _difference(known, new, list(gradebook.parts))):
         has_moved = known.last_seen_at not in ("", new.last_seen_at)
         folder = shlex.quote(known.last_seen_at) if has_moved else "DIR"

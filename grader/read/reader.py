@@ -19,19 +19,22 @@ MAX_NOTES = 20
 
 def read_submission(path: Path, course: Course, refuse_class: bool = False) -> Submission:
     """Read a folder, an archive or a single file. The original is never changed."""
-    if not path.exists():
-        raise UsageError(f"There is no folder or archive at {path}.")
-    limits, name = course.policy.uploads, path.resolve().name
-    if path.is_file() and (is_kept(path.name, limits) or is_document(path.name)):
-        entry = FileEntry(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
-        upload = gather([entry], path.name, limits)
-    else:
-        upload = gather(entries_of(path, name, limits), name, limits)
+    upload = upload_at(path, course)
     if refuse_class and (students := students_in(upload, course)):
         raise UsageError(plain(
             f"{path} holds the work of several students, such as {students[0]} and {students[1]}. "
             "`slm class` grades a class. To grade one submission, name its own folder or archive."))
     return submission_of(without_lms_names(upload, course), course)
+
+
+def upload_at(path: Path, course: Course) -> Upload:
+    if not path.exists():
+        raise UsageError(f"There is no folder or archive at {path}.")
+    limits, name = course.policy.uploads, path.resolve().name
+    if path.is_file() and (is_kept(path.name, limits) or is_document(path.name)):
+        entry = FileEntry(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)
+        return gather([entry], path.name, limits)
+    return gather(entries_of(path, name, limits), name, limits)
 
 
 def submission_of(upload: Upload, course: Course) -> Submission:

@@ -1,29 +1,62 @@
-"""Writes a new course, and then the settings that only grading it can show."""
+"""Writes a new part, and then the settings that only grading it can show."""
 import json
+import re
 import shutil
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
 import msgspec
 
-from grader.course import SETTINGS, load_course
+from grader.course import LAB_SETTINGS, LABS, SETTINGS, is_course, load_course
 from grader.course.new.finding import find_checks
 from grader.course.new.materials import Materials, read_materials
 from grader.course.new.measure import StarterTrial, try_solution, try_starter
 from grader.course.new.plan import PartFiles
 from grader.course.settings import Limits, Policy, Uploads
 from grader.errors import GraderError, MachineError, UsageError
-from grader.files import cannot_write, write_tree
+from grader.files import cannot_write, write_tree, write_whole
 
 HERE = Path(__file__).parent
-PART = "a"
-FOLDERS = ("assignment", "checks", "solution", "starter")
+FIRST_PART = "a"
 SHARED_TABLES = ("submissions", "style", "randomness")
+PARTS_KEY = re.compile(r"""(?m)^[ \t\ufeff]*["']?parts["']?[ \t]*=[ \t]*\[(?:#.*|[^]#])*\]""")
 
 
-class NewCourse(NamedTuple):
+class Place(NamedTuple):
+    """Where a new part goes. The folders are relative to the course."""
+
+    root: Path
+    part_id: str
+    lab: str  # Empty for a part whose solution and starter lie at the top of the course.
+    official: str
+    is_added: bool  # To a course that is there already.
+
+    @property
+    def solution(self) -> Path:
+        return Path(LABS, self.lab, "solution") if self.lab else Path("solution")
+
+    @property
+    def starter(self) -> Path:
+        return self.solution.with_name("starter")
+
+    @property
+    def checks(self) -> Path:
+        return Path(self.official, self.part_id)
+
+    @property
+    def assignment(self) -> Path:
+        return Path("assignment", self.part_id)
+
+    def folders(self) -> list[Path]:
+        """Return those that hold this part and nothing else."""
+        work = [self.solution.parent] if self.lab else [self.solution, self.starter]
+        return [self.root / folder for folder in (self.assignment, self.checks, *work)]
+
+
+class NewPart(NamedTuple):
     plan: PartFiles
     checks: int
     ways: list[str]  # Which files run beside, and why.
@@ -35,70 +68,114 @@ def example() -> Materials:
     return read_materials([HERE / "example/code"], [HERE / "example/tests"], [])
 
 
-def create(root: Path, materials: Materials, like: Policy | None,
-           tell: Callable[[str], None]) -> NewCourse:
-    """Make the course in a new or empty folder. `like` lends its penalties and style rules."""
-    if root.exists() and (not root.is_dir() or any(root.glob("[!.]*"))):
-        raise UsageError(f"{root} exists and is not an empty folder. Nothing was changed.")
+def place_for(root: Path, part_id: str | None) -> Place:
+    """Return where the part goes, unless something is in its way. A named part is a lab."""
+    lab = (part_id or "").lower()
+    if part_id is not None and not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", lab):
+        raise UsageError(f"{part_id!r} cannot name a part. Use letters, digits, - and _, as in "
+                         "lab2.")
+    if not is_course(root):
+        if root.exists() and (not root.is_dir() or any(root.glob("[!.]*"))):
+            raise UsageError(f"{root} exists and is not an empty folder. Nothing was changed.")
+        return Place(root.resolve(), lab or FIRST_PART, lab, "checks", False)
+    course = load_course(root.resolve())
+    if not lab or lab in course.rubrics:
+        raise UsageError(f"{root} is a course with part {', '.join(course.rubrics)}. To add a lab, "
+                         "give it a new name with --part. Nothing was changed.")
+    place = Place(course.root, lab, lab, course.policy.checks, True)
+    if taken := [folder for folder in place.folders() if folder.exists()]:
+        raise UsageError(f"{taken[0]} is in the way of part {lab}. Nothing was changed.")
+    return place
+
+
+def create(place: Place, materials: Materials, like: Policy | None,
+           tell: Callable[[str], None]) -> NewPart:
+    """Make the part, and its course if need be. `like` lends its penalties and style rules."""
     tell("Asking pytest for the tests...")
-    plan = PartFiles(materials, find_checks(root.resolve(), materials))
-    writer = _Writer(root.resolve(), plan, like)
+    plan = PartFiles(materials, find_checks(place.root, materials))
     try:
-        return writer.write(tell)
+        made = _Writer(place, plan, like).write(tell)
+        _turn_on(place)
+        return made
     except BaseException as error:
-        for name in FOLDERS:
-            shutil.rmtree(root / name, ignore_errors=True)
-        raise cannot_write(root, error) if isinstance(error, OSError) else error from None
+        _remove(place)
+        raise cannot_write(place.root, error) if isinstance(error, OSError) else error from None
+
+
+def _turn_on(place: Place) -> None:
+    """Add the part to `parts` in course.toml, and keep the rest of that file as it was written."""
+    on = load_course(place.root).policy.parts
+    if place.part_id not in on:
+        path, line = place.root / SETTINGS, f"parts = {_toml([*on, place.part_id])}"
+        write_whole(path, PARTS_KEY.sub(lambda _: line, path.read_bytes().decode(), 1).encode())
+
+
+def _remove(place: Place) -> None:
+    if not place.is_added:
+        with suppress(OSError):
+            (place.root / SETTINGS).unlink()
+    for folder in place.folders():
+        shutil.rmtree(folder, ignore_errors=True)
+        if folder.parent != place.root:
+            with suppress(OSError):  # It stays if it holds anything else.
+                folder.parent.rmdir()
 
 
 class _Writer:
-    def __init__(self, root: Path, plan: PartFiles, like: Policy | None) -> None:
-        self._root, self._plan, self._rubric = root, plan, plan.rubric()
-        self._policy = Policy(name=root.name, parts=[PART],
+    def __init__(self, place: Place, plan: PartFiles, like: Policy | None) -> None:
+        self._place, self._plan, self._rubric = place, plan, plan.rubric()
+        self._policy = Policy(name=place.root.name, parts=[],
                               **{name: getattr(like, name) for name in SHARED_TABLES if like})
 
-    def write(self, tell: Callable[[str], None]) -> NewCourse:
-        plan, starter = self._plan, StarterTrial(0, True)
-        for folder, files in (("solution", plan.solution), ("starter", plan.starter),
-                              (f"checks/{PART}", plan.tests)):
-            write_tree(self._root / folder, files)
+    def write(self, tell: Callable[[str], None]) -> NewPart:
+        place, plan, starter = self._place, self._plan, StarterTrial(0, True)
+        for folder, files in ((place.solution, plan.solution), (place.starter, plan.starter),
+                              (place.checks, plan.tests)):
+            write_tree(place.root / folder, files)
         self._write_settings(Limits(), starter)
         try:
             tell("Trying the solution...")
-            limits, checks, ways, faults = try_solution(load_course(self._root), PART)
+            limits, checks, ways, faults = try_solution(load_course(place.root, place.lab),
+                                                        place.part_id)
             self._write_settings(limits, starter)
             tell("Trying the starter...")
-            starter = try_starter(load_course(self._root), PART)
+            starter = try_starter(load_course(place.root, place.lab), place.part_id)
         except MachineError:
             raise
         except GraderError as error:
-            return NewCourse(plan, 0, [], starter, [str(error)])
+            return NewPart(plan, 0, [], starter, [str(error)])
         self._write_settings(limits, starter)
-        return NewCourse(plan, checks, ways, starter, faults)
+        return NewPart(plan, checks, ways, starter, faults)
 
     def _write_settings(self, limits: Limits, starter: StarterTrial) -> None:
-        policy, rubric = self._policy, self._rubric
-        tables = {name: getattr(policy, name) for name in SHARED_TABLES}
+        place, policy, rubric = self._place, self._policy, self._rubric
         # A student's files may be as large as the solution's, and then some.
-        largest = max(len(content) for name, content in self._plan.solution.items()
-                      if name.endswith(".py"))
-        if largest * 2 > Uploads().source_kb * 1000:
-            tables["uploads"] = {"source_kb": largest // 500}
+        largest = max((len(content) for name, content in self._plan.solution.items()
+                       if name.endswith(".py")), default=0)
         found = rubric | {"starter_percent": starter.percent}
         values = {
-            "name": _toml(policy.name), "title": policy.name,
+            "name": _toml(policy.name), "part": place.part_id, "title": place.lab or policy.name,
+            "quoted_title": _toml(place.lab or policy.name),
             "call_seconds": f"{limits.call_seconds:g}", "part_seconds": f"{limits.part_seconds:g}",
-            "memory_mb": f"{limits.memory_mb:g}", "tables": msgspec.toml.encode(tables).decode(),
+            "memory_mb": f"{limits.memory_mb:g}",
+            "uploads": f"\n[uploads]\nsource_kb = {largest // 500}\n"
+            if largest * 2 > Uploads().source_kb * 1000 else "",
+            "tables": msgspec.toml.encode({name: getattr(policy, name)
+                                           for name in SHARED_TABLES}).decode(),
             "keys": "".join(f"{key} = {_toml(value)}\n" for key, value in found.items() if value)
             + ("" if starter.compiles else "starter_compiles = false\n"),
             "files": _as_code(rubric["files"]), "libraries": "".join(
                 f", and `{name}`" for name in rubric["libraries"]),
             "given": f"\nYou are given {_as_code(rubric['given'])}. The grader uses its own copy."
             if rubric["given"] else ""}
-        write_tree(self._root, {
-            SETTINGS: _filled("course.toml", values),
-            f"assignment/{PART}/rubric.toml": _filled("rubric.toml", values),
-            f"assignment/{PART}/handout.md": _filled("handout.md", values)})
+        files = {f"assignment/{place.part_id}/{name}": _filled(name, values)
+                 for name in ("rubric.toml", "handout.md")}
+        if place.lab:
+            files[f"{LABS}/{place.lab}/{LAB_SETTINGS}"] = _filled(LAB_SETTINGS, values)
+        if not place.is_added:
+            values["limits"] = "" if place.lab else _filled(LAB_SETTINGS, values)
+            files[SETTINGS] = _filled("course.toml", values)
+        write_tree(place.root, {name: text.encode() for name, text in files.items()})
 
 
 def _toml(value: Any) -> str:
@@ -110,5 +187,5 @@ def _as_code(names: list[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def _filled(name: str, values: Mapping[str, str]) -> bytes:
-    return Template((HERE / f"template/{name}.in").read_text("utf-8")).substitute(values).encode()
+def _filled(name: str, values: Mapping[str, str]) -> str:
+    return Template((HERE / f"template/{name}.in").read_text("utf-8")).substitute(values)

@@ -1,5 +1,6 @@
 """All that must be true of each part, and what was found against it."""
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from grader.batch.pools import local_pool
@@ -23,6 +24,12 @@ class Finding(NamedTuple):
 
 def examine(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list[Finding]]]:
     """Yield each part's findings as soon as they are known."""
+    for _, of_one_lab in groupby(part_ids, course.lab_of):
+        together = list(of_one_lab)
+        yield from _examine_lab(course.only(together), together)
+
+
+def _examine_lab(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str, list[Finding]]]:
     if not course.reference:
         raise UsageError("There is no solution/ to verify. Run this in a full copy of the course.")
     check_installed(course, part_ids)

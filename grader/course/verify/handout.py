@@ -61,7 +61,7 @@ def _number_faults(course: Course, rubric: Rubric, text: str) -> Iterator[str]:
     """Find each sentence that states a setting. In a phrase, # stands for the number."""
     policy, limits = course.policy, course.policy.limits
     for phrase, setting, value in [
-        (r"Part \w+ is worth # points", "the sum of the criteria", rubric.points),
+        (r"Part [\w-]+ is worth # points", "the sum of the criteria", rubric.points),
         (r"lines (?:have|of) at most # characters", "max_line_length",
          policy.style.max_line_length),
         (r"# (?:times for|submissions are|are) free", "free", policy.submissions.free),

@@ -59,7 +59,7 @@ def take_in(gradebook: Gradebook, course: Course) -> None:
         gradebook.students[student.key] = student
         submission = Submission(files=files.get(path.stem, {}))
         for part in report.parts:
-            rubric = course.rubrics.get(part.id)
+            rubric = course.all_rubrics.get(part.id)
             if rubric and rubric.title != part.title and names.isdisjoint(rubric.files):
                 rubric = None  # Another course's part with the same id.
             work = keep_work(gradebook.term, submission, rubric) if rubric else Work()

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.course import PACKAGE, Course
+from grader.course import LABS, PACKAGE, Course
 from grader.errors import GraderError, MachineError, UsageError
 from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP, NO_METHOD, NO_NONO
 from grader.sandbox.guest.imports import TEST_LIBRARIES
@@ -38,7 +38,8 @@ class Sandboxes:
     def __init__(self, course: Course, trust: bool = False, private: Iterable[Path] = ()) -> None:
         """`trust` runs code even where it cannot be confined. `private` must be out of reach."""
         self.course, self.trust = course, trust
-        secrets = (PACKAGE / "official", course.official, course.reference, *private)
+        secrets = (PACKAGE / "official", course.official, course.reference, *private,
+                   *(course.root / LABS / lab / "solution" for lab in course.labs))
         self.private = list(dict.fromkeys(path.resolve() for path in secrets if path))
         self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
         self._lock = threading.RLock()
