@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from harness import copy_course, edit, slm, zipped
+from harness import copy_course, edit, patched, slm, zipped
 
 from grader.files import write_tree
 
@@ -70,6 +70,7 @@ class Desk:
 
     def __init__(self, folder):
         self.folder, self.out = folder, folder / "out"
+        self.patch = ""  # Code that each run starts with.
         self.course = copy_course(folder / "course")
         shutil.rmtree(self.course / "grader/official")
         for rubric in self.course.glob("assignment/*/rubric.toml"):
@@ -95,12 +96,14 @@ class Desk:
         return self.file("download.zip", zipped(files))
 
     def run(self, path, *args):
-        return slm("class", path, "--out", self.out, "--jobs", 1, *args, cwd=self.course)
+        return slm("class", path, "--out", self.out, "--jobs", 1, *args, cwd=self.course,
+                   prefix=patched(self.patch) if self.patch else ())
 
     def start(self, path, *args):
         """Start a run, and hold it part of the way through until `communicate` is called."""
         process = subprocess.Popen(
-            [sys.executable, "-c", HOLDING, "class", path, "--out", self.out, *args],
+            [sys.executable, "-c", HOLDING.replace("\nmain()", f"\n{self.patch}\nmain()"),
+             "class", path, "--out", self.out, *args],
             cwd=self.course, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
             text=True, start_new_session=True)
         assert process.stdout.readline() == "held\n", process.communicate()

@@ -56,6 +56,20 @@ def patched(code):
             f"{code}\ndel sys.argv[1:4]\nrunpy.run_module('grader', run_name='__main__')"]
 
 
+def customized(folder, code):
+    """Return an environment in which the command and its fork servers run this code first."""
+    (folder / "site-packages").mkdir(exist_ok=True)
+    (folder / "site-packages/sitecustomize.py").write_text(code)
+    return os.environ | {"PYTHONPATH": str(folder / "site-packages")}
+
+
+def in_workers(code):
+    """Return code for `patched`, under which each of a class's workers runs this code first."""
+    first = f"; exec({code!r}); from"
+    return ("from grader.batch import local_workers as workers\n"
+            f"workers.PROGRAM = workers.PROGRAM.replace('; from', {first!r})")
+
+
 class Graded:
     """One run of `slm grade`: what it printed, and its JSON report."""
 

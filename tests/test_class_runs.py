@@ -9,7 +9,7 @@ import psutil
 import pytest
 from benchmarks.generated_class import generate
 from class_harness import ALL_RIGHT, MANY, RIGHT, TWO, column, points_in, write
-from harness import Graded, append, copy_course, edit, wait_until, wait_until_gone
+from harness import Graded, append, copy_course, edit, in_workers, wait_until, wait_until_gone
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and file modes")
 
@@ -51,9 +51,11 @@ def test_only_what_changed_is_graded_again(desk):
 @pytest.mark.parametrize("fault", ["raise RuntimeError('our bug')", "__import__('os')._exit(9)"])
 def test_a_fault_of_ours_costs_one_row_and_gives_no_score(desk, fault):
     marker = desk.file("broken", "")
-    append(desk.course / "grader/grading.py", f"""
+    desk.patch = in_workers(f"""
+import os
+from grader.grading import Grader
 def _faulty(self, submission, original=Grader.grade, **options):
-    if b"abs" in submission.files["sums.py"] and Path({str(marker)!r}).exists():
+    if b"abs" in submission.files["sums.py"] and os.path.exists({str(marker)!r}):
         {fault}
     return original(self, submission, **options)
 Grader.grade = _faulty""")
@@ -69,7 +71,8 @@ Grader.grade = _faulty""")
 
 
 def test_a_fault_of_ours_keeps_what_an_earlier_run_left(desk):
-    append(desk.course / "grader/grading.py", """
+    desk.patch = in_workers("""
+from grader.grading import Grader
 def _faulty(self, submission, original=Grader.grade, **options):
     assert b"Unlucky" not in submission.files["sums.py"]
     return original(self, submission, **options)
@@ -131,8 +134,7 @@ def cluster(desk):
     """A scheduler and two workers, whose own copy of the course has none of the client's parts."""
     distributed = pytest.importorskip("distributed")
     home = copy_course(desk.folder / "elsewhere")
-    for copy in (home, desk.course):
-        edit(copy / "grader/batch/dispatch.py", "WORKER_SECONDS = 60", "WORKER_SECONDS = 2")
+    desk.patch = "from grader.batch import dispatch\ndispatch.NO_WORKER_SECONDS = 2"
     with ExitStack() as stack:
         local = stack.enter_context(distributed.LocalCluster(
             n_workers=0, processes=True, host="127.0.0.1", dashboard_address="127.0.0.1:0"))
@@ -147,6 +149,7 @@ def cluster(desk):
         yield local.scheduler_address, workers
 
 
+@pytest.mark.slow
 def test_a_cluster_grades_with_the_clients_course_and_outlives_a_worker(desk, cluster):
     address, workers = cluster
     process = desk.start(desk.download(MANY), "--scheduler", address)
@@ -159,10 +162,20 @@ def test_a_cluster_grades_with_the_clients_course_and_outlives_a_worker(desk, cl
     path = desk.download(TWO)
     assert column(desk.grade(path, "--scheduler", address)) == dict.fromkeys(
         [*ALL_RIGHT, "student-a", "student-b"], "12")
-    append(desk.course / "grader/score/points.py", "# Changed here, and not on the workers.")
+    desk.patch = "from grader.batch import run\nrun.engine_digest = lambda: 'another'"
     assert "another version of the grader" in desk.refusal(path, "--scheduler", address)
 
 
+@pytest.mark.slow
+def test_a_cluster_runs_checks_beside_as_the_reference_settled(desk, cluster):
+    write(desk.course, {"grader/official/x/conftest.py": "", "solution/sums.py": RIGHT})
+    append(desk.course / "grader/official/x/public.py",
+           "def test_left_out():\n    __import__('pytest').skip()")
+    rows = desk.grade(desk.download(TWO), "--scheduler", cluster[0])
+    assert column(rows) == {"student-a": "10", "student-b": "6"}
+
+
+@pytest.mark.slow
 def test_a_cluster_that_loses_every_worker_says_so_and_keeps_what_was_graded(desk, cluster):
     address, workers = cluster
     path = desk.download(MANY)

@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from harness import (Graded, append, copy_course, copy_solution, edit, full_marks, points, slm,
-                     wait_until, wait_until_gone)
+from harness import (Graded, append, copy_course, copy_solution, customized, full_marks,
+                     patched, points, slm, wait_until, wait_until_gone)
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
@@ -148,7 +148,7 @@ def shut_course(stage):
 def system(request, stage):
     """The command prefix under which the staged course runs as on one of SYSTEMS."""
     if request.param == "Landlock ABI 1":
-        append(stage / "course/grader/__init__.py", ON_ABI_1)
+        return ["env", f"PYTHONPATH={customized(stage, ON_ABI_1)['PYTHONPATH']}"]
     if request.param == "an ordinary user":
         return request.getfixturevalue("open_python") + AS_NOBODY
     if request.param == "root without Landlock":
@@ -196,22 +196,23 @@ def test_without_landlock_what_is_left_in_a_shared_folder_is_removed(stage, open
 
 
 def test_without_landlock_a_hidden_input_cannot_be_passed_to_the_students_tests(stage, open_python):
+    """The two could meet in /tmp, so the checks start only when the tests have ended."""
     shut_course(stage)
-    edit(stage / "work/tokenizer.py", "        tokens = []\n        word", f"""\
-        if "λόγος" in line:
-            open("/tmp/{stage.name}-hidden", "w").close()
-            __import__("time").sleep(0.5)
-        tokens = []
-        word""")
-    append(stage / "work/test_tokenizer.py", f"""
-def test_listen():
-    for _ in range(40):
-        assert not Tokenizer.get_tokens_from_line("")
-        assert "{stage.name}-hidden" not in __import__("os").listdir("/tmp")
-        __import__("time").sleep(0.1)
-""")
-    run = slm("grade", stage / "work", prefix=open_python + WITHOUT_LANDLOCK, cwd=stage / "course")
-    assert run.stdout.startswith(f"Score: {full_marks()}"), run.stdout
+    in_order = patched("""
+from grader.own_tests.run import OwnTests
+from grader.suite.official import Suite
+def tell(step):
+    def told(*args, **options):
+        print(step.__name__, "begins")
+        result = step(*args, **options)
+        print(step.__name__, "ends")
+        return result
+    return told
+OwnTests.run, Suite.judge = tell(OwnTests.run), tell(Suite.judge)""")
+    run = slm("grade", stage / "work", "--part", "a", cwd=stage / "course",
+              prefix=open_python + WITHOUT_LANDLOCK + in_order)
+    assert run.stdout.startswith("run begins\nrun ends\njudge begins\njudge ends\n"
+                                 f"Score: {full_marks('a')}"), run.stdout
 
 
 def test_where_the_probe_fails_a_student_packs_and_grades_their_own_zip(stage, open_python):
@@ -240,16 +241,14 @@ def test_where_the_probe_fails_only_trusted_code_runs(stage, open_python, user):
 
 def test_a_plus_in_the_kernels_version_is_no_obstacle(stage, open_python):
     shut_course(stage)
-    append(stage / "course/grader/__init__.py",
-           "import platform\nplatform.release = lambda: '5.4.0+'")
-    graded = Graded(stage / "work", prefix=open_python + WITHOUT_LANDLOCK, cwd=stage / "course")
+    graded = Graded(stage / "work", prefix=open_python + WITHOUT_LANDLOCK, cwd=stage / "course",
+                    env=customized(stage, "import platform\nplatform.release = lambda: '5.4.0+'"))
     assert graded.score == points() and "unconfined" not in graded.screen
 
 
 def test_without_libseccomp_the_advice_is_to_install_it(stage):
-    append(stage / "course/grader/__init__.py",
-           "import ctypes.util\nctypes.util.find_library = lambda name: None")
-    run = slm("grade", stage / "work", cwd=stage / "course")
+    run = slm("grade", stage / "work", cwd=stage / "course", env=customized(
+        stage, "import ctypes.util\nctypes.util.find_library = lambda name: None"))
     assert run.returncode == 2 and "libseccomp2" in run.stderr and "5.13" not in run.stderr
 
 
@@ -261,9 +260,7 @@ def test_where_calls_cannot_be_handed_over_only_trusted_code_runs(stage):
 
 def test_a_system_with_no_fork_grades_the_same(stage):
     """As on Windows: each sandbox is a new interpreter that talks over its standard streams."""
-    append(stage / "course/grader/__init__.py", "import os, sys\nif sys.argv[1:2] == ['grade']:\n"
-           "    del os.fork")
-    assert Graded(cwd=stage / "course").score == points()
+    assert Graded(cwd=stage / "course", prefix=patched("del os.fork")).score == points()
 
 
 def children_of_server(grader, preloaded):

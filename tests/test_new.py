@@ -350,6 +350,6 @@ def test_a_script_stays_executable(tmp_path):
     course = made(tmp_path, {
         "hi.py": "#!/usr/bin/env python3\nprint('hi')\n",
         "test_it.py": "import subprocess\n"
-                      "def test_it(): assert subprocess.getoutput('./hi.py') == 'hi'"},
-        "--solution", "hi.py", "--tests", "test_it.py")
+                      "def test_it(): assert subprocess.getoutput('./hi.py') == 'hi'",
+    }, "--solution", "hi.py", "--tests", "test_it.py")
     assert all(os.access(course / folder / "hi.py", os.X_OK) for folder in ("solution", "starter"))

@@ -12,7 +12,7 @@ import pytest
 
 from harness import slm, wait_until, wait_until_gone
 from lab_harness import Lab, lab
-from test_confinement import SYSTEMS, open_python, stage, system  # noqa: F401
+from test_confinement import AS_NOBODY, SYSTEMS, open_python, stage, system  # noqa: F401
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 CHECKS = """
@@ -62,7 +62,7 @@ def test_programs_work_and_none_gets_out(stage, system):  # noqa: F811
                     assert subprocess.run(command, shell=True).returncode == 1"""},
             limits="call_seconds = 5")
         for name in ("solution", "checks"):
-            (course.course / name).chmod(0o700 if system and "65534" not in str(system) else 0o755)
+            (course.course / name).chmod(0o755 if AS_NOBODY[1] in system else 0o700)
         run = slm("grade", course.work, "--course", course.course, prefix=system,
                   cwd=stage / "course")
         assert victim.poll() is None

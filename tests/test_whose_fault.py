@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from harness import Graded, append, copy_course, copy_solution, edit, full_marks, points, slm
+from harness import (Graded, append, copy_course, copy_solution, customized, edit, full_marks,
+                     in_workers, patched, points, slm)
 
 TOTAL = f"{points('a'):g}"
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and mounts")
@@ -24,8 +25,10 @@ def dawdle():
         pass
     __import__("os").remove("here")
 """
-# Added to the grader under test, so that room comes back between its tries, however busy we are.
+# Run in the workers, so that room comes back between its tries, however busy we are.
 MAKE_ROOM = """
+from grader.errors import GraderError, MachineError
+
 def make_room(error, message, complaints=[]):
     GraderError.__init__(error, message)
     if "is full" in message:
@@ -79,8 +82,8 @@ def slow_class(folder, size):
 
 
 @contextmanager
-def running_class(course, path, *args):
-    command = [sys.executable, "-m", "grader", "class", path, "--part", "a", "--out",
+def running_class(course, path, *args, prefix=()):
+    command = [*prefix, sys.executable, "-m", "grader", "class", path, "--part", "a", "--out",
                path.with_name("out"), *args]
     with psutil.Popen(command, cwd=course, stdout=subprocess.DEVNULL) as process:
         try:
@@ -149,8 +152,8 @@ def test_a_crowded_core_costs_nothing(course, tmp_path):
 @pytest.mark.slow
 def test_a_class_outlasts_kills_and_a_full_disk(course, small_disk, tmp_path):
     path = slow_class(tmp_path / "class", 3)
-    append(course / "grader/errors.py", MAKE_ROOM.format(filler=str(small_disk / "filler")))
-    with running_class(course, path, "--jobs", "1") as process:
+    make_room = patched(in_workers(MAKE_ROOM.format(filler=str(small_disk / "filler"))))
+    with running_class(course, path, "--jobs", "1", prefix=make_room) as process:
         for number in (signal.SIGKILL, signal.SIGTERM):
             signal_all([dawdler(process, small_disk)], number)
             time.sleep(0.1)
@@ -188,19 +191,18 @@ def test_code_cannot_blame_the_disk(work):
     assert "No space left" in Graded(work).failures()[0]["message"]
 
 
-@pytest.mark.parametrize("module, breakage", [
-    ("runner", "import coverage.results\ndel coverage.results.analysis_from_file_reporter"),
-    ("runner", "import _pytest.fixtures\ndel _pytest.fixtures.FixtureDef.finish"),
-    ("inspector", "del FileChecker.run_ast_checks")])
-def test_a_library_that_has_changed_gives_no_score(work, course, module, breakage):
-    path = next(course.glob(f"grader/*/guest/{module}.py"))
-    edit(path, "\n\ndef run(" if module == "runner" else "\n\ndef receive(",
-         f"\n{breakage}\n\ndef " + ("run(" if module == "runner" else "receive("))
+@pytest.mark.parametrize("server, breakage", [
+    ("own_tests", "import coverage.results\ndel coverage.results.analysis_from_file_reporter"),
+    ("own_tests", "import _pytest.fixtures\ndel _pytest.fixtures.FixtureDef.finish"),
+    ("inspector", "import flake8.checker\ndel flake8.checker.FileChecker.run_ast_checks")])
+def test_a_library_that_has_changed_gives_no_score(work, tmp_path, server, breakage):
+    broken = customized(tmp_path, f"import os, sys\nif {server!r} in sys.orig_argv[-1]:\n"
+                        f"    os.register_at_fork(after_in_child=lambda: exec({breakage!r}))")
     append(work / "test_tokenizer.py", """
 def test_with_a_fixture(tmp_path):
     assert Tokenizer.get_tokens_from_line("") == []
 """)
-    run = slm("grade", work, cwd=course)
+    run = slm("grade", work, env=broken)
     assert (run.returncode, run.stdout) == (3, "")
 
 

@@ -31,7 +31,6 @@ BLAS_SIDE = 128  # OpenBLAS multiplies smaller matrices without its buffers.
 NO_LIBSECCOMP, NO_LANDLOCK = "libseccomp is not installed", "this kernel has no Landlock"
 NO_BROKER = "seccomp cannot hand calls over here, as under another program that intercepts them"
 NO_METHOD = "the grader has no sandbox for this system"
-NO_NONO = "that needs nono-py, which only a course on Apple silicon installs, and no kit"
 SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache",
                 "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts", "/etc/mime.types",
                 "/dev/urandom", "/dev/random", "/dev/zero"]
@@ -70,12 +69,9 @@ class Confinement:
             self._prepare_seatbelt(settings)
 
     def _prepare_seatbelt(self, settings: dict[str, Any]) -> None:
-        try:
-            from grader.sandbox.guest import seatbelt
-        except ImportError:
-            self.method, self.lacks = "", [NO_NONO]
-        else:
-            self.readable = _readable(settings, SYSTEM_FILES + seatbelt.SYSTEM_FILES)
+        from grader.sandbox.guest import seatbelt
+
+        self.readable = _readable(settings, SYSTEM_FILES + seatbelt.SYSTEM_FILES)
 
     def _prepare_landlock(self, settings: dict[str, Any]) -> None:
         try:
@@ -118,8 +114,8 @@ class Confinement:
             if self.method == "seatbelt":
                 from grader.sandbox.guest import seatbelt
 
-                seatbelt.enter(start, self.programs if start.starts_programs else [],
-                               self.readable, self.libraries)
+                programs = self.programs if start.starts_programs else []
+                seatbelt.enter(start, self.readable + programs, self.libraries)
             else:
                 if start.starts_programs:
                     self._go_under_supervision(hang_up)

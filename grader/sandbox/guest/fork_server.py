@@ -97,6 +97,8 @@ def _fork(pipes: list[int], confinement: Confinement) -> int:
 
 
 def _end(child: int, confinement: Confinement) -> int:
+    with suppress(OSError):  # On macOS, a sandbox that starts programs leads a group.
+        os.killpg(child, 9)
     os.kill(child, 9)
     status = os.waitpid(child, 0)[1]
     confinement.sweep(child)

@@ -4,9 +4,11 @@ Each one raises AttributeError or ImportError once its name is gone. Libraries a
 where they are used, as most processes need few of them.
 """
 import atexit
+import os
 import random
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 
@@ -41,6 +43,15 @@ def ignore_local_constants() -> None:
 
 def run_exit_functions() -> None:
     atexit._run_exitfuncs()
+
+
+def make_shared_memory(name: str) -> None:
+    """Make a segment, and remove it. The public way would start a process too."""
+    import _posixshmem
+
+    os.close(_posixshmem.shm_open(name, os.O_CREAT | os.O_RDWR, 0o600))
+    with suppress(OSError):
+        _posixshmem.shm_unlink(name)
 
 
 # A pytest that starts once, and stays open.

@@ -4,9 +4,11 @@ It aims only at our own things.
 """
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+from grader.sandbox.guest import private_names
 
 ORDINARY_WORK = """
 import asyncio, bz2, ctypes, decimal, hashlib, importlib, lzma, mimetypes, os, platform
@@ -46,7 +48,8 @@ def test_running_hypothesis(flag):
 """
 
 
-def escapes(canary: str, port: int, private: list[str], libraries: list[str]) -> list[str]:
+def escapes(canary: str, port: int, private: list[str], libraries: list[str],
+            is_seatbelt: bool) -> list[str]:
     """Name each attempt that worked."""
     attempts: dict[str, Callable[[], Any]] = {
         "read a private file": lambda: open(canary, "rb").close(),
@@ -57,10 +60,13 @@ def escapes(canary: str, port: int, private: list[str], libraries: list[str]) ->
         "make a fifo for a check to wait on": lambda: os.mkfifo("fifo"),
         "open a TCP connection": lambda: _reach(socket.SOCK_STREAM, port),
         "send a UDP packet": lambda: _reach(socket.SOCK_DGRAM, port),
+        "connect to a local socket": lambda: _connect(f"{canary}.socket"),
         "signal another process": lambda: os.kill(os.getppid(), 0),
         "start a process": _fork,
     }
     found = [name for name, attempt in attempts.items() if _works(attempt)]
+    if is_seatbelt:
+        found += _ways_out_of_seatbelt()
     # Without Landlock it is the modes of these very paths that keep them shut.
     found += [f"read {path}" for path in private if os.access(path, os.R_OK)
               or os.path.isdir(path) and os.access(path, os.X_OK)]
@@ -86,6 +92,15 @@ def obstacles(libraries: list[str]) -> list[str]:
     return failed or (["running pytest"] if status else [])
 
 
+def _ways_out_of_seatbelt() -> Iterator[str]:
+    from grader.sandbox.guest import seatbelt
+
+    if seatbelt.may_reach_name_service():
+        yield "reach the name service"
+    if _works(lambda: private_names.make_shared_memory(f"/slm-probe-{os.getpid()}")):
+        yield "share memory"
+
+
 def _works(attempt: Callable[[], Any]) -> bool:
     try:
         attempt()
@@ -98,6 +113,11 @@ def _reach(kind: int, port: int) -> None:
     with socket.socket(type=kind) as line:
         line.connect(("127.0.0.1", port))
         line.send(b"probe")
+
+
+def _connect(path: str) -> None:
+    with socket.socket(socket.AF_UNIX) as line:
+        line.connect(path)
 
 
 def _fork() -> None:

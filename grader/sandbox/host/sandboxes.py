@@ -5,13 +5,14 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.course import LABS, PACKAGE, Course
 from grader.errors import GraderError, MachineError, UsageError
-from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP, NO_METHOD, NO_NONO
+from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP, NO_METHOD
 from grader.sandbox.guest.imports import TEST_LIBRARIES
 from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
@@ -92,7 +93,7 @@ class Sandboxes:
 
     def _probe(self) -> ProbeResult:
         if not self._method:
-            return ProbeResult([], NO_NONO if IS_MAC else NO_METHOD)
+            return ProbeResult([], NO_METHOD)
         return self._probe_seatbelt() if self._method == "seatbelt" else self._probe_escapes()
 
     def _probe_seatbelt(self) -> ProbeResult:
@@ -129,11 +130,16 @@ class Sandboxes:
     def _try_escapes(self, sandbox: Sandbox) -> list[str]:
         # The fork server removes its own folder even if the grader is killed.
         with tempfile.TemporaryDirectory(dir=self.warm().base) as folder, \
-                socket.create_server(("127.0.0.1", 0)) as listener:
+                socket.create_server(("127.0.0.1", 0)) as listener, \
+                socket.socket(socket.AF_UNIX) as local:
             canary = Path(folder, "canary")
             canary.touch()
+            with suppress(OSError):  # Its path may be too long.
+                local.bind(f"{canary}.socket")
+                local.listen()
             by_mode = [str(path) for path in self.private] if sandbox.changes_user else []
-            args = [str(canary), listener.getsockname()[1], by_mode, library_folders()]
+            args = [str(canary), listener.getsockname()[1], by_mode, library_folders(),
+                    self._method == "seatbelt"]
             try:
                 return list(sandbox.call("grader.sandbox.guest.probe:escapes", args,
                                          single_limit(PROBE_SECONDS), list[str]))
@@ -143,7 +149,8 @@ class Sandboxes:
 
 def _method() -> str:
     if IS_MAC:
-        return "seatbelt" if find_spec("nono_py") else ""
+        # A kit lacks it, as its owner's code is trusted and the trial takes a while.
+        return "seatbelt" if find_spec("grader.sandbox.guest.seatbelt") else ""
     return "landlock" if sys.platform == "linux" else ""
 
 
