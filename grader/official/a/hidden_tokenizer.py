@@ -87,21 +87,6 @@ def test_supplied_file() -> None:
 
 
 @precomputed
-def long_line(length: int = SHORT_BOOK) -> tuple[str, tuple[int, int]]:
-    tokens = [*book_tokens(length * 2 // 5), "long" * 300, "."]
-    return " ".join(tokens) + " ", digest(tokens)
-
-
-@check("A line may hold a whole chapter. Set no limit on its length or on a word's, and use a "
-       "loop: Python allows only about 1,000 nested calls.", needs="test_words", slow=5)
-@on_books
-def test_long_line(length: int) -> None:
-    """A very long line is split to its end."""
-    line, expected = long_line(length)
-    assert observe.digest_of_tokens(Tokenizer.get_tokens_from_line, line) == expected
-
-
-@precomputed
 def book(length: int = SHORT_BOOK) -> tuple[bytes, tuple[int, int]]:
     tokens = book_tokens(length)
     # Over a megabyte and 15,000 lines. Most tokens come last, so that code which copies its list
@@ -130,8 +115,8 @@ def test_utf8() -> None:
     assert "".join(tokens) == "caféжук"  # Where the tokens are cut has its own check.
 
 
-@check("A file may exist and still be locked, or be a folder: OSError covers these cases.",
-       weight=0.5, needs="test_missing_file")
+@check("A file may be locked, or be a folder, or have a name that no file can have. Catch OSError "
+       "itself, which covers them all.", weight=0.5, needs="test_missing_file")
 def test_unreadable_file() -> None:
     """The message is printed for every file that cannot be read."""
     for name in observe.unreadable_names():

@@ -3,7 +3,7 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from grader.judge.books import made_up_words, words_in_quarters
+from grader.judge.books import words_in_quarters
 from grader.judge.checks import (assert_drawn_in_proportion, assert_each_is_drawn, check, for_all,
                                  observe, on_books)
 from word_node import WordNode
@@ -24,17 +24,6 @@ def test_followers_play_no_part() -> None:
     node, twin = observe.followed_by(WordNode, ["cat"]), WordNode("start")
     assert node == twin
     assert hash(node) == hash(twin)
-
-
-@check("Make the list and the dict inside __init__, on self. One that is made in the class body "
-       "or as a default argument is shared by all nodes. Arrows go one way.")
-def test_nodes_are_separate() -> None:
-    """Each node has its own followers."""
-    the, cat = WordNode("the"), WordNode("cat")
-    the.add_next_node(cat)
-    assert len(the.get_all_next_nodes()) == 1
-    for other in (cat, WordNode("the")):
-        assert not (other.get_all_next_nodes() or other.get_next_nodes()), "It has followers."
 
 
 @check("Work each answer out from the followers as they are now. Do not remember an earlier one.",
@@ -106,30 +95,8 @@ def test_rare_follower() -> None:
     assert_each_is_drawn(partial(observe.draw_followers, node), {"rare": 1 / 512})
 
 
-@check("In a book, a word has thousands of followers. Set no limit on the list or on a count.",
-       needs="test_any_followers", slow=5)
-@on_books
-def test_followers_of_a_book(length: int) -> None:
-    """Thousands of followers are all remembered."""
-    counts = {"the": length // 3, **dict.fromkeys(made_up_words(length // 24), 1)}
-    node = observe.followed_often(WordNode, counts)
-    assert observe.sizes_of(node) == (sum(counts.values()), len(counts))
-    assert node.get_next_count(WordNode("the")) == counts["the"]
-
-
-@check("Every addition has the same chance, however many there are. Draw from all of them, not "
-       "from the first or the latest few hundred.", weight=0.5, needs="test_draws", slow=5)
-@on_books
-def test_draws_among_thousands(length: int) -> None:
-    """Draws are fair among thousands of additions."""
-    counts = {"early": length // 13 * 2, "late": length // 13}
-    node = observe.followed_often(WordNode, counts)
-    # A limit moves the shares by much, and a draw from so many may be slow.
-    assert_drawn_in_proportion(partial(observe.draw_followers, node), counts, tolerance=0.25)
-
-
 @check("Draw from all the different followers, not from the first or the commonest few hundred.",
-       weight=0.5, needs="test_draws", slow=5)
+       weight=0.5, needs="test_draws_among_thousands", slow=5)
 @on_books
 def test_draws_among_many_words(length: int) -> None:
     """Any of a thousand different followers can be drawn."""

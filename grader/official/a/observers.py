@@ -60,8 +60,10 @@ def differs(node: Any, other: Any) -> bool:
     return bool(node != other and node.__eq__(other) is not True)
 
 
-def followed_often(node_class: Any, counts: dict[str, int]) -> Any:
+def followed_often(node_class: Any, counts: dict[str, int], others: int = 0) -> Any:
+    """Add each token so many times, and then so many other tokens once each."""
     node = node_class("start")
+    counts = counts | {f"word{number}": 1 for number in range(others)}
     for token, count in counts.items():
         for follower in repeat(node_class(token), count):
             node.add_next_node(follower)
@@ -86,6 +88,10 @@ def sizes_of(node: Any) -> tuple[int, int]:
     return len(node.get_all_next_nodes()), len(node.get_next_nodes())
 
 
+def follower_named(node: Any, token: str) -> Any:
+    return next(each for each in node.get_all_next_nodes() if each.get_token() == token)
+
+
 def draw_followers(node: Any, count: int) -> tuple[Any, ...]:
     draw = node.get_random_next_node
     return tuple([None if (follower := draw()) is None else follower.get_token()
@@ -93,11 +99,12 @@ def draw_followers(node: Any, count: int) -> tuple[Any, ...]:
 
 
 def unreadable_names() -> list[str]:
-    """Make a folder and a locked file. Some systems let us read the file all the same."""
+    """Return a name for each of several kinds of OSError. Some systems open a locked file."""
     os.mkdir("folder.txt")
     os.close(os.open("locked.txt", os.O_CREAT | os.O_WRONLY, 0o200))
+    names = ["folder.txt", "locked.txt/inside.txt", "long" * 80]
     try:
         open("locked.txt", "rb").close()
     except OSError:
-        return ["folder.txt", "locked.txt"]
-    return ["folder.txt"]
+        return [*names, "locked.txt"]
+    return names

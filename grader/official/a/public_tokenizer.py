@@ -4,8 +4,12 @@ from io import StringIO
 from string import ascii_lowercase
 from typing import Any
 
-from grader.judge.checks import Spell, check, for_all, observe, respelled, saved, submission_random
+from grader.judge.books import SHORT_BOOK, book_tokens
+from grader.judge.checks import (Spell, check, for_all, observe, on_books, precomputed, respelled,
+                                 saved, submission_random)
 from tokenizer import Tokenizer
+
+from .observers import digest
 
 MESSAGE = "Error reading file!"
 
@@ -92,3 +96,19 @@ def test_design() -> None:
     seen = observe.lines_passed_on(Tokenizer, saved("one two\nthree\n"))
     assert {"one two", "three"} <= {line.strip() for line in seen}, (
         f"get_tokens_from_line was given {seen!r}.")
+
+
+@precomputed
+def long_line(length: int = SHORT_BOOK) -> tuple[str, tuple[int, int]]:
+    tokens = [*book_tokens(length * 2 // 5), "long" * 300, "."]
+    return " ".join(tokens) + " ", digest(tokens)
+
+
+@check("A line may hold a whole chapter. Set no limit on its length or on a word's, and use a "
+       "loop: Python allows only about 1,000 nested calls.", needs="test_words", slow=5)
+@on_books
+def test_long_line(length: int) -> None:
+    """A very long line is split to its end."""
+    line, expected = long_line(length)
+    assert observe.digest_of_tokens(Tokenizer.get_tokens_from_line, line) == expected, (
+        "These are the number of tokens and a checksum of them.")

@@ -1,10 +1,11 @@
 """Public checks of WordNode."""
+from contextlib import suppress
 from functools import partial
 
 import pytest
 
-from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, respelled,
-                                 submission_random)
+from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, on_books,
+                                 respelled, submission_random)
 from word_node import WordNode
 
 
@@ -89,6 +90,20 @@ def test_counts() -> None:
     assert the.get_next_count(bat) == times
 
 
+@check("Make the list and the dict inside __init__, on self. One that is made in the class body "
+       "or as a default argument is shared by all nodes. Arrows go one way.")
+def test_nodes_are_separate() -> None:
+    """Each node has its own followers."""
+    the, cat = WordNode("the"), WordNode("cat")
+    the.add_next_node(cat)
+    assert len(the.get_all_next_nodes()) == 1
+    shared = "Nothing was added to this node, yet it knows of another node's follower."
+    for other in (cat, WordNode("the")):
+        assert not (other.get_all_next_nodes() or other.get_next_nodes()), shared
+        with suppress(KeyError):  # The check of counts charges for that.
+            assert not other.get_next_count(cat), shared
+
+
 @check("Test for None before you store or look up anything, and raise ValueError.")
 def test_none() -> None:
     """add_next_node and get_next_count refuse None."""
@@ -122,3 +137,26 @@ def test_draws() -> None:
     node = observe.followed_by(WordNode, ["dog", "cat", "owl", "cat"])
     assert_drawn_in_proportion(partial(observe.draw_followers, node),
                                {"cat": 2, "dog": 1, "owl": 1}, tolerance=0.25)
+
+
+@check("In a book, a word has thousands of followers. Avoid going through them all for each "
+       "one that you add. Set no limit on the list or on a count.",
+       needs="test_counts", slow=5)
+@on_books
+def test_followers_of_a_book(length: int) -> None:
+    """Thousands of followers are all remembered, in good time."""
+    node = observe.followed_often(WordNode, {"the": length // 3}, others=length // 24)
+    assert observe.sizes_of(node) == (length // 3 + length // 24, 1 + length // 24)
+    assert node.get_next_count(observe.follower_named(node, "the")) == length // 3
+
+
+@check("Every addition has the same chance, however many there are. Draw from all of them, not "
+       "from the first or the latest few hundred.", weight=0.5,
+       needs="test_followers_of_a_book", slow=5)
+@on_books
+def test_draws_among_thousands(length: int) -> None:
+    """Draws are fair among thousands of additions."""
+    counts = {"early": length // 13 * 2, "late": length // 13}
+    node = observe.followed_often(WordNode, counts)
+    # A limit moves the shares by much, and a draw from so many may be slow.
+    assert_drawn_in_proportion(partial(observe.draw_followers, node), counts, tolerance=0.25)

@@ -1,8 +1,10 @@
 """Hidden checks of SmallLanguageModel."""
+from string import punctuation
 from typing import Any
 
 from grader.judge.books import SHORT_BOOK, as_text, book_tokens, made_up_words
-from grader.judge.checks import check, for_all, observe, on_books, plain_text, precomputed, saved
+from grader.judge.checks import (assert_drawn_in_proportion, check, for_all, observe, on_books,
+                                 plain_text, precomputed, saved)
 from small_language_model import SmallLanguageModel
 from tokenizer import Tokenizer
 from word_node import WordNode
@@ -71,18 +73,8 @@ def test_same_file_again() -> None:
     assert observe.followers_in(model)["red"] == ["fox", "fox", "hen"]
 
 
-@check("Make the dict and the set inside __init__, on self. One that is made in the class body is "
-       "shared by all models.")
-def test_models_are_separate() -> None:
-    """Each model has its own nodes and starting words."""
-    first = trained("red fox ran")
-    second = SmallLanguageModel()
-    assert len(second.get_word_nodes()) == len(second.get_starting_words()) == 0
-    assert "fox" in observe.followers_in(first), "The first model has lost its nodes."
-
-
 @check("Get the tokens from Tokenizer.get_tokens_from_file, and change them only with str.lower.",
-       needs="test_nodes")
+       weight=0.5, needs="test_nodes")
 def test_tokens_are_the_tokenizers() -> None:
     """The model learns exactly the tokens that your Tokenizer finds."""
     model, name = SmallLanguageModel(), saved("so, it's ÉTÉ (Straße_9)!\n")
@@ -92,12 +84,14 @@ def test_tokens_are_the_tokenizers() -> None:
 
 
 @check("Look only at the token itself, with str.isalnum, and at the one directly before it. "
-       "Capitals and line ends play no part, a number can start a sentence, and so can a word "
-       "that was seen before.", weight=2, needs="test_nodes")
+       "No list of marks or of letters is long enough. Capitals and line ends play no part, a "
+       "number can start a sentence, and so can a word that was seen before.", weight=2,
+       needs="test_nodes")
 def test_hard_starts() -> None:
     """Starting words follow the rule, whatever comes near them."""
     model, name = SmallLanguageModel(), saved(
-        ', so Owls nap . 42 naps\nend ! " Go on . " then ? nap . — well . “ oh ; no : yes\n')
+        ', so Owls nap . 42 naps\nend ! " Go on . " then ? nap . — well . “ oh ; no : yes\n'
+        + "".join(f". {token} " for token in [*punctuation, *"£«»¿…€§©×–‘。🙂", "été", "жук", "語"]))
     tokens = list(Tokenizer.get_tokens_from_file(name))
     model.train_on_file(name)
     assert observe.starting_tokens(model) == oracle([tokens])["starting words"]
@@ -154,7 +148,7 @@ def test_long_sentence() -> None:
 
 
 @check("Only a base case may stop the walk, and not a word that it has already said.",
-       needs="test_recursion")
+       weight=0.5, needs="test_recursion")
 def test_repeated_words() -> None:
     """A sentence may say a word again."""
     model = trained("so very big very good . oh oh no .")
@@ -165,6 +159,22 @@ def test_repeated_words() -> None:
             assert any(plain_text(text).count(word) > 1 for _, text in walks), "No word came twice."
 
 
+@check("Draw once for each step, and go where the draw says, even if that is the same word again.",
+       weight=0.5, needs="test_repeated_words", slow=3)
+def test_word_after_itself() -> None:
+    """A word follows itself as often as its count says."""
+    model = trained("so very very good .")
+    very = model.get_word_nodes()["very"]
+    if len(set(observe.draw_followers(very, 40))) == 1:  # The fault is not in the walk.
+        return
+    walks = observe.draws_and_sentences(model, very, 100)  # A redraw goes unseen: under 1e-12.
+    if not all(len(drawn) == plain_text(text).count("very") for drawn, text in walks):
+        # It draws in a way of its own, so judge the sentences.
+        assert_drawn_in_proportion(
+            lambda count: observe.sentences_with(model, very, "very very", count),
+            {True: 1, False: 1}, tolerance=0.1)
+
+
 @precomputed
 def book(length: int = SHORT_BOOK) -> tuple[str, list[int]]:
     tokens = book_tokens(length, vocabulary=length // 9)
@@ -172,7 +182,7 @@ def book(length: int = SHORT_BOOK) -> tuple[str, list[int]]:
 
 
 @check("Train with a loop, since Python allows only about 1,000 nested calls. Set no limit on the "
-       "tokens, the nodes or the starting words.", weight=3, needs="test_any_files", slow=5)
+       "tokens, the nodes or the starting words.", weight=2.5, needs="test_any_files", slow=5)
 @on_books
 def test_book(length: int) -> None:
     """A whole book is learned."""

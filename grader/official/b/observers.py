@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from inspect import unwrap
 from sys import getrecursionlimit, setprofile, setrecursionlimit
 from traceback import walk_stack
 from types import FrameType
@@ -35,8 +36,8 @@ def _followers(node: Any) -> list[Any]:
     return [each for each in node.get_next_nodes() for _ in range(node.get_next_count(each))]
 
 
-def is_followed_by_the_same_object(node: Any, follower: Any) -> bool:
-    return any(each is follower for each in _followers(node))
+def first_follower(node: Any) -> Any:
+    return next(iter(_followers(node)), None)
 
 
 def followers_in(model: Any) -> dict[str, list[str]]:
@@ -56,6 +57,19 @@ def all_learned_from(model_class: Any, texts: list[str]) -> dict[str, Any]:
             file.write(text.encode())
         model.train_on_file(f"{number}.txt")
     return {"followers": followers_in(model), "starting words": starting_tokens(model)}
+
+
+def trains_through(model: Any, tokenizer: Any, name: str) -> bool:
+    """Say whether training runs a method of the tokenizer, under whatever name it is called."""
+    methods = map(unwrap, (tokenizer.get_tokens_from_file, tokenizer.get_tokens_from_line))
+    codes = {getattr(method, "__code__", None) for method in methods}
+    ran: set[Any] = {None}  # What is no plain function cannot be watched.
+    setprofile(lambda frame, *_: ran.add(frame.f_code))
+    try:
+        model.train_on_file(name)
+    finally:
+        setprofile(None)
+    return not ran.isdisjoint(codes)
 
 
 def digest(words: Iterable[str], starts: Iterable[str], before: Iterable[str],

@@ -5,10 +5,12 @@ Texts have spaces round every token, so that a slip in part a's Tokenizer is not
 from contextlib import suppress
 from typing import Any
 
-from grader.judge.books import made_up_words
+from grader.judge.books import SHORT_BOOK, as_text, book_tokens, made_up_words
 from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, plain_text,
-                                 respelled, saved)
+                                 precomputed, respelled, saved)
 from small_language_model import SmallLanguageModel
+from tokenizer import Tokenizer
+from word_node import WordNode
 
 
 def trained(*texts: str) -> Any:
@@ -81,14 +83,17 @@ def test_lower_case(spell: Spell) -> None:
     assert observe.followers_in(model)[spell("the")] == sorted(spell(["cat", "dog"]))
 
 
-@check("Link the node that is in your dict. A new WordNode is equal to it, but has no followers.",
-       weight=2)
+@check("Link the node that is in your dict. A new WordNode is equal to it, but has no followers, "
+       "and a string is no node at all.", weight=2)
 @respelled
 def test_one_node(spell: Spell) -> None:
     """A follower is the very node that is in the dict."""
     nodes = trained(spell("big cats chase small cats away")).get_word_nodes()
     small, cats = nodes[spell("small")], nodes[spell("cats")]
-    assert observe.is_followed_by_the_same_object(small, cats) is True
+    follower = observe.first_follower(small)
+    assert not isinstance(follower, str), (
+        "The follower is a string. Give add_next_node the token's node, and not the token.")
+    assert follower is cats, "The follower is not the node that your dict holds for that token."
 
 
 @check("Treat the file as one long list of tokens. Do not forget the token before at a line end "
@@ -131,11 +136,43 @@ def test_second_file(spell: Spell) -> None:
     assert red in observe.starting_tokens(model), f"{red!r} is no longer a starting word."
 
 
+@check("Make the dict and the set inside __init__, on self. One that is made in the class body is "
+       "shared by all models.")
+def test_models_are_separate() -> None:
+    """Each model has its own nodes and starting words."""
+    first = trained("red fox ran")
+    second = SmallLanguageModel()
+    assert len(second.get_word_nodes()) == len(second.get_starting_words()) == 0
+    assert "fox" in observe.followers_in(first), "The first model has lost its nodes."
+
+
+@check("Call Tokenizer.get_tokens_from_file, so that the rule for tokens is written only once.",
+       weight=0.5, needs="test_nodes")
+def test_uses_tokenizer() -> None:
+    """Training gets its tokens from your Tokenizer."""
+    model, name = SmallLanguageModel(), saved("cats nap ")
+    assert observe.trains_through(model, Tokenizer, name), "train_on_file never called Tokenizer."
+
+
+@precomputed
+def long_text() -> str:
+    return as_text(book_tokens(SHORT_BOOK, vocabulary=SHORT_BOOK // 9))
+
+
+@check("Look each token up in the dict. A search through all the nodes, or through all the tokens "
+       "so far, is too slow for a book. Train with a loop, and not with recursion.", weight=0.5,
+       needs="test_nodes", slow=5)
+def test_training_time() -> None:
+    """A long text is learned in good time."""
+    name = saved(long_text())
+    observe.digest_of_training(SmallLanguageModel(), Tokenizer, WordNode, name)
+
+
 @check("Handle one token, then call yourself (or a helper) on the follower that you drew. A loop "
        "earns nothing on the generation checks. If yours is recursive, fix training first: a "
        "walk cannot go far on a broken map.", weight=3)
 def test_recursion() -> None:
-    """generate_sentence is recursive."""
+    """generate_sentence recurses from each word to the next."""
     model = trained("a b c d e f g h i j k l m n o p q .")
     b, n = model.get_word_nodes()["b"], model.get_word_nodes()["n"]
     growth = observe.stack_depth(model, b) - observe.stack_depth(model, n)

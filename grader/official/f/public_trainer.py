@@ -96,6 +96,20 @@ def test_update() -> None:
         assert_same_numbers(parameter, expected)
 
 
+@check("Keep each square from one update to the next. In a loop over a list, `square = ...` makes "
+       "a new array and leaves the list's as it was: change it in place, with *= and +=. Count "
+       "the updates in t.", needs="test_update", weight=0.5)
+def test_second_update() -> None:
+    """update remembers the size of earlier gradients."""
+    network = NeuralNetwork(2, 1, 1, [1])
+    observe.set_parameters(network, [1, 1, 1, 1, 1])
+    trainer = ModelTrainer(network, 0.02, "linear", 0.0)
+    for gradient in (7, 1):
+        trainer.update([np.full_like(each, gradient) for each in network.parameters()], 0.1)
+    # The first step is 0.1. The second is a fifth of that, as 7 ** 2 and 1 ** 2 average 5 ** 2.
+    assert_close([each.mean() for each in network.parameters()], [0.88] * 5)
+
+
 @check("Multiply each array of two dimensions by 1 - rate * weight_decay. Biases do not decay.",
        needs="test_update")
 def test_weight_decay() -> None:
