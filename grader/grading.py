@@ -9,7 +9,7 @@ from grader.course import Course
 from grader.course.libraries import check_installed
 from grader.errors import MachineError
 from grader.judge.notebooks import Notebooks
-from grader.judge.source import SourceReader
+from grader.source.reader import SourceReader
 from grader.own_tests.checks import notes_on_uncounted
 from grader.own_tests.control import check_test_runner
 from grader.own_tests.run import RUNNER, OwnTests

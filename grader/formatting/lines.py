@@ -3,7 +3,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from grader.judge.style_hints import StyleFault
+from grader.source.style_hints import StyleFault
 
 COMMENT = re.compile(r"(\s*#+ ?)(.*)")
 TRAILING_COMMENT = re.compile(r"(\s*)(\S.*?)\s\s+(# .*)")

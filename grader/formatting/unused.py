@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.judge.style_hints import StyleFault
+from grader.source.style_hints import StyleFault
 from grader.sandbox.guest.imports import is_standard
 
 Import = ast.Import | ast.ImportFrom

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from grader.course.rubric import Rubric
-from grader.judge.source import TOO_TANGLED
+from grader.source.reader import TOO_TANGLED
 from grader.read.submission import Submission
 from grader.record import Check, Report, Revealed, plain
 from grader.sandbox.host.inspector import Inspector

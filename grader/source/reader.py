@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from grader.course import Course
 from grader.course.rubric import Rubric
-from grader.judge.style_hints import StyleFault, style_hint
 from grader.read.submission import Submission
 from grader.record import Check, plain, verdict
 from grader.sandbox.guest.imports import TEST_LIBRARIES, what_is_allowed
 from grader.sandbox.host.budget import Budget
 from grader.sandbox.host.failure import quote_line
 from grader.sandbox.host.inspector import Inspector
+from grader.source.style_hints import StyleFault, style_hint
 
 MAX_FAULTS_SHOWN = 8
 SYNTAX_HINT = "Python cannot read this file. Look at the line shown, and at the one before it."

@@ -1,0 +1,1 @@
+"""What is learnt by reading code: its syntax, its style and beginners' slips."""
