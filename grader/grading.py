@@ -9,7 +9,6 @@ from grader.course import Course
 from grader.course.libraries import check_installed
 from grader.errors import MachineError
 from grader.judge.notebooks import Notebooks
-from grader.source.reader import SourceReader
 from grader.own_tests.checks import notes_on_uncounted
 from grader.own_tests.control import check_test_runner
 from grader.own_tests.run import RUNNER, OwnTests
@@ -24,6 +23,7 @@ from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
 from grader.score.part import absent_part, graded_part
 from grader.score.points import compute_totals
+from grader.source.reader import SourceReader
 from grader.suite.official import Judged, Outcomes, Suite
 
 MAX_REACHES = 5

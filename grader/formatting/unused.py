@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.source.style_hints import StyleFault
 from grader.sandbox.guest.imports import is_standard
+from grader.source.style_hints import StyleFault
 
 Import = ast.Import | ast.ImportFrom
 IMPORTED_FOR_EFFECT = {"__future__", "antigravity", "readline", "rlcompleter", "this"}

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from grader.course.rubric import Rubric
-from grader.source.reader import TOO_TANGLED
 from grader.read.submission import Submission
 from grader.record import Check, Report, Revealed, plain
 from grader.sandbox.host.inspector import Inspector
+from grader.source.reader import TOO_TANGLED
 
 MAX_NOTES = 5
 UNDEFINED = ("A notebook is graded without your own data files and extra libraries. A function "

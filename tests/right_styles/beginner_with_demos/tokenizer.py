@@ -23,7 +23,7 @@ class Tokenizer:
             f = open(filename, encoding="utf-8")
             lines = f.readlines()
             f.close()
-        except (FileNotFoundError, IsADirectoryError, PermissionError):
+        except OSError:
             print("Error reading file!")
             return []
         result = []
