@@ -20,6 +20,7 @@ class Check(Struct, kw_only=True):
     file: str | None = None
     line: int | None = None
     function: str = ""  # The student's function to look at, with its class.
+    suspects: list[str] = []  # That one, and up to two others that are shown with it.
     cause: str = ""  # Equal for failures that have one cause. causes.py groups them.
     id: str = ""  # The name by which `--check` runs a public check.
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from grader.course import Course
 from grader.course.libraries import check_installed
 from grader.errors import UsageError
-from grader.judge.blame import blame
 from grader.judge.explain import script
 from grader.judge.notebooks import Notebooks
 from grader.read.part_files import course_data, files_for
@@ -65,7 +64,7 @@ def _run_alone(chosen: Chosen, files: Mapping[str, bytes], suite: Suite) -> tupl
     with closing(run.verdicts([check])) as verdicts:
         verdict = next(verdicts)
         calls = script(run.student) if is_apart and verdict.outcome.status == "failed" else ""
-    blame([verdict], run.student)
+    suite.explained(chosen.part_id, [verdict], run.student)
     if run.gates["compile"] and verdict.outcome.status == "not_run":
         return run.gates["compile"][0], ""
     return verdict.outcome, calls

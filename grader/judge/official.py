@@ -1,25 +1,19 @@
 """Runs checks apart from one submission, and decides what each may tell."""
-import re
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import ExitStack, suppress
 
 import pytest
 
 from grader.errors import GraderError
-from grader.judge.asserts import MismatchError
 from grader.judge.explain import explain
 from grader.judge.listing import describe_error
 from grader.judge.live import LiveChecks
 from grader.judge.student import NotRunError, StudentCode
-from grader.judge.transcript import Use
 from grader.judge.verdict import OfficialCheck, Verdict, failed, not_run, passed, skipped_after
 from grader.record import Check, plain
-from grader.sandbox.guest.server import OBSERVERS
 from grader.sandbox.host.budget import OUT_OF_TIME
 from grader.sandbox.host.failure import Failure
 from grader.sandbox.host.sandbox import GARBLED
-
-SPECIAL_METHODS = {name for name in (*dir(list), *dir(int), "__next__") if name.startswith("__")}
 
 
 def run_checks(checks: Iterable[OfficialCheck], student: StudentCode,
@@ -41,18 +35,19 @@ def run_checks(checks: Iterable[OfficialCheck], student: StudentCode,
                     stack.close()
                     student.begin(*start)  # Tearing down may have failed.
                     live = stack.enter_context(LiveChecks(student))
-                live.run(check)
+                with student.tracing() as ran:
+                    live.run(check)
                 if student.fault:
                     raise student.fault
-                verdict = _judge(check, student, for_staff)
+                verdict = _judge(check, student, for_staff)._replace(ran=ran)
             outcomes[check.name] = verdict.outcome
             yield verdict
 
 
 def _judge(check: OfficialCheck, student: StudentCode, for_staff: bool) -> Verdict:
-    error, uses = student.error, _uses(student)
+    error = student.error
     if error is None:
-        return Verdict(check, passed(check), uses=uses)
+        return Verdict(check, passed(check))
     if isinstance(error, NotRunError):
         return not_run(check, str(error))
     failure = student.failure_behind(error)
@@ -66,15 +61,10 @@ def _judge(check: OfficialCheck, student: StudentCode, for_staff: bool) -> Verdi
         raise GraderError(check_error) from error
     account = _account(check, error, student) if student.shows_inputs or for_staff else None
     outcome = failed(check, failure, account if student.shows_inputs else None, student.stubs)
-    if outcome.status == "failed":
-        student.failed_at.update(use.name for use in uses[-1:])
-    verdict = Verdict(check, outcome, check_error, uses, revealed=account if check.hidden else None)
-    if not student.shows_inputs:
-        return verdict
-    is_wrong_type = bool(check_error and not failure)  # The check could not go on with the answer.
-    if isinstance(error, MismatchError) and error.symbol in ("==", "is"):
-        is_wrong_type = type(error.left) is not type(error.right)
-    return verdict._replace(failure=failure, is_wrong_type=is_wrong_type)
+    if outcome.status == "failed" and student.shows_inputs:
+        student.failed_at.add(student.transcript.last_name)
+    return Verdict(check, outcome, check_error, failure if student.shows_inputs else None,
+                   revealed=account if check.hidden else None)
 
 
 def _account(check: OfficialCheck, error: BaseException, student: StudentCode) -> Check:
@@ -85,17 +75,6 @@ def _account(check: OfficialCheck, error: BaseException, student: StudentCode) -
     if (failure := student.failure_behind(error)) and failure.file in student.files:
         account.file, account.line = failure.file, failure.line
     return account
-
-
-def _uses(student: StudentCode) -> list[Use]:
-    """Of a hidden check, keep only the course's own names. Others could spell out its inputs."""
-    uses, rubric = student.transcript.uses(student.link), student.rubric
-    if not student.is_hidden:
-        return uses
-    known = {OBSERVERS, *rubric.files, *re.findall(r"\w+", str(rubric.interface))}
-    return [Use(use.owner if use.owner in known else "", use.name) for use in uses
-            if use.name in known or use.name in SPECIAL_METHODS
-            or use.owner == OBSERVERS and use.name in student.link.sandbox.observers]
 
 
 def _is_clearly_the_students(error: BaseException, failure: Failure | None) -> bool:

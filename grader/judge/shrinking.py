@@ -31,7 +31,8 @@ def fail_on_smallest(student: "StudentCode", error: Exception, test: Callable[[A
             return True
         return False
 
-    if not student.shows_inputs or _ends_the_search(student, error) or _is_told_already(student):
+    if student.traces or not student.shows_inputs or _ends_the_search(student, error) \
+            or _is_told_already(student):
         return
     first, student.transcript = student.transcript, Transcript()
     with suppress(_GiveUp):
@@ -43,7 +44,7 @@ def fail_on_smallest(student: "StudentCode", error: Exception, test: Callable[[A
 
 def _is_told_already(student: "StudentCode") -> bool:
     """Say whether an earlier check failed at the same call. The report shows that one instead."""
-    return any(use.name in student.failed_at for use in student.transcript.uses(student.link)[-1:])
+    return student.transcript.last_name in student.failed_at - {""}
 
 
 def _ends_the_search(student: "StudentCode", error: Exception) -> bool:

@@ -1,7 +1,7 @@
 """One submission's code for one part: its sandbox, its time, and how the running check stands."""
 import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from typing import Any, NoReturn
 
 from grader.course import Course
@@ -13,7 +13,7 @@ from grader.judge.part_checks import PartChecks
 from grader.judge.running import Run, Running, Search
 from grader.judge.transcript import Transcript
 from grader.sandbox.guest import scratch
-from grader.sandbox.guest.messages import Request
+from grader.sandbox.guest.messages import Ran, Request
 from grader.sandbox.guest.remote.link import Named
 from grader.sandbox.guest.server import OBSERVERS
 from grader.sandbox.host.budget import Budget, TimeLimit
@@ -29,11 +29,11 @@ class NotRunError(Exception):
 class StudentCode(Running):
     def __init__(self, sandboxes: Sandboxes, course: Course, checks: PartChecks,
                  files: Mapping[str, bytes], budget: Budget, reveal: bool = False,
-                 is_proven: bool = True) -> None:
+                 is_proven: bool = True, traces: bool = False) -> None:
         """`is_proven` says that the checks were tried on a reference."""
         super().__init__(files, checks.rubric, course.policy.randomness)
         self.limits, self.checks, self.budget = course.policy.limits, checks, budget
-        self.reveal = reveal
+        self.reveal, self.traces = reveal, traces
         self.broken: dict[str, str] = {}  # By module: why it cannot be used.
         self.stubs: set[str] = set()  # As the public checks reported them.
         self.failed_at: set[str] = set()  # The last name that each failed check used.
@@ -43,6 +43,7 @@ class StudentCode(Running):
         self.fault: GraderError | None = None  # Kept apart, so that no check can swallow it.
         self._sandboxes, self._is_proven = sandboxes, is_proven
         self._link: JudgeLink | None = None
+        self._ran: list[Ran] = []
         self._title, self._factor, self._deadline, self._programs_run = "", 1.0, 0.0, 0
 
     @property
@@ -85,6 +86,13 @@ class StudentCode(Running):
         """Call one of the grader's own functions in the sandbox."""
         return self.link.sandbox.call(f"grader.sandbox.guest.{function}", args, self.limit(),
                                       returns)
+
+    @contextmanager
+    def tracing(self) -> Iterator[list[Ran]]:
+        """Yield a list that gets the lines which run meanwhile, if this run is one that traces."""
+        self._ran = []
+        with self._traced(self.link.sandbox):
+            yield self._ran
 
     def limit(self) -> TimeLimit:
         return self.budget.limit(self._title, self._factor, self._deadline)
@@ -143,7 +151,8 @@ class StudentCode(Running):
         self.transcript.add_program(command, typed)
         self._programs_run += 1
         try:
-            with self.link.sandbox.lent(), closing(self.open(self.link.sandbox)) as sandbox:
+            with self.link.sandbox.lent(), closing(self.open(self.link.sandbox)) as sandbox, \
+                    self._traced(sandbox):
                 run = Run(*sandbox.call("grader.sandbox.guest.program:run",
                                         [command, typed.encode(), self._programs_run],
                                         self.limit(), tuple[int, str, str]))
@@ -177,6 +186,20 @@ class StudentCode(Running):
     def fail_on_smallest(self, error: Exception, test: Callable[[Any], None],
                          search: Search) -> None:
         shrinking.fail_on_smallest(self, error, test, search)
+
+    @contextmanager
+    def _traced(self, sandbox: Sandbox) -> Iterator[None]:
+        def tell(function: str) -> None:
+            if self.traces and sandbox.is_open:
+                with suppress(StudentError):
+                    self._ran += sandbox.call(f"grader.sandbox.guest.server:{function}", [],
+                                              self.limit(), list[Ran] | None) or []
+
+        tell("start_tracing")
+        try:
+            yield
+        finally:
+            tell("stop_tracing")
 
     def _refresh(self) -> bool:
         """Make the student's code forget all that has happened. Return whether it did."""

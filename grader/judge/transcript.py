@@ -3,11 +3,10 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from grader.sandbox.guest.messages import Request
-from grader.sandbox.guest.remote.link import Handle, Link
-from grader.judge.proxies import Mirror, Proxy
+from grader.sandbox.guest.remote.link import Handle
 
 KEPT_STEPS = 200
 KEPT_TEXT = 300
@@ -23,57 +22,32 @@ class Step:
     result_id: int = 0  # Of the value that the check got.
 
 
-class Use(NamedTuple):
-    """A name that a check used: an attribute, a function, a class or a program's file."""
-
-    owner: str  # The class or the module that it was taken from, if that is known.
-    name: str
-
-
 class Transcript:
     def __init__(self) -> None:
         self.steps: deque[Step] = deque(maxlen=KEPT_STEPS)
         self.printed = ""
         self.is_closed = False  # What a check does after its first failure is of no interest.
         self._pauses = 0
-        self._used: dict[tuple[Handle | None, str], None] = {}  # The latest comes last.
-
-    def uses(self, link: Link) -> list[Use]:
-        def owner(handle: Handle | None) -> str:
-            found = link.objects.get(handle or 0)
-            if isinstance(found, (Proxy, Mirror)):
-                return (found if isinstance(found, Mirror) else type(found)).__name__
-            return handle if isinstance(handle, str) else ""
-
-        latest_first = dict.fromkeys(Use(owner(each), name) for each, name in reversed(self._used))
-        return list(reversed(latest_first))
 
     def add(self, request: Request) -> Step:
         step = Step(request.operation, request.operands)
         if not (self.is_closed or self._pauses):
             self.steps.append(step)
-            self._note_uses(step)
         return step
 
-    def _note_uses(self, step: Step) -> None:
-        if step.operation == "call":
-            for handle in map(handle_in, reversed(step.operands)):
-                if isinstance(handle, str):
-                    module, _, name = handle.partition(":")
-                    self._use(module, name)
-        elif step.operation in ("get", "call method", "special", "compare"):
-            target = handle_in(step.operands[0])
-            if not str(target).endswith(":"):  # To import a function is not to call it.
-                self._use(target, str(step.operands[1]))
-
-    def _use(self, owner: Handle | None, name: str) -> None:
-        self._used.pop((owner, name), None)
-        self._used[owner, name] = None
+    @property
+    def last_name(self) -> str:
+        """Return the name of the function, method or attribute that was used last."""
+        for step in reversed(self.steps):
+            if step.operation == "call" and isinstance(name := handle_in(step.operands[0]), str):
+                return name
+            if step.operation in ("get", "call method"):
+                return str(step.operands[1])
+        return ""
 
     def add_program(self, command: Sequence[str], typed: str) -> None:
         if not self.is_closed:
             self.steps.append(Step("program", [command, typed]))
-            self._use(None, command[0])
             self.printed = ""
 
     def add_file(self, name: str, content: bytes) -> None:

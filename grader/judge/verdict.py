@@ -2,8 +2,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.judge.transcript import Use
 from grader.record import Check, plain
+from grader.sandbox.guest.messages import Ran
 from grader.sandbox.host.failure import Failure
 from grader.sandbox.host.watchdog import LOOPING
 
@@ -44,10 +44,10 @@ class Verdict(NamedTuple):
     check: OfficialCheck
     outcome: Check
     check_error: str = ""  # One that arose in the check's own code, perhaps from a wrong answer.
-    uses: Sequence[Use] = ()
     # Neither of these is given for a hidden check, as they could carry its inputs.
     failure: Failure | None = None
-    is_wrong_type: bool = False
+    # The student's lines, latest last, once a check has failed. Outside a function, "" is its name.
+    ran: Sequence[Ran] = ()
     revealed: Check | None = None  # For staff: all that a hidden check asked and got.
 
 

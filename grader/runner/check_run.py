@@ -39,7 +39,7 @@ class CheckRun(PytestRun):
                 self.last_failure = self._follow(sandbox, f"{CHECK_RUNNER}:run", task)
             if self._current and self._current not in self.results:
                 self._note_end(Outcome(self._current, failure=self.last_failure))
-            task = replace(task, done=list(self.results),
+            task = replace(task, done=[*self._task.done, *self.results],
                            files=[file for file in task.files if file not in self.results])
             if self.reaches or STARTING in self.results or len(self.results) == known \
                     or not self._has_more(task):
@@ -67,7 +67,7 @@ class CheckRun(PytestRun):
             return False
         if not self.has_listed:
             return bool(task.files)
-        return bool(self.listed.keys() - self.results.keys()) and not task.only
+        return bool(self.listed.keys() - set(task.done)) and not task.only
 
     def _spoils_the_process(self, failure: Failure) -> bool:
         """What stops one test, such as a kill of its programs, must not reach the next."""

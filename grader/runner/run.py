@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.runner.guest.events import AnyEvent, Begun, Ended, RunnerEvent, Tampered, signature_of
+from grader.sandbox.guest.messages import Ran
 from grader.sandbox.host.budget import OUT_OF_TIME, Budget, TimeLimit
 from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.sandbox import Sandbox
@@ -27,6 +28,7 @@ class Outcome(Struct):
     failure: Failure | None = None
     asserted: bool = True
     printed: str = ""
+    ran: list[Ran] = []
 
 
 class PytestRun(ABC):
@@ -74,7 +76,7 @@ class PytestRun(ABC):
                 sandbox.rule_out_full_disk(failure)
             self._note_end(Outcome(event.name, "failed" if sandbox.violation else event.outcome,
                                    event.ran_code, event.stub, event.drew, failure, event.asserted,
-                                   _printed_by(event)))
+                                   _printed_by(event), event.ran))
             if failure and self._spoils_the_process(failure):
                 self._current = event.name
                 raise StudentError(failure)

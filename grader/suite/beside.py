@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from grader.course import Course
 from grader.judge.part_checks import PartChecks
 from grader.judge.verdict import OfficialCheck, Verdict, failed, not_run, passed
-from grader.record import Check, plain
+from grader.record import plain
 from grader.runner.account import account_of, own_part
 from grader.runner.check_run import CheckRun
 from grader.runner.guest.events import Task
@@ -22,11 +22,13 @@ NOT_COLLECTED = "With your code, pytest does not find this test."
 
 class Beside:
     def __init__(self, course: Course, part: PartChecks, plan: Plan, files: Mapping[str, bytes],
-                 sandboxes: Sandboxes, budget: Budget | None = None) -> None:
+                 sandboxes: Sandboxes, budget: Budget | None = None,
+                 traces: bool = False) -> None:
         limits = course.policy.limits
         self._part, self._plan, self._files, self._sandboxes = part, plan, files, sandboxes
         self._budget = budget or Budget(limits.call_seconds, limits.part_seconds)
-        self._task = Task(rubric=part.rubric, policy=(limits, course.policy.randomness))
+        self._task = Task(rubric=part.rubric, policy=(limits, course.policy.randomness),
+                          traces=traces)
         self.reaches: list[str] = []
         self.stubs: set[str] = set()  # As the public checks reported them.
 
@@ -39,9 +41,10 @@ class Beside:
         """The checks are all public or all hidden, as hidden files get a sandbox of their own."""
         is_alone = self._part.rubric.fresh_modules or len(checks) == 1
         for group in [[check] for check in checks] if is_alone else filter(None, [checks]):
-            hidden = group[0].hidden
+            hidden, wanted = group[0].hidden, set(group)
             task = replace(self._task, files=list(dict.fromkeys(check.file for check in group)),
                            only=group[0].node if is_alone else "",
+                           done=[each.node for each in self._plan.checks if each not in wanted],
                            baseline=self._plan.hidden if hidden else self._plan.public)
             run = self._run(task, hidden, group, on_check)
             if run.reaches:  # What the sandbox says could spell out a hidden input.
@@ -66,21 +69,13 @@ class Beside:
         elif not result:
             result = Outcome(check.node, failure=Failure(stopped=NOT_COLLECTED))
         if result.outcome == "passed":
-            return Verdict(check, passed(check))
+            return Verdict(check, passed(check), ran=result.ran)
         failure = own_part(result.failure or Failure(), run.layout)
         account = account_of(check.title, result, run.layout)
         is_shown = reveal or not check.hidden
         outcome = failed(check, failure, account if is_shown else None, self.stubs)
-        if is_shown and outcome.status == "failed":
-            _name_the_cause(outcome, failure, is_whole_file=result.name != check.node)
+        if is_shown and outcome.status == "failed" and result.name != check.node:
+            outcome.cause = plain(failure.summary(), 200)  # Its whole file has failed.
         return Verdict(check, outcome, "error" if failure.is_unclaimed else "",
+                       failure if is_shown else None, result.ran,
                        revealed=account if check.hidden else None)
-
-
-def _name_the_cause(outcome: Check, failure: Failure, is_whole_file: bool) -> None:
-    """Failures that were raised on one line of the student's have one cause."""
-    if outcome.file:
-        outcome.function = plain(failure.function, 200) if failure.function.isidentifier() else ""
-        outcome.cause = f"{outcome.file}:{outcome.line}"
-    elif is_whole_file:
-        outcome.cause = plain(failure.summary(), 200)

@@ -11,6 +11,7 @@ from grader.judge.blame import blame
 from grader.judge.gates import check_interface, load_modules
 from grader.judge.part_checks import PartChecks
 from grader.judge.student import StudentCode
+from grader.judge.traces import with_lines, worth_tracing
 from grader.judge.verdict import OfficialCheck, Verdict, skipped_after
 from grader.record import Check
 from grader.sandbox.host.budget import Budget, Hangs
@@ -51,6 +52,8 @@ class Suite:
         in_order = list(_heeding_needs(verdicts[each] for each in plan.checks if each in verdicts))
         judged = Judged(defaultdict(list, run.gates), run.beside.reaches, {})
         ids = ids_of(plan.checks)
+        if not until_failure:
+            in_order = self.explained(part_id, in_order, run.student, earlier_causes)
         for check, outcome, check_error, *_, revealed in in_order:
             if check_error and check.node in plan.check_errors:
                 raise GraderError(plan.check_errors[check.node])
@@ -58,21 +61,31 @@ class Suite:
             if for_staff and revealed and outcome.status == "failed":
                 judged.revealed.setdefault(check.details.criterion, {})[len(outcomes)] = revealed
             outcomes.append(outcome)
-        if not until_failure:
-            blame(in_order, run.student, earlier_causes)
         return judged._replace(outcomes=dict(judged.outcomes))
+
+    def explained(self, part_id: str, verdicts: Sequence[Verdict], student: StudentCode,
+                  earlier_causes: Sequence[str] = ()) -> list[Verdict]:
+        """After a failure, run the checks again to learn their lines, and name where to look."""
+        if not any(verdict.outcome.status == "failed" for verdict in verdicts):
+            return list(verdicts)
+        again = PartRun(self, part_id, student.files, student.reveal, traces=True)
+        checks = worth_tracing(verdicts, student.reveal)
+        traced = {each.check.node: each for each in (again.verdicts(checks) if checks else [])}
+        verdicts = with_lines(verdicts, traced, student)
+        blame(verdicts, student.rubric, earlier_causes)
+        return verdicts
 
 
 class PartRun:
     """One submission's way through some checks of a part. They share its time."""
 
     def __init__(self, suite: Suite, part_id: str, files: Mapping[str, bytes], reveal: bool = False,
-                 hangs: Hangs | None = None) -> None:
+                 hangs: Hangs | None = None, traces: bool = False) -> None:
         course, part, self._plan = suite.course, suite.parts[part_id], suite.plans[part_id]
         budget = Budget(course.policy.limits.call_seconds, course.policy.limits.part_seconds, hangs)
         self.student = StudentCode(suite.sandboxes, course, part, files, budget, reveal,
-                                   self._plan.is_proven)
-        self.beside = Beside(course, part, self._plan, files, suite.sandboxes, budget)
+                                   self._plan.is_proven, traces)
+        self.beside = Beside(course, part, self._plan, files, suite.sandboxes, budget, traces)
         self.beside.stubs = self.student.stubs
         self.gates: Outcomes = {"compile": [], "interface": []}
 

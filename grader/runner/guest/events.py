@@ -7,7 +7,7 @@ from msgspec import Struct, to_builtins
 from grader.course.rubric import Rubric
 from grader.course.settings import Limits, Randomness
 from grader.judge.verdict import OfficialCheck
-from grader.sandbox.guest.messages import Raised
+from grader.sandbox.guest.messages import Raised, Ran
 
 STARTING = "conftest.py"  # The name under which pytest's own start is announced.
 MAX_PRINTED = 1000
@@ -29,6 +29,7 @@ class Task(Struct, kw_only=True):
     only: str = ""  # The id of one test.
     only_lists: bool = False
     done: list[str] = []  # In an earlier process.
+    traces: bool = False
     baseline: Baseline | None = None  # With none, this is the reference's run, which records it.
     rubric: Rubric | None = None
     policy: tuple[Limits, Randomness] = (Limits(), Randomness())
@@ -82,6 +83,7 @@ class Ended(RunnerEvent):
     raised: Raised | None = None
     printed: str = ""  # The end of what a failed test printed.
     printed_before: int = 0  # How many characters came before that.
+    ran: list[Ran] = []  # If the task asks for it.
 
     def keep_printed(self, text: str) -> None:
         self.printed, self.printed_before = text[-MAX_PRINTED:], max(0, len(text) - MAX_PRINTED)

@@ -11,7 +11,7 @@ from grader.judge.listing import describe
 from grader.runner.guest.events import (STARTING, Baseline, Begun, Ended, Listed, Loaded, Recorded,
                                         RunnerEvent, Task)
 from grader.runner.guest.tampering import Tampering
-from grader.sandbox.guest import failure, hypothesis_settings
+from grader.sandbox.guest import failure, hypothesis_settings, server
 from grader.sandbox.guest.messages import Raised
 from grader.sandbox.guest.student_files import StudentFiles
 
@@ -61,7 +61,11 @@ class Reporter:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Hook:
         hypothesis_settings.override_own(getattr(item, "function", None))
         with self._announced(item.nodeid):
+            if self._task.traces:
+                server.start_tracing()
             outcome = yield
+            if self._task.traces:
+                self._result.ran = server.stop_tracing()
         if self._task.baseline is None and self._skips:
             self._baseline.skips[item.nodeid] = self._skips
         if self._skips > self._baseline.skips.get(item.nodeid, 0):

@@ -21,6 +21,12 @@ class Loop(Place, frozen=True, array_like=True):
     kind: str  # "while", "for", or "function" for the whole of one.
 
 
+class Ran(Place, frozen=True, array_like=True):
+    """A line that has run."""
+
+    then: int  # The next line to run in that call. For the last, see tracer.py.
+
+
 class Raised(Struct, kw_only=True):
     """An exception, with the last line of the student's on its way."""
 

@@ -13,11 +13,12 @@ from grader.sandbox.guest.confine import Confinement
 from grader.sandbox.guest.console import Console
 from grader.sandbox.guest.imports import ImportRule
 from grader.sandbox.guest.loops import loops_on
-from grader.sandbox.guest.messages import (Call, Channel, Event, Loops, Message, Ready, Request,
-                                           Result, Start)
+from grader.sandbox.guest.messages import (Call, Channel, Event, Loops, Message, Ran, Ready,
+                                           Request, Result, Start)
 from grader.sandbox.guest.remote.guest_link import GuestLink
 from grader.sandbox.guest.snapshot import Snapshot
 from grader.sandbox.guest.student_files import StudentFiles
+from grader.sandbox.guest.tracer import Tracer
 
 OBSERVERS = "grader.observers"
 _process_id = os.getpid  # A test may patch it.
@@ -38,6 +39,7 @@ class Server:
         sys.dont_write_bytecode = True
         seeding.seed()
         self.files = StudentFiles(self.folder, start.check_files)
+        self.tracer = Tracer(self.files)
         ImportRule(self.files, start.libraries).enforce()
         if hasattr(signal, "SIGUSR1"):
             signal.signal(signal.SIGUSR1, self._interrupt)
@@ -108,6 +110,14 @@ def refresh() -> bool:
     is_clean = server.snapshot.restore()
     server.link.forget_names()
     return is_clean
+
+
+def start_tracing() -> None:
+    current().tracer.start()
+
+
+def stop_tracing() -> list[Ran]:
+    return current().tracer.stop()
 
 
 def serve(incoming: int, outgoing: int, confinement: Confinement) -> NoReturn:

@@ -1,0 +1,55 @@
+"""Records which of the student's lines run. It is started only after a check has failed."""
+import sys
+import threading
+from types import FrameType
+from typing import Any
+
+from grader.sandbox.guest.messages import Ran
+from grader.sandbox.guest.student_files import StudentFiles
+
+# Tracing makes code many times slower, so it ends after this many lines that show nothing new.
+MAX_REPEATS = 20_000
+RETURNED, GAVE_NONE = 0, -1
+
+
+class Tracer:
+    def __init__(self, files: StudentFiles) -> None:
+        self._files = files
+        self._names: dict[str, str] = {}  # By path.
+        self._seen: dict[tuple[str, int, int], None] = {}  # The latest comes last.
+        self._repeats = 0
+
+    def start(self) -> None:
+        self._seen, self._repeats = {}, 0
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def stop(self) -> list[Ran]:
+        sys.settrace(None)
+        threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
+        return [Ran(file, line, "", then) for file, line, then in list(self._seen)]
+
+    def _on_call(self, frame: FrameType, *_: Any) -> Any:
+        path = frame.f_code.co_filename
+        if path not in self._names:
+            self._names[path] = self._files.name_of(path)
+        file, last = self._names[path], 0
+
+        def on_event(frame: FrameType, event: str, value: Any) -> Any:
+            nonlocal last
+            if event == "line":
+                if last:
+                    self._note((file, last, frame.f_lineno))
+                last = frame.f_lineno
+            elif event == "return" and last:
+                self._note((file, last, GAVE_NONE if value is None else RETURNED))
+            return on_event
+
+        return on_event if file else None
+
+    def _note(self, step: tuple[str, int, int]) -> None:
+        self._repeats = self._repeats + 1 if step in self._seen else 0
+        self._seen.pop(step, None)
+        self._seen[step] = None
+        if self._repeats > MAX_REPEATS:
+            sys.settrace(None)
