@@ -2,8 +2,10 @@
 
 A hidden check is not traced: by the lines that it chose to run, code could spell out its inputs.
 """
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+
+from msgspec.structs import replace
 
 from grader.judge.student import StudentCode
 from grader.judge.verdict import OfficialCheck, Verdict
@@ -11,7 +13,7 @@ from grader.sandbox.guest.messages import Ran
 from grader.sandbox.guest.outline import Function
 from grader.sandbox.guest.tracer import RETURNED
 from grader.sandbox.host.budget import single_limit
-from grader.sandbox.host.failure import StudentError
+from grader.sandbox.host.failure import Failure, StudentError
 
 OUTLINE_SECONDS = 5
 
@@ -19,7 +21,7 @@ OUTLINE_SECONDS = 5
 def worth_tracing(verdicts: Sequence[Verdict], reveal: bool) -> list[OfficialCheck]:
     """A check that was stopped is not waited for twice. Its stack shows where it was."""
     found = [each for each in verdicts if each.outcome.status in ("passed", "failed")
-             and (reveal or not each.check.hidden) and not (each.failure and each.failure.stopped)]
+             and (reveal or not each.check.hidden) and not _was_stopped(each.failure)]
     is_needed = any(not each.outcome.passed for each in found)
     return [each.check.alone() for each in found] if is_needed else []
 
@@ -27,20 +29,33 @@ def worth_tracing(verdicts: Sequence[Verdict], reveal: bool) -> list[OfficialChe
 def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],
                student: StudentCode) -> list[Verdict]:
     """`traced` has the second run's verdicts, by pytest's id."""
-    titles = {(function.file, line): function.title for function in _outline(student)
-              for line in range(function.first, function.last + 1)}
+    functions = {(function.file, line): function for function in _outline(student)
+                 for line in range(function.first, function.last + 1)}
 
-    def lines_of(verdict: Verdict) -> list[Ran]:
+    def lines_of(verdict: Verdict) -> Iterator[Ran]:
         again = traced.get(verdict.check.node)
         ran = again.ran if again and again.outcome.passed == verdict.outcome.passed else []
-        known = {(each.file, each.line) for each in ran}
-        stack = [Ran(place.file, place.line, "", RETURNED)
-                 for place in (verdict.failure.calls if verdict.failure else [])
-                 if (place.file, place.line) not in known]
-        return [Ran(each.file, each.line, titles.get((each.file, each.line), ""), each.then)
-                for each in (*ran, *stack) if each.file in student.files]
+        for step in ran or _stack_of(verdict.failure or Failure(), functions):
+            if step.file in student.files:
+                function = functions.get((step.file, step.line))
+                yield replace(step, function=function.title if function else "")
 
-    return [verdict._replace(ran=lines_of(verdict)) for verdict in verdicts]
+    return [verdict._replace(ran=list(lines_of(verdict))) for verdict in verdicts]
+
+
+def _stack_of(failure: Failure, functions: Mapping[tuple[str, int], Function]) -> list[Ran]:
+    """Where in its round a loop used up the memory is a matter of chance, so end at the loop."""
+    stack = [Ran(place.file, place.line, "", RETURNED) for place in failure.calls]
+    for depth, step in reversed(list(enumerate(stack if failure.is_endless else []))):
+        function = functions.get((step.file, step.line))
+        for first, last in reversed(function.whiles if function else ()):
+            if first <= step.line <= last:
+                return [*stack[:depth], replace(step, line=first)]
+    return stack
+
+
+def _was_stopped(failure: Failure | None) -> bool:
+    return bool(failure and (failure.stopped or "MemoryError" in failure.kinds))
 
 
 def _outline(student: StudentCode) -> list[Function]:

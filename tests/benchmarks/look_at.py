@@ -1,110 +1,122 @@
-"""Measures how often the first thing to fix points at the function that a mistake has edited.
+"""Measures how often the first thing to fix names the function that a slip has edited.
 
-    python tests/benchmarks/look_at.py [PART...]            the planted mistakes
-    python tests/benchmarks/look_at.py --fresh [PART...]    seeded changes to code in other styles
-    python tests/benchmarks/look_at.py --across a           part b's first cause, for a's mistakes
+    python tests/benchmarks/look_at.py FOLDER...    seeded slips, in each solution/ with its tests/
+    python tests/benchmarks/look_at.py PART...      the planted mistakes of this course
 """
 import ast
 import difflib
 import random
 import re
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.causes import group_by_cause
-from grader.course import find_course
+from grader.course import find_course, load_course
 from grader.course.verify.mistakes import read_mistakes
 from grader.grading import Grader
+from grader.read.part_files import course_data, files_for
 from grader.read.reader import read_submission
+from grader.sandbox.guest.outline import outline
 
-TESTS = Path(__file__).resolve().parent.parent
-STYLES = [*sorted(TESTS.glob("*_styles/*/")), TESTS / "neural_style"]
 GOAL = 0.9
-CHANGES_PER_FILE = 8
+LEAST_FUNCTIONS = 4  # With fewer, three names cannot miss.
+SLIPS_PER_FOLDER = 8
 SLIPS = [(" == ", " != "), (" != ", " == "), (" < ", " <= "), (" <= ", " < "), (" > ", " >= "),
          (" >= ", " > "), (" + ", " - "), (" - ", " + "), (" += ", " = "), (" -= ", " += "),
          (" * ", " + "), (" / ", " * "), (" and ", " or "), (" or ", " and "), ("if not ", "if "),
          (".lower()", ""), (".extend(", ".append("), ("[0]", "[-1]"), ("[-1]", "[0]"),
-         (" return ", " _ = "), ("True", "False"), (" is None", " is not None")]
+         (" return ", " _ = "), ("True", "False"), ("False", "True"), (" is None", " is not None"),
+         (" = 0", " = 1"), (" 1)", " 2)"), ("  self.", "  "), (" not in ", " in ")]
 
 
-def planted(course, part_id, reference):
+def planted(course, part_id, right):
     for mistake in read_mistakes(course, part_id) or []:
         if mistake.file.endswith(".py"):
-            yield mistake.name, mistake.file, reference, mistake.planted_in(reference)
+            yield mistake.file, mistake.planted_in(right)
 
 
-def fresh(course, part_id, reference):
-    rubric = course.rubrics[part_id]
-    for folder in STYLES:
-        files = {path.name: path.read_bytes() for path in folder.glob("*.py")}
-        right = replace(reference, files=reference.files | files)
-        for file in sorted(files.keys() & set(rubric.files) - set(rubric.tests)):
-            text = files[file].decode()
-            slips = [(found.start(), old, new) for old, new in SLIPS
-                     for found in re.finditer(re.escape(old), text)]
-            random.Random(file).shuffle(slips)
-            for at, old, new in slips[:CHANGES_PER_FILE]:
-                wrong = text[:at] + new + text[at + len(old):]
-                name = f"{folder.name}/{file}:{text.count(chr(10), 0, at) + 1}: {old!r} to {new!r}"
-                yield name, file, right, replace(right, files=right.files | {file: wrong.encode()})
+def seeded(course, part_id, right):
+    """Yield slips that change the code, and not only a comment or a docstring."""
+    texts = {file: content.decode() for file, content in sorted(right.files.items())
+             if file.endswith(".py") and file not in course.rubrics[part_id].given}
+    slips = [(file, found.start(), old, new) for file, text in texts.items() for old, new in SLIPS
+             for found in re.finditer(re.escape(old), text)]
+    random.Random(0).shuffle(slips)
+    for file, at, old, new in slips:
+        wrong = texts[file][:at] + new + texts[file][at + len(old):]
+        if code_in(wrong) not in (None, code_in(texts[file])):
+            yield file, replace(right, files=right.files | {file: wrong.encode()})
 
 
-def edited_spans(before, after):
-    """Return the lines of each edited function. For a constant, those that use it count."""
+def code_in(text):
+    try:
+        return [ast.dump(node) if isinstance(node, (ast.Name, ast.Constant)) else type(node)
+                for node in ast.walk(ast.parse(text))
+                if not isinstance(getattr(node, "value", None), str)]
+    except SyntaxError:
+        return None
+
+
+def edited_functions(file, before, after):
     lines = set()
     matcher = difflib.SequenceMatcher(None, before.splitlines(), after.splitlines(), False)
     for kind, _, _, start, end in matcher.get_opcodes():
         if kind != "equal":
             lines.update(range(start + 1, end + 1) or [start, start + 1])
-    tops = [node for top in ast.parse(after).body
-            for node in (top.body if isinstance(top, ast.ClassDef) else [top])]
-    edited = [node for node in tops if lines & set(span(node))]
-    constants = {name for node in edited if isinstance(node, (ast.Assign, ast.AnnAssign))
-                 for name in names_in(getattr(node, "target", None) or node.targets[0])}
-    return [span(node) for node in tops if node in edited or constants & names_in(node)]
+    return {each.title for each in outline({file: after})
+            if any(each.first <= line <= each.last for line in lines)}
 
 
-def span(node):
-    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", [])))
-    return range(first, node.end_lineno + 1)
+def measure(course, part_id, slips, most=None):
+    """Yield the names shown, and those edited, for each slip that fails a public check."""
+    right, count = read_submission(course.reference, course), 0
+    with Grader(course, [part_id], trust=True) as grader:
+        for file, wrong in slips(course, part_id, right):
+            if not (edited := edited_functions(file, right.files[file], wrong.files[file])):
+                continue
+            files = files_for(course.rubrics[part_id], course, wrong, course_data(course))
+            outcomes = grader.suite().judge(part_id, files).outcomes
+            failed = [check for checks in outcomes.values() for check in checks
+                      if check.status == "failed" and not check.hidden]
+            if failed and failed[0].cause:  # A gate has none, and its message has the place.
+                yield failed[0].suspects, edited
+                if (count := count + 1) == most:
+                    return
 
 
-def names_in(node):
-    return {getattr(each, "id", None) or each.attr for each in ast.walk(node)
-            if isinstance(each, (ast.Name, ast.Attribute))}
+def measure_folder(folder):
+    sources = {str(path): path.read_bytes() for path in folder.glob("solution/**/*.py")}
+    if len(outline(sources)) < LEAST_FUNCTIONS:
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch, "course")
+        if not subprocess.run([sys.executable, "-m", "grader", "new", home, "--solution",
+                               folder / "solution", "--tests", folder / "tests"],
+                              stdout=subprocess.DEVNULL).returncode:
+            yield from measure(load_course(home), "a", seeded, SLIPS_PER_FOLDER)
 
 
-def measure(course, part_ids, cases):
-    """Yield a hit or a miss for each case that fails an official check of the last part."""
-    with Grader(course, part_ids, trust=True) as grader:
-        for name, file, right, wrong in cases:
-            part = grader.grade(wrong).parts[-1]
-            # A planted edit may break a style rule, which is not what is measured here.
-            first = next((cause.first for cause in group_by_cause(part) if cause.first.cause), None)
-            if first:
-                spans = edited_spans(right.files[file], wrong.files[file])
-                is_hit = first.file == file and any(first.line in each for each in spans)
-                if not is_hit:
-                    print(f"  {part.id}: {name} -> {first.function or first.file}", flush=True)
-                yield is_hit
+def tally(title, results):
+    """Print the figures, and return whether they meet the goal."""
+    among = sum(bool(edited & set(shown)) for shown, edited in results)
+    first = sum(bool(edited & set(shown[:1])) for shown, edited in results)
+    alone = [shown[0] in edited for shown, edited in results if len(shown) == 1]
+    print(f"{title}: of {len(results)}, shown in {among} and first in {first}. One alone was right "
+          f"in {sum(alone)} of {len(alone)}.", flush=True)
+    return among >= GOAL * len(results) and sum(alone) >= GOAL * len(alone)
 
 
 def main(arguments):
-    course = find_course()
-    source = fresh if "--fresh" in arguments else planted
-    reference = read_submission(course.reference, course)
-    hits = []
-    for part_id in [each for each in arguments if each[0] != "-"] or course.rubrics:
-        later = [other for other, rubric in course.rubrics.items() if "--across" in arguments
-                 and set(rubric.uses) & set(course.rubrics[part_id].files)]
-        found = list(measure(course, [part_id, *later], source(course, part_id, reference)))
-        print(f"Part {part_id}: {sum(found)} of {len(found)}", flush=True)
-        hits += found
-    print(f"In all: {sum(hits)} of {len(hits)}, {sum(hits) / len(hits):.1%}")
-    return sum(hits) < GOAL * len(hits)
+    results = []
+    for each in arguments:
+        if found := list(measure_folder(Path(each)) if Path(each, "solution").is_dir()
+                         else measure(find_course(), each, planted)):
+            tally(each, found)
+        results += found
+    return not tally("In all", results)
 
 
 if __name__ == "__main__":

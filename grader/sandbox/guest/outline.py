@@ -17,6 +17,7 @@ class Function(Struct, frozen=True):
     title: str  # With its class.
     first: int
     last: int
+    whiles: tuple[tuple[int, int], ...]  # The first and last line of each `while` loop.
 
 
 def outline(files: dict[str, bytes]) -> list[Function]:
@@ -27,11 +28,15 @@ def outline(files: dict[str, bytes]) -> list[Function]:
     return functions
 
 
+def _span(node: ast.stmt) -> tuple[int, int]:
+    return node.lineno, node.end_lineno or 0
+
+
 def _defined_in(parent: ast.AST, file: str, prefix: str) -> Iterator[Function]:
     for node in ast.iter_child_nodes(parent):
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            yield Function(file, (prefix + node.name)[:MAX_TITLE], node.lineno,
-                           node.end_lineno or 0)
+            yield Function(file, (prefix + node.name)[:MAX_TITLE], *_span(node), tuple(
+                _span(loop) for loop in ast.walk(node) if isinstance(loop, ast.While)))
         elif isinstance(node, ast.ClassDef):
             yield from _defined_in(node, file, f"{prefix}{node.name}.")
         elif not isinstance(node, ast.expr):
