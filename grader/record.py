@@ -24,6 +24,12 @@ class Check(Struct, kw_only=True):
     cause: str = ""  # Equal for failures that have one cause. causes.py groups them.
     id: str = ""  # The name by which `--check` runs a public check.
 
+    @property
+    def functions(self) -> str:
+        """Return the suspects as they are shown. An older report has only the one function."""
+        others = " or ".join(self.suspects[1:])
+        return f"{self.function}, or else in {others}" if others else self.function
+
 
 class Criterion(Struct, kw_only=True):
     id: str

@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from grader.course.rubric import Rubric
 from grader.judge.verdict import Verdict
 from grader.sandbox.guest.messages import Ran
+from grader.sandbox.guest.outline import Function
 
 MAX_SUSPECTS = 3
 
 
-def blame(verdicts: Sequence[Verdict], rubric: Rubric, earlier_causes: Sequence[str] = ()) -> None:
+def blame(verdicts: Sequence[Verdict], outline: Sequence[Function], rubric: Rubric,
+          earlier_causes: Sequence[str] = ()) -> None:
     """Give the failed checks their suspects, line and cause."""
     passes = Counter(step for each in verdicts if each.outcome.passed for step in set(each.ran))
     failed = [each for each in verdicts if each.outcome.status == "failed"
@@ -22,7 +24,8 @@ def blame(verdicts: Sequence[Verdict], rubric: Rubric, earlier_causes: Sequence[
     while failed:
         fails = Counter(step for each in failed for step in set(each.ran))
         steps = sorted((step for step in reversed(failed[0].ran) if step.function),
-                       key=lambda step: -fails[step] / math.sqrt(fails[step] + passes[step]))
+                       key=lambda step: (-fails[step] / math.sqrt(fails[step] + passes[step]),
+                                         step.file not in rubric.files))
         ranked: dict[str, Ran] = {}
         for step in steps:
             ranked.setdefault(_cause_in(step), step)
@@ -35,7 +38,7 @@ def blame(verdicts: Sequence[Verdict], rubric: Rubric, earlier_causes: Sequence[
             shown = [ranked[key] for key in list(ranked)[:MAX_SUSPECTS] if key in ran]
             causes[each.outcome.cause] = cause
             each.outcome.suspects = [step.function for step in shown]
-            each.outcome.file, each.outcome.line = shown[0].file, shown[0].line
+            each.outcome.file, each.outcome.line = shown[0].file, _line_in(shown[0], each, outline)
             each.outcome.function = shown[0].function
         failed = rest
     for each in verdicts:
@@ -43,6 +46,16 @@ def blame(verdicts: Sequence[Verdict], rubric: Rubric, earlier_causes: Sequence[
             causes[each.outcome.cause], = {*causes.values()}
     for verdict in verdicts:  # A check that was not run has the cause of the one that it needs.
         verdict.outcome.cause = causes.get(verdict.outcome.cause, verdict.outcome.cause)
+
+
+def _line_in(suspect: Ran, verdict: Verdict, outline: Sequence[Function]) -> int:
+    """Return the line at which the check ended, if that is in the function, or else its first."""
+    function = next(each for each in outline
+                    if each.file == suspect.file and each.first <= suspect.line <= each.last)
+    failure = verdict.failure
+    stack = (verdict.ran if failure.is_endless else failure.calls) if failure else []
+    return next((place.line for place in reversed(stack) if place.file == function.file
+                 and function.first <= place.line <= function.last), function.first)
 
 
 def _cause_in(step: Ran) -> str:

@@ -76,7 +76,7 @@ class Notebooks:
             if check.status == "failed" and check.line and (
                     check.function or notebook not in message):
                 message += f"\n{'look at:':<10}{self._place(name, check.line)}"
-                message = message.strip() + (f", in {check.function}" if check.function else "")
+                message = message.strip() + (f", in {check.functions}" if check.function else "")
             if "NameError" in message:
                 check.hint = UNDEFINED
             check.file, check.line = notebook, None

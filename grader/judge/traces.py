@@ -2,7 +2,7 @@
 
 A hidden check is not traced: by the lines that it chose to run, code could spell out its inputs.
 """
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import closing
 
 from msgspec.structs import replace
@@ -27,16 +27,16 @@ def worth_tracing(verdicts: Sequence[Verdict], reveal: bool) -> list[OfficialChe
 
 
 def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],
-               student: StudentCode) -> list[Verdict]:
+               outline: Sequence[Function], files: Container[str]) -> list[Verdict]:
     """`traced` has the second run's verdicts, by pytest's id."""
-    functions = {(function.file, line): function for function in _outline(student)
+    functions = {(function.file, line): function for function in outline
                  for line in range(function.first, function.last + 1)}
 
     def lines_of(verdict: Verdict) -> Iterator[Ran]:
         again = traced.get(verdict.check.node)
         ran = again.ran if again and again.outcome.passed == verdict.outcome.passed else []
         for step in ran or _stack_of(verdict.failure or Failure(), functions):
-            if step.file in student.files:
+            if step.file in files:
                 function = functions.get((step.file, step.line))
                 yield replace(step, function=function.title if function else "")
 
@@ -58,7 +58,7 @@ def _was_stopped(failure: Failure | None) -> bool:
     return bool(failure and (failure.stopped or "MemoryError" in failure.kinds))
 
 
-def _outline(student: StudentCode) -> list[Function]:
+def outline_of(student: StudentCode) -> list[Function]:
     """Read the code in a sandbox of its own, in which none of it has run."""
     files = {name: content for name, content in student.files.items() if name.endswith(".py")}
     try:

@@ -23,7 +23,7 @@ def place_of(check: Check) -> str:
     place = f"{check.file}:{check.line}" if check.line else ""
     if not place or f"{place}:" in check.message and not check.function:
         return ""
-    return f"{place}, in {check.function}" if check.function else place
+    return f"{place}, in {check.functions}" if check.function else place
 
 
 def cost_of(cause: Cause) -> str:

@@ -11,7 +11,7 @@ from grader.judge.blame import blame
 from grader.judge.gates import check_interface, load_modules
 from grader.judge.part_checks import PartChecks
 from grader.judge.student import StudentCode
-from grader.judge.traces import with_lines, worth_tracing
+from grader.judge.traces import outline_of, with_lines, worth_tracing
 from grader.judge.verdict import OfficialCheck, Verdict, skipped_after
 from grader.record import Check
 from grader.sandbox.host.budget import Budget, Hangs
@@ -71,8 +71,9 @@ class Suite:
         again = PartRun(self, part_id, student.files, student.reveal, traces=True)
         checks = worth_tracing(verdicts, student.reveal)
         traced = {each.check.node: each for each in (again.verdicts(checks) if checks else [])}
-        verdicts = with_lines(verdicts, traced, student)
-        blame(verdicts, student.rubric, earlier_causes)
+        outline = outline_of(student)
+        verdicts = with_lines(verdicts, traced, outline, student.files)
+        blame(verdicts, outline, student.rubric, earlier_causes)
         return verdicts
 
 
