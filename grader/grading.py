@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.course import Course
 from grader.course.libraries import check_installed
 from grader.errors import MachineError
+from grader.judge.blame import Suspected
 from grader.judge.notebooks import Notebooks
 from grader.own_tests.checks import notes_on_uncounted
 from grader.own_tests.control import check_test_runner
@@ -91,7 +92,7 @@ class Grader:
             for part_id in files:
                 judged[part_id] = self._last.call(
                     suite.judge, part_id, files[part_id], reveal,
-                    _causes_in(self.rubrics[part_id].uses, judged.values()), hangs=hangs,
+                    _suspected_in(self.rubrics[part_id].uses, judged.values()), hangs=hangs,
                     for_staff=revealed is not None,
                     on_check=lambda: progress and progress(next(done), total))
                 if revealed is not None and judged[part_id].revealed:
@@ -153,7 +154,6 @@ class Grader:
         return tests
 
 
-def _causes_in(files: Sequence[str], parts: Iterable[Judged]) -> list[str]:
-    """Return the cause of each failure that was traced to one of these files."""
-    return [check.cause for part in parts for checks in part.outcomes.values() for check in checks
-            if check.status == "failed" and check.file in files]
+def _suspected_in(files: Sequence[str], parts: Iterable[Judged]) -> Suspected:
+    return {file: part.suspected[file] for part in parts for file in files
+            if file in part.suspected}

@@ -1,10 +1,10 @@
-"""Finds the function to look at for each failure, and so the failures that have one cause.
+"""Finds the functions to look at for each failure, and so the failures that have one cause.
 
-A line is suspect if the failing checks ran it and the passing ones did not, by Ochiai's formula.
+A step from one line to the next is suspect if failing checks took it and passing ones did not.
 """
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grader.course.rubric import Rubric
 from grader.judge.verdict import Verdict
@@ -12,50 +12,70 @@ from grader.sandbox.guest.messages import Ran
 from grader.sandbox.guest.outline import Function
 
 MAX_SUSPECTS = 3
+RIVAL = 0.7  # A further function is shown if it has this share of the first one's score.
+Suspected = Mapping[str, frozenset[Ran]]  # For each file of a graded part: the steps in doubt.
 
 
 def blame(verdicts: Sequence[Verdict], outline: Sequence[Function], rubric: Rubric,
-          earlier_causes: Sequence[str] = ()) -> None:
-    """Give the failed checks their suspects, line and cause."""
+          earlier: Suspected) -> set[Ran]:
+    """Give the failed checks their suspects, line and cause. Return the steps that are in doubt."""
     passes = Counter(step for each in verdicts if each.outcome.passed for step in set(each.ran))
     failed = [each for each in verdicts if each.outcome.status == "failed"
-              and any(step.function for step in each.ran)]
-    causes = {}
+              and _candidates(each, rubric, earlier)]
+    causes, in_doubt = {}, set()
     while failed:
         fails = Counter(step for each in failed for step in set(each.ran))
-        steps = sorted((step for step in reversed(failed[0].ran) if step.function),
-                       key=lambda step: (-fails[step] / math.sqrt(fails[step] + passes[step]),
-                                         step.file not in rubric.files))
-        ranked: dict[str, Ran] = {}
-        for step in steps:
-            ranked.setdefault(_cause_in(step), step)
-        cause, rest = next(iter(ranked)), []
+        scores = {step: fails[step] / math.sqrt(fails[step] + passes[step])  # Ochiai's formula.
+                  for step in _candidates(failed[0], rubric, earlier)}
+        suspects = _likeliest(scores)
+        in_doubt.update(suspects)
+        cause, rest = _cause_in(suspects[0]), []
         for each in failed:
             ran = set(map(_cause_in, each.ran))
-            if cause not in ran:
+            if cause in ran:
+                causes[each.outcome.cause] = cause
+                _point_to([step for step in suspects if _cause_in(step) in ran], each, outline)
+            else:
                 rest.append(each)
-                continue
-            shown = [ranked[key] for key in list(ranked)[:MAX_SUSPECTS] if key in ran]
-            causes[each.outcome.cause] = cause
-            each.outcome.suspects = [step.function for step in shown]
-            each.outcome.file, each.outcome.line = shown[0].file, _line_in(shown[0], each, outline)
-            each.outcome.function = shown[0].function
         failed = rest
     for each in verdicts:
         if each.check.hidden and each.outcome.status == "failed" and len({*causes.values()}) == 1:
             causes[each.outcome.cause], = {*causes.values()}
     for verdict in verdicts:  # A check that was not run has the cause of the one that it needs.
         verdict.outcome.cause = causes.get(verdict.outcome.cause, verdict.outcome.cause)
+    return in_doubt
 
 
-def _line_in(suspect: Ran, verdict: Verdict, outline: Sequence[Function]) -> int:
-    """Return the line at which the check ended, if that is in the function, or else its first."""
+def _candidates(verdict: Verdict, rubric: Rubric, earlier: Suspected) -> list[Ran]:
+    """Return the steps that a check took, in the order that settles a tie."""
+    steps = [step for step in reversed(verdict.ran) if step.function
+             and step.file not in rubric.given]
+    if verdict.failure and verdict.failure.is_endless:
+        return steps
+    return sorted((step for step in steps if step in earlier.get(step.file, [step])),
+                  key=lambda step: step.file in rubric.uses)
+
+
+def _likeliest(scores: Mapping[Ran, float]) -> list[Ran]:
+    """Return the best step of each function that is to be shown."""
+    best: dict[str, Ran] = {}
+    least = RIVAL * max(scores.values())
+    for step in sorted(scores, key=lambda step: -scores[step]):
+        if scores[step] >= least:
+            best.setdefault(_cause_in(step), step)
+    return list(best.values())[:MAX_SUSPECTS]
+
+
+def _point_to(suspects: Sequence[Ran], verdict: Verdict, outline: Sequence[Function]) -> None:
+    """The line is that at which the check ended, if it is in the function, or else its first."""
+    outcome, failure, first = verdict.outcome, verdict.failure, suspects[0]
     function = next(each for each in outline
-                    if each.file == suspect.file and each.first <= suspect.line <= each.last)
-    failure = verdict.failure
+                    if each.file == first.file and each.first <= first.line <= each.last)
     stack = (verdict.ran if failure.is_endless else failure.calls) if failure else []
-    return next((place.line for place in reversed(stack) if place.file == function.file
-                 and function.first <= place.line <= function.last), function.first)
+    outcome.suspects = [step.function for step in suspects]
+    outcome.file, outcome.function = first.file, first.function
+    outcome.line = next((place.line for place in reversed(stack) if place.file == first.file
+                         and function.first <= place.line <= function.last), function.first)
 
 
 def _cause_in(step: Ran) -> str:

@@ -12,6 +12,7 @@ from grader.sandbox.guest.messages import Reply, Request, Update
 from grader.sandbox.guest.remote.containers import UNHELD, holders
 from grader.sandbox.guest.remote.link import Handle, Link, Named
 from grader.sandbox.guest.remote.values import IMMUTABLE, SCALARS, form_name, is_plain
+from grader.sandbox.guest.tracer import is_describing
 from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.sandbox import GARBLED, TOO_LARGE, Sandbox
 
@@ -67,6 +68,8 @@ class JudgeLink(Link):
             return self.request("call", Named(function), (), *args)
 
     def special(self, target: Any, name: str, *args: Any) -> Any:
+        if self.student.traces and is_describing(sys._getframe(2)):
+            return ""
         if name in comparisons.BINARY and isinstance(target, Proxy) and len(args) == 1:
             return comparisons.operate(self, target, name, *args)
         return self.request("special", target, name, *args)

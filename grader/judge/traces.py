@@ -11,7 +11,7 @@ from grader.judge.student import StudentCode
 from grader.judge.verdict import OfficialCheck, Verdict
 from grader.sandbox.guest.messages import Ran
 from grader.sandbox.guest.outline import Function
-from grader.sandbox.guest.tracer import RETURNED
+from grader.sandbox.guest.tracer import RAISED
 from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import Failure, StudentError
 
@@ -35,7 +35,7 @@ def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],
     def lines_of(verdict: Verdict) -> Iterator[Ran]:
         again = traced.get(verdict.check.node)
         ran = again.ran if again and again.outcome.passed == verdict.outcome.passed else []
-        for step in ran or _stack_of(verdict.failure or Failure(), functions):
+        for step in (*ran, *_stack_of(verdict.failure or Failure(), functions)):
             if step.file in files:
                 function = functions.get((step.file, step.line))
                 yield replace(step, function=function.title if function else "")
@@ -45,7 +45,7 @@ def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],
 
 def _stack_of(failure: Failure, functions: Mapping[tuple[str, int], Function]) -> list[Ran]:
     """Where in its round a loop used up the memory is a matter of chance, so end at the loop."""
-    stack = [Ran(place.file, place.line, "", RETURNED) for place in failure.calls]
+    stack = [Ran(place.file, place.line, "", RAISED) for place in failure.calls]
     for depth, step in reversed(list(enumerate(stack if failure.is_endless else []))):
         function = functions.get((step.file, step.line))
         for first, last in reversed(function.whiles if function else ()):

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from grader.cores import on_one_core
 from grader.course import Course
 from grader.errors import GraderError
-from grader.judge.blame import blame
+from grader.judge.blame import Suspected, blame
 from grader.judge.gates import check_interface, load_modules
 from grader.judge.part_checks import PartChecks
 from grader.judge.student import StudentCode
 from grader.judge.traces import outline_of, with_lines, worth_tracing
 from grader.judge.verdict import OfficialCheck, Verdict, skipped_after
 from grader.record import Check
+from grader.sandbox.guest.messages import Ran
 from grader.sandbox.host.budget import Budget, Hangs
 from grader.sandbox.host.sandboxes import Sandboxes
 from grader.suite.beside import Beside
@@ -27,6 +28,7 @@ class Judged(NamedTuple):
     outcomes: Outcomes
     reaches: list[str]
     revealed: dict[str, dict[int, Check]]  # For staff: by criterion, and place in it.
+    suspected: Suspected  # For the parts that build on this one.
 
 
 class Suite:
@@ -39,7 +41,7 @@ class Suite:
         return sum(len(self.plans[part_id].checks) for part_id in part_ids)
 
     def judge(self, part_id: str, files: Mapping[str, bytes], reveal: bool = False,
-              earlier_causes: Sequence[str] = (), on_check: Callable[[], object] = lambda: None,
+              earlier: Suspected = {}, on_check: Callable[[], object] = lambda: None,
               until_failure: bool = False, for_staff: bool = False,
               hangs: Hangs | None = None) -> Judged:
         plan, verdicts = self.plans[part_id], {}
@@ -50,10 +52,11 @@ class Suite:
                 if until_failure and verdict.outcome.status == "failed":
                     break
         in_order = list(_heeding_needs(verdicts[each] for each in plan.checks if each in verdicts))
-        judged = Judged(defaultdict(list, run.gates), run.beside.reaches, {})
+        judged = Judged(defaultdict(list, run.gates), run.beside.reaches, {}, {})
         ids = ids_of(plan.checks)
         if not until_failure:
-            in_order = self.explained(part_id, in_order, run.student, earlier_causes)
+            in_order, steps = self.explained(part_id, in_order, run.student, earlier)
+            judged = judged._replace(suspected=dict.fromkeys(run.student.rubric.files, steps))
         for check, outcome, check_error, *_, revealed in in_order:
             if check_error and check.node in plan.check_errors:
                 raise GraderError(plan.check_errors[check.node])
@@ -64,17 +67,16 @@ class Suite:
         return judged._replace(outcomes=dict(judged.outcomes))
 
     def explained(self, part_id: str, verdicts: Sequence[Verdict], student: StudentCode,
-                  earlier_causes: Sequence[str] = ()) -> list[Verdict]:
+                  earlier: Suspected = {}) -> tuple[list[Verdict], frozenset[Ran]]:
         """After a failure, run the checks again to learn their lines, and name where to look."""
         if not any(verdict.outcome.status == "failed" for verdict in verdicts):
-            return list(verdicts)
+            return list(verdicts), frozenset()
         again = PartRun(self, part_id, student.files, student.reveal, traces=True)
         checks = worth_tracing(verdicts, student.reveal)
         traced = {each.check.node: each for each in (again.verdicts(checks) if checks else [])}
         outline = outline_of(student)
         verdicts = with_lines(verdicts, traced, outline, student.files)
-        blame(verdicts, outline, student.rubric, earlier_causes)
-        return verdicts
+        return verdicts, frozenset(blame(verdicts, outline, student.rubric, earlier))
 
 
 class PartRun:

@@ -9,7 +9,13 @@ from grader.sandbox.guest.student_files import StudentFiles
 
 # Tracing makes code many times slower, so it ends after this many lines that show nothing new.
 MAX_REPEATS = 20_000
-RETURNED, GAVE_NONE = 0, -1
+RETURNED, GAVE_NONE, RAISED = 0, -1, -2  # What follows the last line of a call.
+# These ask for an object's repr to write a failure's message, which is no part of the failure.
+DESCRIBERS = ("unittest.util", "_pytest._io.")
+
+
+def is_describing(frame: FrameType | None) -> bool:
+    return bool(frame and str(frame.f_globals.get("__name__")).startswith(DESCRIBERS))
 
 
 class Tracer:
@@ -33,19 +39,25 @@ class Tracer:
         path = frame.f_code.co_filename
         if path not in self._names:
             self._names[path] = self._files.name_of(path)
-        file, last = self._names[path], 0
+        if not (file := self._names[path]):
+            return None
+        if is_describing(frame.f_back):
+            return sys.settrace(None)
+        last, is_raising = 0, False
 
         def on_event(frame: FrameType, event: str, value: Any) -> Any:
-            nonlocal last
+            nonlocal last, is_raising
             if event == "line":
                 if last:
                     self._note((file, last, frame.f_lineno))
                 last = frame.f_lineno
             elif event == "return" and last:
-                self._note((file, last, GAVE_NONE if value is None else RETURNED))
+                self._note((file, last, RAISED if is_raising
+                            else GAVE_NONE if value is None else RETURNED))
+            is_raising = event == "exception"
             return on_event
 
-        return on_event if file else None
+        return on_event
 
     def _note(self, step: tuple[str, int, int]) -> None:
         self._repeats = self._repeats + 1 if step in self._seen else 0
