@@ -129,6 +129,65 @@ def test_broken_code_is_explained_and_mended_code_is_followed(explorer, code, to
     assert explorer.followers("the") == {"fox": 3, "owl": 1}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("content, models", [("moon", [COUNTING, TRIGRAMS]),
+                                             ("1 2 3 !", [TRIGRAMS])])
+def test_a_text_that_is_too_short_is_not_blamed_on_the_code(tmp_path, content, models):
+    (tmp_path / "short.txt").write_text(content)
+    with exploring("--part=c", "--part=e", "--text", tmp_path / "short.txt") as explorer:
+        for model in models:
+            assert "needs a text of at least 3 words" in explorer.ask("write", model, 2)["problem"]
+
+
+@pytest.mark.parametrize("content, word, follower", [("3 1 4 1 4", "1", "4"),
+                                                     ("狐狸跑了。狐狸跑了。", "狐狸跑了", "。")])
+def test_a_text_of_numbers_or_of_chinese_is_learned(explorer, content, word, follower):
+    given = explorer.state()["texts"][0]["id"]
+    explorer.add("fox.txt", content.encode())
+    try:
+        assert explorer.followers(word) == {follower: 2}
+    finally:
+        explorer.request("PUT", f"/api/texts/{given}")
+    assert [text["id"] for text in explorer.state()["texts"]] == [given]
+
+
+def test_an_edited_text_replaces_its_earlier_draft(explorer):
+    explorer.add("mine.txt", b"The mole dug.")
+    explorer.add("mine.txt", b"The mole dug. It slept.")
+    assert explorer.followers("mole") == {"dug": 1}
+    assert explorer.followers("it") == {"slept": 1}
+
+
+def test_an_apostrophe_is_the_kind_that_the_word_has_in_the_texts(explorer):
+    explorer.add("curly.txt", "Alice’s cat".encode())
+    explorer.add("straight.txt", b"It's late")
+    for typed, tokens in [("Alice's", ["alice", "’", "s"]), ("it’s", ["it", "'", "s"])]:
+        assert explorer.ask("suggest", typed=typed)["tokens"] == tokens
+
+
+@pytest.mark.parametrize("fault, told", [
+    ("tokens.extnd(line)", "AttributeError"),
+    pytest.param("while True: pass", "ran too long", marks=pytest.mark.slow)])
+def test_a_bare_except_hides_no_line(explorer, fault, told):
+    path = explorer.folder / "tokenizer.py"
+    edit(path, "except (OSError, UnicodeDecodeError):", "except:")
+    edit(path, "tokens.extend(Tokenizer.get_tokens_from_line(line))", fault)
+    problem = explorer.ask("view")["problem"]
+    assert told in problem and problem.endswith(f"tokenizer.py:37: {fault}")
+
+
+@pytest.mark.slow
+def test_a_sentence_from_the_middle_of_another_takes_only_roads_of_the_text(text):
+    with exploring("--part=d", "--text", text) as explorer:
+        for size, start in [(1, "owl"), (2, "the owl"), (2, "<s> <s> the owl"), (2, "<s> a"),
+                            (2, "owl sang"), (1, "<s>"), (2, "")]:
+            path = explorer.ask("write", NGRAMS, size, path=start.split())["path"]
+            assert path[:len(start.split())] == start.split()
+            steps = explorer.ask("view", NGRAMS, size, path=path)["steps"]
+            for step, word in zip(steps[size - 1:], path[size:]):
+                assert {each["word"]: each["count"] for each in step["followers"]}[word] > 0
+
+
 def test_a_missing_file_and_the_starter(explorer):
     (explorer.folder / "word_node.py").unlink()
     assert "There is no word_node.py" in explorer.ask("view")["problem"]
@@ -286,15 +345,6 @@ def every_model(tmp_path_factory):
 def test_the_wrong_kind_of_value_is_named_with_its_function(every_model, model, size, code, told):
     append(Path(shutil.copy(SOLUTION / model, every_model.folder)), code)
     assert f"{told}, but should return " in every_model.ask("view", model, size)["problem"]
-
-
-@pytest.mark.parametrize("content", ["moon", "1 2 3 ... !"])
-def test_a_text_that_is_too_short_is_not_blamed_on_the_code(tmp_path, content):
-    (tmp_path / "short.txt").write_text(content)
-    with exploring("--part=c", "--part=e", "--text", tmp_path / "short.txt") as explorer:
-        for model in (COUNTING, TRIGRAMS):
-            assert explorer.ask("write", model, 2) == {
-                "problem": "This model needs a text of at least 3 words. Add a longer one."}
 
 
 def test_a_network_that_hangs_is_waited_for_once(tmp_path, monkeypatch):

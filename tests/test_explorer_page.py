@@ -70,6 +70,34 @@ def test_search_bars_walking_and_writing(visit):
     expect(page.locator("#suggestions-title")).to_have_text("No such word in your texts")
 
 
+def test_a_double_click_walks_one_step(visit):
+    page = visit()
+    find(page, "owl")
+    bar = page.locator("#bars button").bounding_box()
+    page.mouse.move(bar["x"] + 20, bar["y"] + 5)
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        settled(page)
+    expect(page.locator(PATH)).to_have_text(["owl", "sang"])
+
+
+@pytest.mark.parametrize("fault, told", [
+    ("raise NotImplementedError", "get_starting_words is not written yet"),
+    ("return self.starts", "AttributeError"), ("while True: pass", "ran too long")])
+def test_a_fault_in_the_starting_words_stays_in_view_and_spares_the_rest(visit, work, fault, told):
+    edit(work / "small_language_model.py", "return self._starting_words", fault)
+    page = visit(work)
+    page.locator("#write-any").click()
+    find(settled(page), "owl")
+    page.get_by_role("button", name="Write from here").click()
+    expect(page.locator(PATH)).to_have_text(["owl", "sang", "!"])
+    expect(page.locator("#problem")).to_be_visible()
+    expect(page.locator("#problem")).to_contain_text(told)
+    edit(work / "small_language_model.py", fault, "return self._starting_words")
+    expect(page.locator("#problem")).to_be_hidden()
+
+
 def test_the_keyboard_alone_will_do(visit):
     page = visit()
     for key in ["/", *"owl", "Enter", "Tab", "Tab", "ArrowRight", "Enter", "ArrowRight", "Enter"]:

@@ -72,6 +72,10 @@ class Model:
     def chances(self, words: list[str], temperature: float) -> dict[str, float]:
         return {}
 
+    def has_read(self, words: list[str]) -> bool:
+        """Say whether the words came one after another in a text."""
+        return any(f" {' '.join(words)} " in source for source in self.sources)
+
     def _note(self, words: list[str]) -> None:
         self.words.update(words)
         self.sources.append(f" {' '.join(words)} ")
@@ -127,6 +131,9 @@ class WordMap(Model):
             return super().count(context, word)
         count = self._nodes[context[0]].get_next_count(self._nodes[word])
         return int(expect(count, Integral, "get_next_count", "a whole number"))
+
+    def has_read(self, words: list[str]) -> bool:
+        return all(after in self.row((before,)) for before, after in zip(words, words[1:]))
 
     def write(self, start: list[str] | None, temperature: float) -> list[str]:
         if not (choices := start[-1:] if start else sorted(self.starting_words())):
@@ -213,7 +220,10 @@ class Ngrams(Model):
                 del counts[run[:-1] + (word,)]
             counts[run] = 1
         sentence = self.code.generate_sentence(counts, self.size + 1)
-        return padding + sentence_words(sentence, "generate_sentence")
+        # That opening may come from the middle of a sentence, so what led to it goes before it.
+        before = start if start and len(start) >= self.size else padding + (start or [])
+        return before[:len(before) - len(opening) + self.size] + sentence_words(
+            sentence, "generate_sentence")
 
     def _sentences(self, text: str) -> Any:
         sentences = self.code.normalize(text)

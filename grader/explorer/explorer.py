@@ -16,7 +16,7 @@ from grader.errors import UsageError
 from grader.explorer.adapters import MODELS, SAVED_NETWORK
 from grader.explorer.session import CodeError, ModelSession, Shape
 from grader.explorer.shapes import Question, Sentence, Size, Suggestions, View
-from grader.explorer.texts import LoadedTexts
+from grader.explorer.texts import ANY_WORD, LoadedTexts, require_words
 from grader.files import cannot_read
 from grader.judge.notebooks import Notebooks
 from grader.read.part_files import course_data, files_for
@@ -86,6 +86,8 @@ class Explorer:
             return list(session.growth[question.size])
 
     def suggest(self, question: Question) -> Suggestions:
+        if not question.typed.strip():
+            return self._ask(question, Suggestions, "openings")
         return self._ask(question, Suggestions, "suggest", question.typed.lower())
 
     def view(self, question: Question) -> View:
@@ -93,6 +95,8 @@ class Explorer:
                          question.is_raw)
 
     def write(self, question: Question) -> Sentence:
+        if not question.path:  # A hang in choosing a start must not bar the user's own starts.
+            self._ask(question, Suggestions, "openings")
         return self._ask(question, Sentence, "write", question.path or None, question.temperature,
                          secrets.randbits(32))
 
@@ -116,9 +120,7 @@ class Explorer:
             raise UsageError("There is no such model here. Reload the page.")
         if not (texts := self.loaded.texts):
             raise UsageError("Add a text or a book, and your model will learn from it.")
-        if not any(text.has_words(question.size + 1) for text in texts):
-            raise UsageError(f"This model needs a text of at least {question.size + 1} words. "
-                             "Add a longer one.")
+        require_words(texts, question.size + 1, ANY_WORD)
         session = self._sessions[question.model]
         with session.lock:
             notebooks = self._notebooks

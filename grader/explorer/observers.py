@@ -3,9 +3,12 @@
 Each answer has the shape of a class in shapes.py.
 """
 import gc
+import os
 import random
+import sys
 from collections.abc import Iterable
 from heapq import nlargest
+from types import FrameType
 from typing import Any
 
 from grader.explorer.adapters import END, MODELS, START, Context, Model  # Already loaded.
@@ -32,15 +35,42 @@ def learn(size: int, text: str) -> dict[str, int]:
     return {"words": len(model.words), "roads": model.roads()}
 
 
+def raise_what_is_caught(size: int, text: str) -> dict[str, int]:
+    """Learn a text again, and raise the last error that the student's code caught meanwhile."""
+    caught: list[BaseException] = []
+    folder = os.getcwd() + os.sep
+
+    def trace(frame: FrameType, event: str, argument: Any) -> Any:
+        if event == "exception" and not issubclass(argument[0], (StopIteration, GeneratorExit)):
+            caught[:] = [argument[1].with_traceback(argument[2])]
+        frame.f_trace_lines = False
+        return trace if frame.f_code.co_filename.startswith(folder) else None
+
+    sys.settrace(trace)
+    try:
+        type(_models[size])(size).learn(text)
+    finally:
+        sys.settrace(None)
+    if caught:
+        raise caught[0]
+    return {"words": 0, "roads": 0}
+
+
+def openings(size: int) -> dict[str, Any]:
+    """Return some words to start at."""
+    model = _models[size]
+    starting = model.starting_words()
+    return {"starting": bool(starting), "words": nlargest(
+        SUGGESTIONS, starting or model.words, key=lambda word: (model.words[word], word))}
+
+
 def suggest(size: int, typed: str) -> dict[str, Any]:
-    """Return the words that hold the last token typed, or with nothing typed, some to start at."""
+    """Return the words that hold the last token typed."""
     model = _models[size]
     tokens = _tokens(model, typed.split())
     last = tokens[-1] if tokens else typed.strip()
-    starting = () if last else model.starting_words()
-    found = starting or [word for word in model.words if last in word]
-    return {"starting": bool(starting), "tokens": tokens, "words": nlargest(
-        SUGGESTIONS, found,
+    return {"starting": False, "tokens": tokens, "words": nlargest(
+        SUGGESTIONS, (word for word in model.words if last in word),
         key=lambda word: (word == last, word.startswith(last), model.words[word], word))}
 
 
@@ -86,7 +116,8 @@ def _tokens_of(model: Model, word: str) -> list[str]:
     # Books print an apostrophe that keyboards lack.
     splits = [model.split(spelling)
               for spelling in _unique([word, word.replace("'", "’"), word.replace("’", "'")])]
-    return min(splits, key=lambda tokens: sum(token not in model.words for token in tokens))
+    return min(splits, key=lambda tokens: (sum(token not in model.words for token in tokens),
+                                           not model.has_read(tokens)))
 
 
 def _commonest_context(model: Model, ending: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from grader.course.settings import MB
 from grader.errors import UsageError
 from grader.explorer import adapters
 from grader.explorer.shapes import Size
-from grader.explorer.texts import Text
+from grader.explorer.texts import PLAIN_WORD, Text, require_words
 from grader.record import plain
 from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
@@ -23,6 +23,7 @@ OBSERVERS = Path(__file__).with_name("observers.py")
 CALLS_PER_MB = 4  # For each MB of text, a call gets the time of this many more calls.
 TRAINING_CALLS = 15  # And this many, where a network may have to be trained first.
 NONSENSE = "Your code gave a value that cannot be drawn, such as a count below 0."
+NO_WORDS = "Your code found no words in these texts."
 GRADE_IT = "Grade this part to see which method is at fault."
 Shape = TypeVar("Shape")
 
@@ -89,8 +90,18 @@ class ModelSession:
         growth = self.growth[size]
         for text in self._texts[len(growth):]:
             growth.append(self._call(Size, "learn", size, text.content))
+        if not growth[-1].roads:
+            require_words(self._texts, size + 1, PLAIN_WORD)
         if not growth[-1].words:
-            raise CodeError(f"Your code found no words in these texts. {GRADE_IT}")
+            raise self._no_words(size)
+
+    def _no_words(self, size: int) -> CodeError:
+        try:
+            self._call(Size, "raise_what_is_caught", size, self._texts[0].content)
+        except CodeError as caught:
+            return CodeError(f"{NO_WORDS} An `except` in it hid this error:\n{caught}",
+                             caught.is_stub)
+        return CodeError(f"{NO_WORDS} {GRADE_IT}")
 
     def _call(self, shape: type[Shape], observer: str, *args: Any) -> Shape:
         assert self._sandbox

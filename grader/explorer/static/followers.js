@@ -22,7 +22,8 @@ export function drawFollowers({ path, at, first, steps }, size, neural, walk) {
     const isTaken = word === path[at + 1];
     return element("button", {
       className: isTaken ? "taken" : "",
-      onclick: () => walk(isTaken ? path : [...sofar, word], at + 1),
+      // The second half of a double click would land on a bar of the next word.
+      onclick: ({ detail }) => detail < 2 && walk(isTaken ? path : [...sofar, word], at + 1),
     }, element("span", { className: "name" }, label(word)),
     ...line(share(count), "counted", `${number(count)} · ${percent(share(count))}`),
     ...(neural ? line(chance ?? 0, "network", chance === null ? "unknown" : percent(chance)) : []));

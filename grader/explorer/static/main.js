@@ -14,6 +14,7 @@ const HEADINGS = { stub: "Still to write", code: "Your code needs a look", stopp
 let state = null;  // What the server has: the texts, the models and a version of the code.
 let drawn = null;  // The view that is on the page.
 let learned = "";  // What the texts' figures were last drawn for.
+let searchProblem = null;  // It lasts, though the map is drawn, until the model learns again.
 let hasStopped = false;
 let sentenceStart = [];
 const jobs = new Set();
@@ -62,12 +63,16 @@ function showStatus() {
   $("#status").textContent = hasStopped ? "Stopped" : following;
 }
 
-function showProblem({ problem, kind, message }) {
+function showProblem(error) {
+  drawProblem(error);
+  $("#problem").scrollIntoView({ block: "nearest" });
+}
+
+function drawProblem({ problem, kind, message }) {
   $("#problem h2").textContent = HEADINGS[kind] ?? "Nothing to show";
   $("#problem pre").textContent = problem ?? message;
   $("#problem p").hidden = !["stub", "code"].includes(kind);
   $("#problem").hidden = false;
-  $("#problem").scrollIntoView({ block: "nearest" });
 }
 
 const refresh = forChosenModel(async (isOutdated) => {
@@ -76,6 +81,7 @@ const refresh = forChosenModel(async (isOutdated) => {
   try {
     if (wanted !== learned) {
       learned = "";
+      searchProblem = null;
       drawTexts(texts, [], removeText);
       const growth = await ask("growth");
       if (isOutdated()) return;
@@ -85,7 +91,8 @@ const refresh = forChosenModel(async (isOutdated) => {
     }
     const view = await ask("view");
     if (isOutdated()) return;
-    $("#problem").hidden = true;
+    if (searchProblem) drawProblem(searchProblem);
+    else $("#problem").hidden = true;
     keepingFocus(() => draw(view));
   } catch (error) {
     if (isOutdated()) return;
@@ -129,7 +136,13 @@ function walk(path, at = path.length - 1, isRaw = false) {
 // In a phrase, only the last token is looked up. The others lead to it.
 const suggest = forChosenModel(async (isOutdated) => {
   const typed = $("#typed").value.trim().toLowerCase();
-  const { starting, words, tokens = [] } = await ask("suggest", { typed });
+  const { starting, words, tokens = [] } = await ask("suggest", { typed }).catch((error) => {
+    if (!isOutdated()) {
+      searchProblem = error;
+      for (const stale of ["#suggestions", "#suggestions-title"]) $(stale).replaceChildren();
+    }
+    throw error;
+  });
   if (isOutdated()) return;
   const titles = typed ? ["No such word in your texts", "Matches"] : ["", "Commonest words"];
   $("#suggestions-title").textContent = starting ? "Starting words" : titles[+(words.length > 0)];

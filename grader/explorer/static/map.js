@@ -93,7 +93,7 @@ const name = ({ text, word }) => text ?? label(word);
 function signpost(place, walk) {
   const button = element("button", {
     className: `word ${place.kind}`, title: name(place),
-    onclick: () => walk(place.path, place.at),
+    onclick: ({ detail }) => detail < 2 && walk(place.path, place.at),
   }, name(place));
   if (place.kind === "here") button.setAttribute("aria-current", "location");
   return button;
