@@ -120,7 +120,7 @@ class Grader:
                                         for reach in dict.fromkeys(reaches)][:MAX_REACHES]
             if own_tests:
                 report.notes += notes_on_uncounted(own_tests)
-        report.notes += reader.notes + notebooks.notes
+        report.notes += [*map(notebooks.in_cells, reader.notes), *notebooks.notes]
         return compute_totals(notebooks.point_to_cells(report, revealed), self.course.policy)
 
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:

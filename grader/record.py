@@ -11,12 +11,13 @@ Status = Literal["passed", "failed", "not_written", "not_run", "pending"]
 class Check(Struct, kw_only=True):
     name: str
     passed: bool = False
-    score: float = 0
+    score: float = 0  # Until scoring, the part of its weight that a failed check earns.
     max_score: float = 1  # A relative weight, until scoring turns it into points.
     message: str = ""
     hint: str = ""
     status: Status = "failed"
     hidden: bool = False
+    visibility: str = ""  # When Gradescope shows a hidden check, if not as its rubric says.
     file: str | None = None
     line: int | None = None
     function: str = ""  # The student's function to look at, with its class.

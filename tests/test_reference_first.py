@@ -6,7 +6,7 @@ from class_harness import HALF_RIGHT, RIGHT, TWO, column, write
 from harness import copy_set_up, edit, patched, slm
 
 HIDDEN = "grader/official/x/hidden.py"
-BREAKS = [("weight=4", "weight=0", "a weight above 0"), ("def test", "def (test", "does not load"),
+BREAKS = [("weight=4", "weight=-1", "a weight of 0"), ("def test", "def (test", "does not load"),
           ("weight=4", "criterion='oficial'", "oficial"),
           ("2 * -7919\n", "2 * -7919\nmistyped\n", "mistyped")]
 TELL_OF_GRADING = patched("""
@@ -47,8 +47,8 @@ def test_a_failing_reference_is_named_and_nothing_is_written(desk, command):
 @pytest.mark.parametrize("command", ["kit", "gradescope"])
 def test_a_course_that_does_not_load_is_not_packed(desk, command):
     shutil.rmtree(desk.course / "solution")
-    edit(desk.course / HIDDEN, "weight=4", "weight=0")
-    assert "weight above 0" in stopped(slm(command, desk.out / "out.zip", cwd=desk.course))
+    edit(desk.course / HIDDEN, "weight=4", "weight=-1")
+    assert "weight of 0" in stopped(slm(command, desk.out / "out.zip", cwd=desk.course))
     assert not desk.out.exists()
 
 

@@ -128,7 +128,7 @@ def test_an_empty_catalogue_proves_nothing(course):
 
 
 @pytest.mark.parametrize("file, old, new, told", [
-    ("grader/official/x/public.py", "weight=6", "weight=0", "a weight above 0"),
+    ("grader/official/x/public.py", "weight=6", "weight=-1", "a weight of 0 or more"),
     ("grader/official/x/public.py", "weight=6", "criterion='oficial'", "oficial"),
     ("grader/official/x/mistakes.toml", "name = 'Triples'", "nmae = 'Triples'", "nmae"),
     ("assignment/x/rubric.toml", "points", "pionts", "pionts"),

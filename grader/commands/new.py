@@ -57,7 +57,7 @@ def run(folder: Path, part: str | None, solution: tuple[Path, ...], tests: tuple
     made = create(place, read_materials(solution, tests, starter) if has_files else example(),
                   like, click.echo)
     _tell(made, place, folder)
-    if made.faults:
+    if made.solution.faults:
         sys.exit(1)
 
 
@@ -76,21 +76,21 @@ def _tell(made: "NewPart", place: "Place", folder: Path) -> None:
     for name in made.plan.possible_answers():
         print(plain(f"  {name} defines a name that the solution does, so it may give away an "
                     "answer. To keep it from students, use it only in hidden tests."))
-    for way in made.ways:
-        print(f"  {way}")
+    for remark in made.solution.remarks:
+        print(f"  {remark}")
     if made.starter.percent:
         print(f"  The untouched starter earns up to {made.starter.percent}% of the points.")
     if not made.starter.compiles:
         print("  The untouched starter cannot be imported, so it fails the first gate.")
-    if made.faults:
-        lines = [f"- {indent(fault, '  ').lstrip()}" for fault in made.faults]
+    if made.solution.faults:
+        lines = [f"- {indent(fault, '  ').lstrip()}" for fault in made.solution.faults]
         click.echo("\n".join(["But the solution fails, so the part cannot be used until you fix "
                               f"{place.solution}/ or {place.checks}/:", *map(plain, lines)]),
                    err=True)
-    elif made.checks == 1:
+    elif made.solution.checks == 1:
         print("  The solution passes its one check.")
     else:
-        print(f"  The solution passes all {made.checks} checks.")
+        print(f"  The solution passes all {made.solution.checks} checks.")
     option = f"--course {shlex.quote(str(folder))}" + (f" --part {place.lab}" if place.lab else "")
     print(f"Next, describe the task in {folder / place.assignment / 'handout.md'}, and run:\n"
           f"  slm verify {option}\n  slm kit {place.lab or 'kit'}.zip {option}")

@@ -9,7 +9,8 @@ Percent = Annotated[float, Meta(ge=0, le=100)]
 ImportName = Annotated[str, Meta(pattern=r"^\w+$")]
 InnerPath = Annotated[str, Meta(pattern=r"^(?![./\\])(?!.*[/\\]\.\.)")]  # Never leaves its folder.
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
-GATES = {"compile": "Files and syntax", "interface": "Classes and methods", "style": "Style"}
+GATES = {"compile": "Files and syntax", "interface": "Classes and methods",
+         "forbidden": "Nothing forbidden", "style": "Style"}
 
 
 class Table(Struct, forbid_unknown_fields=True, kw_only=True, frozen=True):
@@ -66,9 +67,11 @@ class Rubric(Table, kw_only=True, frozen=True):
     tests: list[str] = []  # Those of its files that are the student's tests.
     aliases: dict[str, list[str]] = {}  # Other names, as glob patterns, under which a file comes.
     interface: dict[str, list[str]] = {}  # By file: calls that must fit, as "Class.f(self, x)".
+    forbidden: list[str] = []  # As "sorted", ".sort", "while", "import heapq" or "math.sqrt".
     scripts: list[str] = []  # Those of its files that are programs, which no gate imports.
     fresh_modules: bool = False  # Whether each check starts with the student's code imported anew.
     checks: list[str]  # In the handout's order. A file named hidden*.py holds hidden checks.
+    weights: dict[str, Points] = {}  # By a test's name, or a pattern.
     hidden_visibility: Visibility = "visible"  # When Gradescope shows how hidden checks went.
     withheld: list[Withheld] = []  # Written by `slm kit`, in place of the hidden files.
     style: Literal["gate", "deduction", "off"] = "gate"
@@ -88,12 +91,13 @@ class Rubric(Table, kw_only=True, frozen=True):
         named = {*self.optional, *self.tests, *self.aliases, *self.interface, *covered}
         if unknown := named - {*self.files}:
             raise ValueError(f"{min(unknown)} is not among the part's files")
-        if taken := self.criteria.keys() & GATES:
-            raise ValueError(f"{min(taken)} is the name of a gate, which every part has already")
+        if taken := self.criteria.keys() & {*self.gates, "style"}:
+            raise ValueError(f"{min(taken)} is the name of a gate, which the part has already")
 
     @property
     def gates(self) -> list[str]:
-        return [gate for gate in GATES if gate != "style" or self.style == "gate"]
+        is_on = {"forbidden": bool(self.forbidden), "style": self.style == "gate"}
+        return [gate for gate in GATES if is_on.get(gate, True)]
 
     @property
     def needed(self) -> list[str]:

@@ -60,14 +60,30 @@ def _function_of(item: Any) -> str:
 
 def _describe(item: Any, case: int, cases: int) -> OfficialCheck:
     file, function = _file_of(item), getattr(item, "function", None)  # A doctest has none.
-    details = getattr(function, "details", None)
+    details = _details_of(function)
+    hidden = is_hidden(file) or bool(details.visibility)
     summary = " ".join((function and function.__doc__ or "").strip().partition("\n\n")[0].split())
+    if details.visibility == "hidden":  # Its author expects no student ever to read this.
+        summary = ""
     title = summary.removesuffix(".") or getattr(item, "originalname", item.name)
+    if details.number:
+        title = f"{details.number}) {title}"
     if hasattr(item, "callspec"):  # The id of a case is made of its inputs.
-        title += f" [case {case + 1}]" if is_hidden(file) else f" [{item.callspec.id}]"
+        title += f" [case {case + 1}]" if hidden else f" [{item.callspec.id}]"
     code = getattr(function, "__code__", None)
     is_plain = bool(code and not code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)
                     and not (item.cls or item.fixturenames or any(item.iter_markers())))
     return OfficialCheck(item.nodeid, file, _function_of(item), case, cases, item.name, title,
-                         is_hidden(file), details if isinstance(details, Details) else Details(),
-                         is_plain)
+                         hidden, details, is_plain)
+
+
+def _details_of(function: Any) -> Details:
+    """Return what @check says of a test, and what gradescope-utils' decorators do."""
+    said = getattr(function, "__dict__", {})
+    details = said["details"] if isinstance(said.get("details"), Details) else Details()
+    points = 0 if said.get("__leaderboard_column__") else said.get("__weight__")
+    visibility = str(said.get("__visibility__") or "visible")
+    return details._replace(
+        points=None if points is None else float(points), number=str(said.get("__number__", "")),
+        visibility="" if visibility == "visible" else visibility,
+        in_place_of_errors=str(said.get("__hide_errors__") or ""))

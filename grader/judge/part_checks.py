@@ -10,6 +10,7 @@ from types import CodeType, FrameType
 from grader.course import Course
 from grader.files import read_tree
 from grader.judge.asserts import compile_check
+from grader.judge.hidden_tests import Split, split
 
 SETTINGS_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 ALWAYS_LOADED = ("conftest.py", "observers.py", "__init__.py", *SETTINGS_FILES)
@@ -19,12 +20,37 @@ def is_hidden(name: str) -> bool:
     return any(step.startswith("hidden") for step in Path(name).parts)
 
 
-def secret_files(files: Mapping[str, bytes], checks: Sequence[str]) -> set[str]:
-    """Return a part's hidden files, and the helpers and data that only those mention."""
-    hidden = set(filter(is_hidden, files))
-    others = {name: files[name] for name in files.keys() - hidden}
-    public = {name for name in others if name in checks or Path(name).name in ALWAYS_LOADED}
-    return hidden | _reached(hidden, files) - _reached(public, others)
+def public_files(files: Mapping[str, bytes], checks: Sequence[str]) -> dict[str, bytes]:
+    """Return a part's files without hidden tests, and the helpers and data that only those name."""
+    mixed = mixed_files(files)
+    others = {name: mixed[name].public if name in mixed else content
+              for name, content in files.items() if not is_hidden(name)}
+    everything = {**files, **others, **{f"hidden/{name}": mixed[name].hidden for name in mixed}}
+    start = {name for name in others if name in checks or Path(name).name in ALWAYS_LOADED}
+    public = _reached(start, others)
+    secret = _reached(set(filter(is_hidden, everything)), everything) - public
+    # A public test that names the folder does not reach the file of a hidden test's case.
+    said, unsaid = (b"\n".join(texts).decode(errors="replace") for texts in (
+        [others[name] for name in public if name.endswith(".py")],
+        [each.hidden for each in mixed.values()]))
+    secret |= {name for name in others if not name.endswith(".py")
+               and _mentions(unsaid, Path(name).name) and not _mentions(said, Path(name).name)}
+    return {name: content for name, content in others.items() if name not in secret}
+
+
+def mixed_files(files: Mapping[str, bytes]) -> dict[str, Split]:
+    """Return the public files that have hidden tests in them."""
+    sources = {name: content for name, content in files.items()
+               if name.endswith(".py") and not is_hidden(name)}
+    mixed = {name: found for name, source in sources.items() if (found := split(source)).hidden}
+    return {name: split(sources[name], b"\n".join(
+        mixed[other].public if other in mixed else source for other, source in sources.items()
+        if other != name and _mentions(source.decode(errors="replace"), Path(name).stem)))
+        for name in mixed}
+
+
+def _mentions(code: str, word: str) -> bool:
+    return word in code and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code))
 
 
 def _reached(start: set[str], files: Mapping[str, bytes]) -> set[str]:
@@ -34,8 +60,7 @@ def _reached(start: set[str], files: Mapping[str, bytes]) -> set[str]:
         if name.endswith(".py"):
             code = files[name].decode(errors="replace")
             reached += [other for other in files if other not in reached and any(
-                word in code and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code)
-                for word in PurePosixPath(other).with_suffix("").parts)]
+                _mentions(code, word) for word in PurePosixPath(other).with_suffix("").parts)]
     return set(reached)
 
 
@@ -54,16 +79,15 @@ class PartChecks:
 
     def visible(self, hidden: bool) -> dict[str, bytes]:
         """Return the files that a sandbox may hold while hidden, or public, checks run."""
-        return {name: content for name, content in self.files.items()
-                if hidden or name not in self.secret}
+        return self.files if hidden else self._public
 
     def data(self, hidden: bool) -> dict[str, bytes]:
-        return {name: content for name, content in self.files.items()
-                if name not in self.sources and (hidden or name not in self.secret)}
+        return {name: content for name, content in self.visible(hidden).items()
+                if name not in self.sources}
 
     @cached_property
-    def secret(self) -> set[str]:
-        return secret_files(self.files, self.rubric.checks)
+    def _public(self) -> dict[str, bytes]:
+        return public_files(self.files, self.rubric.checks)
 
     def code(self, name: str) -> CodeType:
         if name not in self._code:

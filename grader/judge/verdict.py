@@ -16,6 +16,11 @@ class Details(NamedTuple):
     criterion: str = "official"
     needs: str = ""
     slow: float = 1
+    # The rest is what gradescope-utils' decorators say.
+    points: float | None = None
+    number: str = ""
+    visibility: str = ""  # Empty for a test that students see at once.
+    in_place_of_errors: str = ""
 
 
 class OfficialCheck(NamedTuple):
@@ -37,7 +42,7 @@ class OfficialCheck(NamedTuple):
     def outcome(self) -> Check:
         """Return the report's entry for it, as failed."""
         return Check(name=self.title, max_score=self.details.weight, hidden=self.hidden,
-                     hint=self.details.hint)
+                     hint=self.details.hint, visibility=self.details.visibility)
 
 
 class Verdict(NamedTuple):
@@ -53,7 +58,7 @@ class Verdict(NamedTuple):
 
 def passed(check: OfficialCheck) -> Check:
     return Check(name=check.title, max_score=check.details.weight, hidden=check.hidden,
-                 passed=True, status="passed")
+                 visibility=check.details.visibility, passed=True, status="passed")
 
 
 def not_run(check: OfficialCheck, why: str) -> Verdict:

@@ -35,8 +35,11 @@ def kit_files(course: Course, part_ids: Sequence[str]) -> Files:
     files = {name: content for name, content in course_files(course, plans, WORK).items()
              if not any(fnmatch(name, pattern) for pattern in STAFF_ONLY)}
     for part_id, plan in plans.items():
-        for name in PartChecks(course, part_id).secret:
-            files.pop(f"{checks_folder(course, part_id)}/{name}", None)
+        part, folder = PartChecks(course, part_id), checks_folder(course, part_id)
+        public = part.visible(hidden=False)
+        for name in part.files:
+            if files.pop(f"{folder}/{name}", None) is not None and name in public:
+                files[f"{folder}/{name}"] = public[name]
         files[packed_name(part_id)] = msgspec.json.encode(plan.for_students())
     files["pyproject.toml"] = pyproject(course, plans, for_students=True)
     return files | _rubrics(course, plans) | _starter(course, part_ids) \
@@ -48,16 +51,17 @@ def _rubrics(course: Course, plans: Mapping[str, Plan]) -> Files:
     files = {}
     for part_id, plan in plans.items():
         rubric = course.rubrics[part_id]
-        withheld = [Withheld(title=check.title, weight=check.details.weight,
-                             criterion=check.details.criterion)
-                    for check in plan.checks if check.hidden]
+        withheld = [Withheld(title=f"Test {number}" if check.details.visibility else check.title,
+                             weight=check.details.weight, criterion=check.details.criterion)
+                    for number, check in enumerate(plan.checks, 1) if check.hidden]
         public = [name for name in rubric.checks if not is_hidden(name)]
         # The student writes over the starter's essay, so only this can tell that they have not.
         criteria = {name: replace(rule, untouched=fingerprint(read(course.starter / rule.file)))
                     if isinstance(rule, Manual) and (course.starter / rule.file).is_file() else rule
                     for name, rule in rubric.criteria.items()}
         files[f"assignment/{part_id}/rubric.toml"] = msgspec.toml.encode(replace(
-            rubric, checks=public, criteria=criteria, withheld=rubric.withheld + withheld))
+            rubric, checks=public, criteria=criteria, weights={},
+            withheld=rubric.withheld + withheld))
     return files
 
 

@@ -1,11 +1,11 @@
 """The record as Gradescope's results.json."""
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from grader.causes import group_by_cause
-from grader.course.rubric import Official, Rubric
+from grader.course.rubric import Official, Rubric, Visibility
 from grader.record import Check, Criterion, Part, Report
 from grader.report.text import account, accounts_by_check, standing
 from grader.score.points import round_points
@@ -42,7 +42,7 @@ def _encode(**fields: Any) -> bytes:
 
 def _summary(part: Part, rubric: Rubric) -> Iterator[str]:
     # A total would give away how the hidden checks went.
-    is_told = rubric.hidden_visibility == "visible" or not part.handed_in
+    is_told = _visibility_of_total(part, rubric) == "visible" or not part.handed_in
     yield f"Part {part.id}, {part.title}: " + (
         f"{standing(part)}." if is_told else "the total is held back with the hidden checks.")
     if part.submission_number and part.free_submissions_left is not None:
@@ -58,7 +58,8 @@ def _entries(part: Part, rubric: Rubric) -> Iterator[TestResult]:
     """Return entries whose points add up to the part's, but for those that are marked by hand."""
     automatic = [criterion for criterion in part.criteria if not criterion.manual]
     # The cost of a cause would give away how the hidden checks went.
-    texts = accounts_by_check(group_by_cause(part, rubric.hidden_visibility == "visible"))
+    visibility = _visibility_of_total(part, rubric)
+    texts = accounts_by_check(group_by_cause(part, visibility == "visible"))
     for criterion in automatic:
         if isinstance(rubric.criteria.get(criterion.id), Official):
             yield from (_check(part, check, rubric, texts.get(id(check)) or account(check))
@@ -72,8 +73,14 @@ def _entries(part: Part, rubric: Rubric) -> Iterator[TestResult]:
                    for each in automatic if each.gate and not each.passed]
         if part.penalty:
             reasons.append(f"Submission {part.submission_number} is not free.")
-        yield _entry(part, "Points taken off", False, "\n".join(reasons), -lost, 0,
-                     rubric.hidden_visibility)
+        yield _entry(part, "Points taken off", False, "\n".join(reasons), -lost, 0, visibility)
+
+
+def _visibility_of_total(part: Part, rubric: Rubric) -> str:
+    """Return that of the check which is shown last."""
+    return max([rubric.hidden_visibility, *(check.visibility for criterion in part.criteria
+                                            for check in criterion.checks if check.visibility)],
+               key=get_args(Visibility).index)
 
 
 def _absence(part: Part) -> TestResult:
@@ -85,7 +92,7 @@ def _absence(part: Part) -> TestResult:
 def _check(part: Part, check: Check, rubric: Rubric, text: str) -> TestResult:
     return _entry(part, f"{check.name} (hidden check)" if check.hidden else check.name,
                   check.passed, text, check.score, check.max_score,
-                  rubric.hidden_visibility if check.hidden else "visible")
+                  check.visibility or rubric.hidden_visibility if check.hidden else "visible")
 
 
 def _failures(criterion: Criterion) -> str:

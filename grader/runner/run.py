@@ -29,6 +29,7 @@ class Outcome(Struct):
     asserted: bool = True
     printed: str = ""
     ran: list[Ran] = []
+    share: float = 0  # Of its weight, which a failed test earns all the same.
 
 
 class PytestRun(ABC):
@@ -76,7 +77,8 @@ class PytestRun(ABC):
                 sandbox.rule_out_full_disk(failure)
             self._note_end(Outcome(event.name, "failed" if sandbox.violation else event.outcome,
                                    event.ran_code, event.stub, event.drew, failure, event.asserted,
-                                   _printed_by(event), event.ran))
+                                   _printed_by(event), event.ran,
+                                   0 if sandbox.violation else event.share))
             if failure and self._spoils_the_process(failure):
                 self._current = event.name
                 raise StudentError(failure)

@@ -108,10 +108,11 @@ def _criterion(criterion_id: str, rule: Rule, checks: list[Check]) -> Criterion:
     so_far = earned = 0.0
     for check in checks:  # Rounding the running total makes the checks add up exactly.
         before, so_far = so_far, so_far + check.max_score * rule.points / weight
+        share = 1 if check.passed else check.score and check.score / check.max_score
         check.max_score = round_points(round_points(so_far) - round_points(before))
-        if check.passed and (passed or not isinstance(rule, Coverage)):
-            check.score = check.max_score
-            earned += so_far - before
+        if passed or not isinstance(rule, Coverage):
+            check.score = round_points(share * check.max_score)
+            earned += share * (so_far - before)
     return Criterion(id=criterion_id, title=rule.title, passed=passed, score=round_points(earned),
                      max_score=round_points(rule.points), manual=isinstance(rule, Manual),
                      checks=checks)

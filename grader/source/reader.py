@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from grader.course import Course
 from grader.course.rubric import Rubric
+from grader.errors import GraderError
 from grader.read.submission import Submission
 from grader.record import Check, plain, verdict
+from grader.sandbox.guest.forbidden import Use, kind_of
 from grader.sandbox.guest.imports import TEST_LIBRARIES, what_is_allowed
 from grader.sandbox.host.budget import Budget
 from grader.sandbox.host.failure import quote_line
@@ -19,6 +21,7 @@ MAX_FAULTS_SHOWN = 8
 SYNTAX_HINT = "Python cannot read this file. Look at the line shown, and at the one before it."
 TANGLED_HINT = "Split it into smaller functions, and keep data in .txt files."
 STYLE_HINT = "Fix each line shown. A `# noqa` comment is ignored."
+FORBIDDEN_HINT = "Do that step without it. The handout says what this task rules out."
 NOTEBOOK_HINT = "Restart the notebook and run it from the top, then fix the cell shown."
 TOO_TANGLED = "This file is too large or too deeply nested to be checked."
 
@@ -54,7 +57,37 @@ class SourceReader:
         self._note_unlisted_libraries(part_id, names)
         self.reaches[part_id] = [f"{name}:{line}" for name in names if name not in rubric.given
                                  for line in self._reach_lines.get(name, [])[:1]]
-        return {"compile": compiled, "style": styled}
+        gates = {"compile": compiled, "style": styled}
+        if rubric.forbidden:
+            gates["forbidden"] = self._forbidden(part_id, rubric)
+        return gates
+
+    def _forbidden(self, part_id: str, rubric: Rubric) -> list[Check]:
+        """Look in the student's own code, and what it imports. Their tests may use anything."""
+        if unknown := [rule for rule in rubric.forbidden if not kind_of(rule)]:
+            raise GraderError(f"Part {part_id} forbids {unknown[0]!r}, which is no built-in or "
+                              'statement. Write "sorted", "while", ".sort" for a method, '
+                              '"import heapq" or "math.sqrt".')
+        names = [name for name in rubric.needed if name in self._files and name not in rubric.tests]
+        for name in names:
+            names += [helper for helper in self._compile(name)[1] if helper not in names]
+        names = [name for name in names if name not in rubric.given]
+        found = self._ask("forbidden_uses", tuple(names), tuple(rubric.forbidden))
+        if found is None:
+            return [verdict(names[0], TOO_TANGLED, TANGLED_HINT, file=names[0])]
+        uses = list(map(Use._make, found))
+        self.notes += [plain(f"{use.file}:{use.line} calls `{use.rule}`, which part {part_id} "
+                             "forbids. It may be your own method of that name, so it costs "
+                             "nothing unless staff decide otherwise.")
+                       for use in uses if not use.is_sure][:MAX_FAULTS_SHOWN]
+        checks = []
+        for name in names:
+            faults = [use for use in uses if use.file == name and use.is_sure]
+            lines = [f"This task does not allow {kind_of(use.rule)}.\n"
+                     + quote_line(self._files, name, use.line) for use in faults]
+            checks.append(verdict(name, _first_few(lines), FORBIDDEN_HINT, file=name,
+                                  line=faults[0].line if faults else None))
+        return checks
 
     def _note_unlisted_libraries(self, part_id: str, names: list[str]) -> None:
         """Name them even where only a hidden check, or a notebook's function, meets the import."""
@@ -100,10 +133,8 @@ class SourceReader:
             faults = [fault for fault in faults
                       if fault.code.startswith(tuple(style.only_in_notebooks))]
         lines = [f"{name}:{fault.line}:{fault.column}: {fault.code} {fault.text}\n"
-                 f"    {style_hint(fault.code)}" for fault in faults[:MAX_FAULTS_SHOWN]]
-        if len(faults) > MAX_FAULTS_SHOWN:
-            lines.append(f"...and {len(faults) - MAX_FAULTS_SHOWN} more.")
-        check = verdict(name, "\n".join(lines), NOTEBOOK_HINT if is_notebook else STYLE_HINT,
+                 f"    {style_hint(fault.code)}" for fault in faults]
+        check = verdict(name, _first_few(lines), NOTEBOOK_HINT if is_notebook else STYLE_HINT,
                         file=name, line=faults[0].line if faults else None)
         return replace(check, max_score=len(faults))
 
@@ -113,3 +144,8 @@ class SourceReader:
             limit = self._budget.limit()
             self._answers[question] = self._inspector.ask(self._files, function, args, limit)
         return self._answers[question]
+
+
+def _first_few(faults: list[str]) -> str:
+    more = len(faults) - MAX_FAULTS_SHOWN
+    return "\n".join(faults[:MAX_FAULTS_SHOWN] + ([f"...and {more} more."] if more > 0 else []))

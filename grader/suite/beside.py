@@ -27,8 +27,9 @@ class Beside:
         limits = course.policy.limits
         self._part, self._plan, self._files, self._sandboxes = part, plan, files, sandboxes
         self._budget = budget or Budget(limits.call_seconds, limits.part_seconds)
-        self._task = Task(rubric=part.rubric, policy=(limits, course.policy.randomness),
-                          traces=traces)
+        self._task = Task(rubric=replace(part.rubric, weights={}),  # These may name hidden tests.
+                          policy=(limits, course.policy.randomness), traces=traces)
+        self._stopped: set[str] = set()  # The tests that have hung or crashed.
         self.reaches: list[str] = []
         self.stubs: set[str] = set()  # As the public checks reported them.
 
@@ -39,14 +40,19 @@ class Beside:
     def verdicts(self, checks: Sequence[OfficialCheck], reveal: bool = False,
                  on_check: Callable[[], object] = lambda: None) -> Iterator[Verdict]:
         """The checks are all public or all hidden, as hidden files get a sandbox of their own."""
-        is_alone = self._part.rubric.fresh_modules or len(checks) == 1
+        is_alone = self._part.rubric.fresh_modules or len(checks) == 1 and not checks[0].hidden
         for group in [[check] for check in checks] if is_alone else filter(None, [checks]):
             hidden, wanted = group[0].hidden, set(group)
+            if hidden:  # It may need what the public tests in its own file leave behind.
+                wanted |= {each for each in self._plan.checks
+                           if not (each.hidden or each.node in self._stopped)}
             task = replace(self._task, files=list(dict.fromkeys(check.file for check in group)),
                            only=group[0].node if is_alone else "",
                            done=[each.node for each in self._plan.checks if each not in wanted],
                            baseline=self._plan.hidden if hidden else self._plan.public)
             run = self._run(task, hidden, group, on_check)
+            self._stopped |= {name for name, result in run.results.items()
+                              if result.failure and result.failure.stopped}
             if run.reaches:  # What the sandbox says could spell out a hidden input.
                 run.reaches = ["did so in a hidden check"] if hidden else run.reaches
                 self.reaches += run.reaches
@@ -74,8 +80,13 @@ class Beside:
         account = account_of(check.title, result, run.layout)
         is_shown = reveal or not check.hidden
         outcome = failed(check, failure, account if is_shown else None, self.stubs)
+        outcome.score = result.share * check.details.weight
         if is_shown and outcome.status == "failed" and result.name != check.node:
             outcome.cause = plain(failure.summary(), 200)  # Its whole file has failed.
+        elif (message := check.details.in_place_of_errors) and outcome.status == "failed" \
+                and not (reveal or failure.stopped):
+            outcome.message = plain(f"{message}\n{result.printed if is_shown else ''}".strip())
+            outcome.file, outcome.line, is_shown = None, None, False
         return Verdict(check, outcome, "error" if failure.is_unclaimed else "",
                        failure if is_shown else None, result.ran,
                        revealed=account if check.hidden else None)

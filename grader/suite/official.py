@@ -1,4 +1,5 @@
 """Takes a part of a submission through the gates that run code, then all its official checks."""
+import re
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -57,7 +58,7 @@ class Suite:
         if not until_failure:
             in_order, steps = self.explained(part_id, in_order, run.student, earlier)
             judged = judged._replace(suspected=dict.fromkeys(run.student.rubric.files, steps))
-        for check, outcome, check_error, *_, revealed in in_order:
+        for check, outcome, check_error, *_, revealed in sorted(in_order, key=_by_number):
             if check_error and check.node in plan.check_errors:
                 raise GraderError(plan.check_errors[check.node])
             outcome.id, outcomes = ids.get(check, ""), judged.outcomes[check.details.criterion]
@@ -117,6 +118,12 @@ class PartRun:
             from grader.judge.official import run_checks  # Only checks that run apart need pytest.
 
             yield from run_checks(checks, student, earlier, for_staff)
+
+
+def _by_number(verdict: Verdict) -> tuple[bool, list[int | str]]:
+    """Put 1.2 before 1.10, and keep those with no @number in their order, last."""
+    pieces = re.split(r"(\d+)", number := verdict.check.details.number)
+    return not number, [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
 def _heeding_needs(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:

@@ -112,5 +112,6 @@ def _digest(course: Course, part: PartChecks, reference: Submission) -> str:
     rubric = part.rubric
     return hashlib.sha256(msgspec.msgpack.encode([
         part.files, files, reference.notebooks, rubric.checks, rubric.needed, rubric.scripts,
-        rubric.fresh_modules, rubric.interface, part.libraries, course.policy.randomness, engine,
-        sys.version, list(filter(None, installed))], order="sorted")).hexdigest()[:16]
+        rubric.fresh_modules, rubric.interface, rubric.weights, part.libraries,
+        course.policy.randomness, engine, sys.version, list(filter(None, installed))],
+        order="sorted")).hexdigest()[:16]

@@ -5,8 +5,10 @@ plain data and its own objects cross. In doubt, it runs beside.
 """
 from collections import Counter
 from contextlib import closing
+from typing import get_args
 
 from grader.course import Course
+from grader.course.rubric import Visibility
 from grader.errors import GraderError
 from grader.judge.notebooks import Notebooks
 from grader.judge.part_checks import PartChecks
@@ -19,6 +21,7 @@ from grader.suite import allow_list, libraries
 from grader.suite.plan import Plan
 from grader.suite.trial_apart import ApartTrial
 from grader.suite.trial_beside import try_beside
+from grader.suite.weights import weighed
 
 # Without a reference, this stands in for each module while pytest lists the tests.
 ANYTHING = b"import sys, unittest.mock\nsys.modules[__name__] = unittest.mock.MagicMock()\n"
@@ -52,7 +55,8 @@ def derive(course: Course, part: PartChecks, reference: Submission, sandboxes: S
         raise GraderError("\n".join(problems))
     if not plan.beside:
         plan = Plan(is_proven=plan.is_proven)
-    plan.checks = _validated([check for file in names for check in trials[file].checks])
+    plan.checks = _validated(weighed([check for file in names for check in trials[file].checks],
+                                     part.rubric.weights))
     plan.check_errors = {node: error for trial in trials.values()
                          for node, error in trial.failed.items() if error}
     if any(trial.failed for trial in trials.values()):
@@ -81,8 +85,9 @@ def _validated(checks: list[OfficialCheck]) -> list[OfficialCheck]:
     """Also tell apart those that have one title."""
     earlier = set()
     for check in checks:
-        if not check.details.weight > 0:
-            raise GraderError(f"{check.file}::{check.name} needs a weight above 0.")
+        if check.details.visibility not in ("", *get_args(Visibility)):
+            raise GraderError(f"{check.file}::{check.name} has the visibility "
+                              f"{check.details.visibility!r}, which Gradescope does not know.")
         if check.details.needs and check.details.needs not in earlier:
             raise GraderError(f"{check.file}::{check.name} needs {check.details.needs}, which is "
                               "not an earlier check.")

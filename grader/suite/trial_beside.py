@@ -1,11 +1,13 @@
 """Has pytest run check files on the reference. What it skips, or expects to fail, is left out."""
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from grader.course import Course
-from grader.judge.part_checks import PartChecks, is_hidden
+from grader.errors import GraderError
+from grader.judge.part_checks import PartChecks, is_hidden, mixed_files
 from grader.runner.account import account_of, own_part
 from grader.runner.check_run import CheckRun
 from grader.sandbox.host.sandboxes import Sandboxes
+from grader.suite.allow_list import modules_behind
 from grader.suite.beside import Beside
 from grader.suite.file_trial import FileTrial
 from grader.suite.plan import Plan
@@ -16,21 +18,38 @@ def try_beside(names: Sequence[str], course: Course, part: PartChecks, plan: Pla
     """Also give the plan its baselines."""
     beside = Beside(course, part, plan, files, sandboxes)
     trials: dict[str, FileTrial] = {}
-    for hidden in (False, True):
-        if group := [file for file in names if is_hidden(file) == hidden]:
-            run = beside.record(group, hidden)
-            setattr(plan, "hidden" if hidden else "public", run.recorded)
-            trials |= {file: _read(run, file, plan.is_proven) for file in group}
+    # A public file with hidden tests in it runs twice: without them, and whole.
+    cut = mixed_files(part.files).keys()
+    mixed = [file for file in names if cut and cut & modules_behind(file, part).keys()]
+    shown: Collection[str] = ()
+    if group := [file for file in names if not is_hidden(file)]:
+        run = beside.record(group, hidden=False)
+        plan.public, shown = run.recorded, run.listed.keys()
+        trials |= {file: _read(run, file, plan.is_proven, file in mixed) for file in group}
+        if uncut := [check for check in run.listed.values() if check.hidden]:
+            raise GraderError(
+                f"{uncut[0].file}::{uncut[0].name} is hidden in a way that only shows as it runs, "
+                'so it cannot be kept from students. Write @visibility("hidden") above it, or '
+                "move it to a file whose name starts with `hidden`.")
+    if group := [file for file in names if is_hidden(file) or file in mixed]:
+        run = beside.record(group, hidden=True)
+        plan.hidden = run.recorded
+        for file in group:
+            whole, trial = _read(run, file, plan.is_proven), trials.setdefault(file, FileTrial())
+            trial.checks += [check._replace(hidden=True) for check in whole.checks
+                             if check.node not in shown]
+            trial.failed = whole.failed | trial.failed
+            trial.problem = whole.problem or trial.problem
     return trials
 
 
-def _read(run: CheckRun, file: str, is_proven: bool) -> FileTrial:
+def _read(run: CheckRun, file: str, is_proven: bool, may_be_empty: bool = False) -> FileTrial:
     unloaded = run.problem_with(file)
     if unloaded and unloaded.outcome != "skipped":
         return FileTrial(problem=f"The check file {file} does not load.\n"
                          + account_of(file, unloaded, run.layout).message)
     listed = [check for check in run.listed.values() if check.file == file]
-    if not (listed or unloaded):
+    if not (listed or unloaded or may_be_empty):
         return FileTrial(problem=f"The check file {file} holds no check.")
     trial = FileTrial()
     for check in listed:

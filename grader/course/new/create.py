@@ -13,7 +13,7 @@ import msgspec
 from grader.course import LAB_SETTINGS, LABS, SETTINGS, is_course, load_course
 from grader.course.new.finding import find_checks
 from grader.course.new.materials import Materials, read_materials
-from grader.course.new.measure import StarterTrial, try_solution, try_starter
+from grader.course.new.measure import SolutionTrial, StarterTrial, try_solution, try_starter
 from grader.course.new.plan import PartFiles
 from grader.course.settings import Limits, Policy, Uploads
 from grader.errors import GraderError, MachineError, UsageError
@@ -21,6 +21,7 @@ from grader.files import cannot_write, write_tree, write_whole
 
 HERE = Path(__file__).parent
 FIRST_PART = "a"
+POINTS = 100
 SHARED_TABLES = ("submissions", "style", "randomness")
 PARTS_KEY = re.compile(r"""(?m)^[ \t\ufeff]*["']?parts["']?[ \t]*=[ \t]*\[(?:#.*|[^]#])*\]""")
 
@@ -58,10 +59,8 @@ class Place(NamedTuple):
 
 class NewPart(NamedTuple):
     plan: PartFiles
-    checks: int
-    ways: list[str]  # Which files run beside, and why.
+    solution: SolutionTrial
     starter: StarterTrial
-    faults: list[str]  # What keeps the solution from full marks.
 
 
 def example() -> Materials:
@@ -132,23 +131,22 @@ class _Writer:
         for folder, files in ((place.solution, plan.solution), (place.starter, plan.starter),
                               (place.checks, plan.tests)):
             write_tree(place.root / folder, files)
-        self._write_settings(Limits(), starter)
+        self._write_settings(SolutionTrial(Limits()), starter)
         try:
             tell("Trying the solution...")
-            limits, checks, ways, faults = try_solution(load_course(place.root, place.lab),
-                                                        place.part_id)
-            self._write_settings(limits, starter)
+            solution = try_solution(load_course(place.root, place.lab), place.part_id)
+            self._write_settings(solution, starter)
             tell("Trying the starter...")
             starter = try_starter(load_course(place.root, place.lab), place.part_id)
         except MachineError:
             raise
         except GraderError as error:
-            return NewPart(plan, 0, [], starter, [str(error)])
-        self._write_settings(limits, starter)
-        return NewPart(plan, checks, ways, starter, faults)
+            return NewPart(plan, SolutionTrial(Limits(), faults=[str(error)]), starter)
+        self._write_settings(solution, starter)
+        return NewPart(plan, solution, starter)
 
-    def _write_settings(self, limits: Limits, starter: StarterTrial) -> None:
-        place, policy, rubric = self._place, self._policy, self._rubric
+    def _write_settings(self, solution: SolutionTrial, starter: StarterTrial) -> None:
+        place, policy, rubric, limits = self._place, self._policy, self._rubric, solution.limits
         # A student's files may be as large as the solution's, and then some.
         largest = max((len(content) for name, content in self._plan.solution.items()
                        if name.endswith(".py")), default=0)
@@ -156,6 +154,7 @@ class _Writer:
         values = {
             "name": _toml(policy.name), "part": place.part_id, "title": place.lab or policy.name,
             "quoted_title": _toml(place.lab or policy.name),
+            "points": f"{solution.points or POINTS:g}",
             "call_seconds": f"{limits.call_seconds:g}", "part_seconds": f"{limits.part_seconds:g}",
             "memory_mb": f"{limits.memory_mb:g}",
             "uploads": f"\n[uploads]\nsource_kb = {largest // 500}\n"

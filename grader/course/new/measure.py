@@ -1,6 +1,7 @@
 """Grades a new course's solution and starter, to set what cannot be read from the files."""
 import math
 import time
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from grader.grading import Grader
 from grader.read.reader import read_submission
 from grader.read.submission import Submission
 from grader.reference import Solution, reference_faults
-from grader.score.points import gates_pass
+from grader.score.points import gates_pass, round_points
 
 ROOM = 10  # A beginner's right answer may be this many times slower than the solution.
 LEAST_CALL_SECONDS = 5
@@ -22,9 +23,10 @@ TRIAL = Limits(call_seconds=120, part_seconds=3600)
 
 class SolutionTrial(NamedTuple):
     limits: Limits
-    checks: int
-    ways: list[str]
-    faults: list[str]
+    checks: int = 0
+    remarks: Sequence[str] = ()
+    faults: Sequence[str] = ()
+    points: float = 0  # The sum of the tests' @weight, if they have that.
 
 
 class StarterTrial(NamedTuple):
@@ -55,8 +57,14 @@ def _try_with(course: Course, part_id: str, memory_mb: int) -> SolutionTrial:
     part_seconds = max(Limits().part_seconds,
                        5 * call_seconds + math.ceil(ROOM * (times[-1] - times[0])))
     limits = Limits(call_seconds=call_seconds, part_seconds=part_seconds, memory_mb=memory_mb)
-    return SolutionTrial(limits, len(plan.checks), plan.ways(),
-                         list(reference_faults(report.parts[0])))
+    remarks = plan.ways()
+    points = round_points(sum(check.details.points or 0 for check in plan.checks))
+    if points:
+        remarks.append(f"The part is worth {points:g} points, as the tests' @weight says.")
+        if idle := [check.name for check in plan.checks if check.details.points is None]:
+            remarks.append(f"These have no @weight, and earn nothing: {', '.join(idle)}")
+    return SolutionTrial(limits, len(plan.checks), remarks,
+                         list(reference_faults(report.parts[0])), points)
 
 
 def try_starter(course: Course, part_id: str) -> StarterTrial:

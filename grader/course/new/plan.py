@@ -14,7 +14,7 @@ from grader.course.new.stubs import Stub
 from grader.errors import UsageError
 from grader.files import module_name
 from grader.formatting.ruff import lay_out
-from grader.judge.part_checks import is_hidden, secret_files
+from grader.judge.part_checks import is_hidden, mixed_files, public_files
 from grader.pack.zips import Files
 from grader.sandbox.guest.imports import TEST_LIBRARIES
 
@@ -49,15 +49,18 @@ class PartFiles:
         self.tests |= {file: self.solution[file] for file in self.given
                        if file in self._tested and file not in self.uses}
         self.derived = self._derive_stubs()
-        self.secret = sorted(secret_files(self.tests, self.checks))  # No kit holds these.
-        self.public = sorted(self.tests.keys() - {*self.secret})
+        self._shown = public_files(self.tests, self.checks)
+        self.public = sorted(self._shown)
+        self.secret = sorted(self.tests.keys() - self._shown.keys())  # No kit holds these.
+        self.secret += [f"the hidden tests in {file}" for file in mixed_files(self.tests)
+                        if file in self._shown]
 
     def possible_answers(self) -> list[str]:
         """Return the public files that define a name which students are to write."""
         asked = {name for file in self.files if file in self._in_solution
                  for name in _definitions(self._in_solution[file])}
         return [file for file in self.public if file in self._in_tests and file not in self.given
-                and asked & _definitions(self._in_tests[file])]
+                and asked & _definitions(parse(self._shown[file]))]
 
     def rubric(self) -> dict[str, Any]:
         """Return the keys of rubric.toml that follow from the files."""

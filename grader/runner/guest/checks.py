@@ -15,6 +15,7 @@ import msgspec
 import pytest
 
 from grader.judge.running import RUNNING
+from grader.runner.guest import gs_utils
 from grader.runner.guest.announcer import announcer
 from grader.runner.guest.doctests import Doctests
 from grader.runner.guest.events import Baseline, Task
@@ -31,6 +32,7 @@ OPTIONS = ["--rootdir=.", "--continue-on-collection-errors", "--maxfail=0", "--c
 def run(fields: Any, key: bytes, send: Callable[[Any], None]) -> None:
     task, sandbox = msgspec.convert(fields, Task), server.current()
     _set_up(os.path.dirname(sandbox.folder))
+    gs_utils.look_for_files_in(sandbox.files.folder)
     sys.meta_path.remove(sandbox.snapshot.modules)
     sys.meta_path.append(sandbox.snapshot.modules)  # Python's own order of looking comes first.
     baseline, is_recording = task.baseline or Baseline(), task.baseline is None

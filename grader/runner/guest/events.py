@@ -84,6 +84,7 @@ class Ended(RunnerEvent):
     printed: str = ""  # The end of what a failed test printed.
     printed_before: int = 0  # How many characters came before that.
     ran: list[Ran] = []  # If the task asks for it.
+    share: float = 0  # Of its weight, which a failed test earns all the same.
 
     def keep_printed(self, text: str) -> None:
         self.printed, self.printed_before = text[-MAX_PRINTED:], max(0, len(text) - MAX_PRINTED)

@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from grader.judge.listing import describe
+from grader.runner.guest import gs_utils
 from grader.runner.guest.events import (STARTING, Baseline, Begun, Ended, Listed, Loaded, Recorded,
                                         RunnerEvent, Task)
 from grader.runner.guest.tampering import Tampering
@@ -24,6 +25,7 @@ class Reporter:
         self._task, self._baseline, self._files = task, baseline, files
         self._tampering, self._announce = tampering, announce
         self._result, self._skips = Ended(""), 0
+        self._test: Any = None  # The function under way.
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_load_initial_conftests(self) -> Hook:
@@ -59,7 +61,8 @@ class Reporter:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Hook:
-        hypothesis_settings.override_own(getattr(item, "function", None))
+        self._test = getattr(item, "function", None)
+        hypothesis_settings.override_own(self._test)
         with self._announced(item.nodeid):
             if self._task.traces:
                 server.start_tracing()
@@ -93,9 +96,11 @@ class Reporter:
         elif report.skipped or hasattr(report, "wasxfail"):
             self._note_outcome("skipped")
         elif report.when == "call" and report.passed:
-            if not self._result.outcome and (rigged := self._tampering.rigged_object()):
-                self._result.outcome, self._result.raised = "failed", rigged
+            if not self._result.outcome:
+                self._look_for_rigging()
             self._note_outcome("passed")
+        if report.when == "call" and not is_subtest and (score := gs_utils.take_score(self._test)):
+            self._note_score(*score)
         if self._result.outcome == "failed":
             self._note_printed(report)
 
@@ -115,6 +120,19 @@ class Reporter:
             self._note_error(error)
             self._end("failed")
             raise
+
+    def _look_for_rigging(self) -> None:
+        if rigged := self._tampering.rigged_object():
+            self._result.outcome, self._result.raised = "failed", rigged
+            gs_utils.take_score(self._test)
+
+    def _note_score(self, points: float, most: float) -> None:
+        """As in Gradescope, the points stand even if the test went on to fail."""
+        if self._result.outcome == "passed" and not points >= most:
+            self._result.outcome = "failed"
+            self._result.raised = Raised(text=f"This test gave {points:g} of {most:g} points.")
+        if points > 0 and most > 0 and not self._tampering.rigged_object():
+            self._result.share = min(1, points / most)
 
     def _note_outcome(self, outcome: str) -> None:
         if outcome == "failed" or self._result.outcome in ("", "passed"):

@@ -15,11 +15,12 @@ from flake8.style_guide import Decision, DecisionEngine
 from grader.sandbox.guest import scratch
 from grader.sandbox.guest.bugs import find_bugs
 from grader.sandbox.guest.definitions import extract
+from grader.sandbox.guest.forbidden import forbidden_uses
 from grader.sandbox.guest.imports import is_standard
 from grader.sandbox.guest.reaches import reaches_in
 from grader.sandbox.guest.syntax import UNREADABLE, possible_imports, statements_in
 
-__all__ = ["examine", "extract", "find_bugs", "receive", "style_faults"]
+__all__ = ["examine", "extract", "find_bugs", "forbidden_uses", "receive", "style_faults"]
 
 # Parsed once, before the fork: finding flake8's plugins takes longer than checking a file.
 PLUGINS, OPTIONS = parse_args(["--isolated", "--disable-noqa"])
