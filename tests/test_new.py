@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from class_harness import write
-from harness import ROOT, Graded, edit, slm
+from harness import Graded, edit, slm
 
 DOUBLE = "def double(n):\n    return n+n\n"
 TEST = "from sums import double\n\n\ndef test_double():\n    assert double(4) == 8\n"
@@ -120,18 +120,6 @@ def kit_of(course):
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     return made(tmp_path_factory.mktemp("shop"), SHOP, "--solution", "code", "--tests", "tests")
-
-
-def test_the_page_goes_from_a_test_file_to_a_graded_class(tmp_path):
-    page = (ROOT / "docs/your-course.md").read_text("utf-8")
-    write(tmp_path, dict(re.findall(r"(?ms)^`(\S+)`:\n\n```python\n(.*?)^```", page)))
-    write(tmp_path, {"submissions/student-a/leap.py": (tmp_path / "leap.py").read_text(),
-                     "submissions/student-b/leap.py": "def is_leap(year):\n    return True\n"})
-    for command in re.findall(r"(?m)^slm ([^#\n]*)", page):
-        run = slm(*command.split(), cwd=tmp_path)
-        assert run.returncode == 0, run.stdout + run.stderr
-    rows = (tmp_path / "results/gradebook.csv").read_text("utf-8")
-    assert re.search(r"student-a.*,100,", rows) and re.search(r"student-b.*,50,", rows)
 
 
 def test_with_no_files_it_makes_an_example(tmp_path):

@@ -30,7 +30,7 @@ from grader.lms.roster import parse_roster
 from grader.lms.sheets import read_text
 from grader.lms.submitter import Submitter
 from grader.lms.text import few_of
-from grader.read.labs import FEW
+from grader.read.labs import FEW, ambiguous
 from grader.record import plain
 from grader.score.points import score_part
 
@@ -85,6 +85,11 @@ class Inputs:
         on, counts = self.course.choose(), self.intake.parts_held(self.download.submitters)
         held = [part for part in self.course.rubrics if counts[part] >= max(1, FEW * counts[""])]
         parts = [part for part in held if part in on] or held or on
+        owners = Counter(name for part in parts for name in self.course.rubrics[part].files)
+        rivals = [part for part in parts
+                  if any(owners[name] > 1 for name in self.course.rubrics[part].files)]
+        if rivals and not self._earlier(parts):
+            raise ambiguous(rivals)
         for part in on:
             if part not in parts:
                 who = f"Only {counts[part]} of {counts['']}" if counts[part] else "Nobody"

@@ -62,6 +62,7 @@ def run(folder: Path, part: str | None, solution: tuple[Path, ...], tests: tuple
 
 
 def _tell(made: "NewPart", place: "Place", folder: Path) -> None:
+    from grader.course import load_course
     from grader.record import plain
 
     print(f"Added part {place.part_id} to {folder}." if place.is_added
@@ -91,6 +92,9 @@ def _tell(made: "NewPart", place: "Place", folder: Path) -> None:
         print("  The solution passes its one check.")
     else:
         print(f"  The solution passes all {made.solution.checks} checks.")
+    if place.is_added and load_course(place.root).policy.late.due:
+        print(f"  The `due` under [late] in course.toml holds for this lab too, until you give it "
+              f"its own under [late.parts.{place.lab}].")
     option = f"--course {shlex.quote(str(folder))}" + (f" --part {place.lab}" if place.lab else "")
     print(f"Next, describe the task in {folder / place.assignment / 'handout.md'}, and run:\n"
           f"  slm verify {option}\n  slm kit {place.lab or 'kit'}.zip {option}")
