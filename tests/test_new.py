@@ -341,3 +341,35 @@ def test_a_script_stays_executable(tmp_path):
                       "def test_it(): assert subprocess.getoutput('./hi.py') == 'hi'",
     }, "--solution", "hi.py", "--tests", "test_it.py")
     assert all(os.access(course / folder / "hi.py", os.X_OK) for folder in ("solution", "starter"))
+
+
+MARKED = '''import math  # Stays.
+RATE = 31337  # SOLUTION
+# BEGIN SOLUTION NO PROMPT
+def helper(): return 31337
+# END SOLUTION
+### BEGIN SOLUTION
+def free(): return 31337
+### END SOLUTION
+
+
+def double(n):
+    """Twice é."""
+    ### BEGIN SOLUTION
+    return 2 * n + 0 * 31337
+    ###  end solution
+'''
+
+
+def test_markers_shape_a_stub(tmp_path):
+    course = made(tmp_path, {"sums.py": MARKED.replace("\n", "\r\n"), "test_it.py": TEST,
+                             "other.py": "# SOLUTION\ndef other():\n    return 31337\n",
+                             "test_other.py": "from other import *\ndef test_it(): other()"},
+                  "--solution", "sums.py", "other.py", "--tests", "test_it.py", "test_other.py")
+    assert (course / "starter/sums.py").read_text("utf-8") == (
+        'import math  # Stays.\nRATE = ...\n...  # YOUR CODE HERE\n\n\ndef double(n):\n'
+        '    """Twice é."""\n    raise NotImplementedError(\'double\')\n')
+    assert "31337" not in (course / "starter/other.py").read_text()
+    write(tmp_path, {"sums.py": MARKED.replace("# END SOLUTION", "", 1)})
+    run = slm("new", "again", "--solution", "sums.py", "--tests", "test_it.py", cwd=tmp_path)
+    assert run.returncode == 2 and "pairs" in run.stderr and not (tmp_path / "again").exists()

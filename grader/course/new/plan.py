@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.course.new import sources
 from grader.course.new.libraries import installed_libraries
+from grader.course.new.markers import stub_by_markers
 from grader.course.new.materials import Materials
 from grader.course.new.sources import imports_in, parse
 from grader.course.new.stubs import Stub
@@ -33,6 +34,10 @@ class PartFiles:
         self._in_tests = _trees(self.tests)
         borrowed = self._helpers_of_the_solution()
         self._in_solution = _trees(self.solution)
+        self._marked = {file: stub for file in self._in_solution
+                        if (stub := stub_by_markers(file, self.solution[file])) is not None}
+        self.starter = {file: content for file, content in self.starter.items()
+                        if file not in self._marked or content != self.solution[file]}
         self._imported = _imports(self._in_tests)
         self._strings = {text for tree in self._in_tests.values()
                          for text in sources.strings_in(tree)}
@@ -120,6 +125,8 @@ class PartFiles:
 
     def _is_given(self, file: str) -> bool:
         content, tree = self.solution[file], self._in_solution.get(file)
+        if file in self._marked:
+            return False
         if file in self.starter:
             is_same = self.starter[file].splitlines() == content.splitlines()
             return is_same and (tree is None or _has_code(tree) and "__init__" not in file)
@@ -174,7 +181,8 @@ class PartFiles:
         wanted = {file for file in lacking if file in self.files or file.endswith("__init__.py")
                   and any(each.startswith(file[:-len("__init__.py")]) for each in self.files)}
         while True:
-            stubs = {file: Stub(file, self.solution[file], tested, own).tree() for file in wanted}
+            stubs = {file: parse(self._marked[file]) if file in self._marked
+                     else Stub(file, self.solution[file], tested, own).tree() for file in wanted}
             imported = _imports(stubs)
             more = {file for file in lacking if module_name(file) in imported}
             names = {name.rpartition(".")[2] for name in imported if name.split(".")[0] in own}
@@ -189,6 +197,7 @@ class PartFiles:
                 text += f"\n{guard}raise NotImplementedError({file!r})"
             shebang = re.findall(rb"\A#![^\r\n]*", self.solution[file])
             self.starter[file] = b"\n".join([*shebang, lay_out(text + "\n", 100).encode()])
+        self.starter |= {file: self._marked[file] for file in stubs if file in self._marked}
         return sorted(stubs)
 
     def _modules_imported(self) -> Iterator[str]:
