@@ -8,6 +8,7 @@ from grader.course.libraries import check_installed
 from grader.errors import UsageError
 from grader.judge.explain import script
 from grader.judge.notebooks import Notebooks
+from grader.judge.part_checks import NOTEBOOK_TESTS
 from grader.read.part_files import course_data, files_for
 from grader.read.reader import read_submission
 from grader.record import Check
@@ -38,6 +39,10 @@ def run_check(name: str, path: Path, course: Course, part_ids: Sequence[str], tr
         suite = Suite(course, part_ids, sandboxes)
         chosen = choose(name, course, suite.plans)
         rubric = course.rubrics[chosen.part_id]
+        if chosen.check.file in NOTEBOOK_TESTS:
+            if pdb:
+                raise UsageError("To debug a notebook, run the test in it, and then %debug.")
+            is_in_editor = False
         notebooks = Notebooks(submission, [rubric], inspector)
         files = files_for(rubric, course, notebooks.submission, course_data(course))
         if not is_in_editor:

@@ -34,7 +34,8 @@ class TakesLists(click.Command):
 @click.option("--part", metavar="ID",
               help="Make a lab of this name, with files of its own. DIR may be a course already.")
 @click.option("--solution", type=options.PATH, metavar="FILE...", multiple=True,
-              help="Your solution: files, packages or a folder.")
+              help="Your solution: files, packages or a folder. With no --tests, an nbgrader or "
+                   "Otter source notebook, and its data.")
 @click.option("--tests", type=options.PATH, metavar="FILE...", multiple=True,
               help="Its tests, with their helpers and data. One named hidden* is hidden.")
 @click.option("--starter", type=options.PATH, metavar="FILE...", multiple=True,
@@ -53,9 +54,13 @@ def run(folder: Path, part: str | None, solution: tuple[Path, ...], tests: tuple
         raise click.UsageError(f"{folder} has penalties and style rules already, so leave out "
                                "--course.")
     like = load_course(options.course_at(course)).policy if course else None
-    has_files = solution or tests or starter
-    made = create(place, read_materials(solution, tests, starter) if has_files else example(),
-                  like, click.echo)
+    if solution and not (tests or starter):
+        from grader.course.new.notebook.part import NotebookPart
+
+        made = create(place, NotebookPart(solution, place.part_id, click.echo), like, click.echo)
+    else:
+        made = create(place, read_materials(solution, tests, starter) if tests or starter
+                      else example(), like, click.echo)
     _tell(made, place, folder)
     if made.solution.faults:
         sys.exit(1)

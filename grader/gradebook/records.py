@@ -13,6 +13,7 @@ class Cells(Struct):
 
     notebook: str
     starts: dict[int, int]  # By the cell's number: its first line.
+    saved: str = ""  # The digest of the whole notebook, which has its prose and its outputs.
 
 
 class Work(Struct, kw_only=True):

@@ -32,9 +32,10 @@ def keep_work(term: Store, submission: Submission, rubric: Rubric) -> Work:
         for word in (b"import", b"from")))
     names = [*sum(essays.values(), []), *rubric.needed, *helpers]
     shown = {name: held[name] for name in names if name in held}
-    return Work(files=_keep_files(term, shown), version=_version(shown), is_handed_in=True,
-                cells={name: _cells(notebook) for name, notebook in submission.notebooks.items()
-                       if name in shown},
+    notebooks = {name: each for name, each in submission.notebooks.items() if name in shown}
+    lines = shown | {name: notebook.code() for name, notebook in notebooks.items()}
+    return Work(files=_keep_files(term, lines), version=_version(shown), is_handed_in=True,
+                cells={name: _cells(term, notebook) for name, notebook in notebooks.items()},
                 essays={criterion: _version({name: held[name] for name in forms})
                         for criterion, forms in essays.items()})
 
@@ -68,13 +69,13 @@ def load_files(term: Store, digests: Mapping[str, str]) -> dict[str, bytes]:
     return files
 
 
-def _cells(notebook: Notebook) -> Cells:
+def _cells(term: Store, notebook: Notebook) -> Cells:
     starts, line = {}, 1
     for number, cell in enumerate(notebook.cells, 1):
         if cell:
             starts[number] = line
             line += cell.count("\n") + 2  # `Notebook.code` leaves an empty line between cells.
-    return Cells(notebook.name, starts)
+    return Cells(notebook.name, starts, _keep_files(term, {"": notebook.saved})[""])
 
 
 def _keep_files(term: Store, files: Mapping[str, bytes]) -> dict[str, str]:

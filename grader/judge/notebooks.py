@@ -11,6 +11,7 @@ from grader.sandbox.host.inspector import Inspector
 from grader.source.reader import TOO_TANGLED
 
 MAX_NOTES = 5
+CELL_AND_LINE = re.compile(r"(\.ipynb, cell \d+):(\d+)")
 UNDEFINED = ("A notebook is graded without your own data files and extra libraries. A function "
              "must get its data through its parameters.")
 
@@ -25,8 +26,9 @@ class Notebooks:
         self.notes: list[str] = []
         self._origins: dict[str, list[tuple[int, int]]] = {}  # Each line's cell, and line there.
         for rubric in rubrics:
-            for name in rubric.interface.keys() & submission.notebooks.keys():
-                self._extract(name, rubric.names_required_in(name), inspector)
+            for name in submission.notebooks.keys() & set(rubric.files):
+                if name.endswith(".py"):
+                    self._extract(name, rubric.names_required_in(name), inspector)
 
     def point_to_cells(self, report: Report, revealed: Revealed | None = None) -> Report:
         checks = [check for part in report.parts for criterion in part.criteria
@@ -40,6 +42,12 @@ class Notebooks:
     def point(self, check: Check) -> None:
         for name in self._origins:
             self._point(check, name)
+        # In a notebook that runs whole, each cell is compiled as a file of its own.
+        check.message = CELL_AND_LINE.sub(r"\1, line \2", check.message)
+        if check.file and ", cell " in check.file:
+            if check.status == "failed":
+                check.cause = f"{check.file}, line {check.line}"
+            check.file, check.line = check.file.rpartition(", cell ")[0], None
 
     def in_cells(self, message: str) -> str:
         """Turn each module's line that a message names into its notebook's cell and line."""

@@ -13,6 +13,8 @@ from grader.judge.asserts import compile_check
 from grader.judge.hidden_tests import Split, split
 
 SETTINGS_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+# The second holds the public tests too, since a test may change what the next one finds.
+NOTEBOOK_TESTS = ("notebook.json", "hidden_notebook.json")
 ALWAYS_LOADED = ("conftest.py", "observers.py", "__init__.py", *SETTINGS_FILES)
 
 
@@ -22,6 +24,8 @@ def is_hidden(name: str) -> bool:
 
 def public_files(files: Mapping[str, bytes], checks: Sequence[str]) -> dict[str, bytes]:
     """Return a part's files without hidden tests, and the helpers and data that only those name."""
+    if not set(checks).isdisjoint(NOTEBOOK_TESTS):  # Its public data is in the starter.
+        return {name: files[name] for name in NOTEBOOK_TESTS[:1] if name in files}
     mixed = mixed_files(files)
     others = {name: mixed[name].public if name in mixed else content
               for name, content in files.items() if not is_hidden(name)}

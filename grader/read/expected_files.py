@@ -10,7 +10,7 @@ from grader.read.entries import UnreadableError
 from grader.read.essays import STAND_IN, document_name, is_document
 from grader.read.gather import UploadedFile, clean
 from grader.read.names import ANY_NOTEBOOK, expected_names, is_in_its_package, meant_as
-from grader.read.notebook import read_notebook
+from grader.read.notebook import SUFFIX, read_notebook
 from grader.read.submission import Submission
 from grader.record import plain
 
@@ -118,7 +118,7 @@ def _place(submission: Submission, name: str, candidates: list[UploadedFile],
                                    "they differ. Remove the one that you do not mean.")
     elif rivals:
         submission.notes.append(f"Used {best.path}, and left out {rivals[0].path}.")
-    if best.path.suffix.lower() == ".ipynb":
+    if best.path.suffix.lower() == SUFFIX:
         _open_notebook(submission, name, best)
     elif best.path.name != PurePosixPath(name).name:
         submission.notes.append(f"Renamed {best.path} to {name}.")
@@ -130,7 +130,8 @@ def _open_notebook(submission: Submission, name: str, file: UploadedFile) -> Non
     except UnreadableError as error:
         submission.faults[name] = str(error)
     else:
-        submission.notebooks[name], submission.files[name] = notebook, notebook.code()
+        submission.notebooks[name] = notebook
+        submission.files[name] = notebook.saved if name.endswith(SUFFIX) else notebook.code()
 
 
 def _fault_in(file: UploadedFile, limits: Uploads) -> str:

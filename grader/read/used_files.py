@@ -17,8 +17,10 @@ def used_files(submission: Submission, rubric: Rubric) -> dict[str, bytes]:
             if name in rubric.needed or rubric.tests and name.startswith("conftest")}
     unread = list(used)
     while unread:
-        if (name := unread.pop()).endswith(".py"):
-            found = _named_in(files[name], files.keys() - used.keys())
+        notebook = submission.notebooks.get(name := unread.pop())
+        if notebook or name.endswith(".py"):
+            found = _named_in(notebook.code() if notebook else files[name],
+                              files.keys() - used.keys())
             used |= {name: files[name] for name in found}
             unread += found
     return used

@@ -12,6 +12,7 @@ from grader.gradebook.tally import Tally, report_from
 from grader.gradebook.work import load_files
 from grader.read.essays import is_document
 from grader.record import Check, Part
+from grader.review.notebooks import Piece, pieces_of
 from grader.review.templating import render, text_of
 
 
@@ -20,6 +21,7 @@ class ShownFile(NamedTuple):
     text: str
     link: str  # To a document, from the class page.
     cells: Cells | None
+    pieces: list[Piece]  # Of a notebook.
 
 
 class Pane(NamedTuple):
@@ -48,13 +50,19 @@ def panel_of(gradebook: Gradebook, student: Student, can_mark: bool) -> bytes:
     for tally in parts:
         part_id, work = tally.part.id, student.work(tally.part.id)
         files = [ShownFile(name, text_of(name, content), document_path(student, work, name),
-                           work.cells.get(name))
+                           work.cells.get(name), _pieces(gradebook, work.cells.get(name)))
                  for name, content in load_files(gradebook.term, work.files).items()]
         panes.append(Pane(for_staff(tally.result), tally,
                           [each for each in rulings if each.part in (part_id, EVERY_PART)], work,
                           files, gradebook.team_of(student, part_id)[1:] if can_mark else []))
     return render("panel", student=student, report=report, panes=panes, can_mark=can_mark,
                   undone=gradebook.ledger.undone)
+
+
+def _pieces(gradebook: Gradebook, cells: Cells | None) -> list[Piece]:
+    if not (cells and cells.saved):
+        return []
+    return pieces_of(load_files(gradebook.term, {"": cells.saved})[""])
 
 
 def document_path(student: Student, work: Work, name: str) -> str:

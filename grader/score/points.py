@@ -104,7 +104,7 @@ def _style_deduction(rubric: Rubric, checks: list[Check] | None, earned: float) 
 
 def _criterion(criterion_id: str, rule: Rule, checks: list[Check]) -> Criterion:
     passed = bool(checks) and all(check.passed for check in checks)
-    weight = sum(check.max_score for check in checks)
+    weight = sum(check.max_score for check in checks) or 1
     so_far = earned = 0.0
     for check in checks:  # Rounding the running total makes the checks add up exactly.
         before, so_far = so_far, so_far + check.max_score * rule.points / weight

@@ -3,7 +3,7 @@ import ast
 from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
-from grader.judge.part_checks import SETTINGS_FILES, PartChecks
+from grader.judge.part_checks import NOTEBOOK_TESTS, SETTINGS_FILES, PartChecks
 from grader.judge.proxies import is_dunder
 from grader.sandbox.guest.syntax import UNREADABLE, name_of, possible_imports
 
@@ -35,6 +35,8 @@ ACTIVE_MARKS = ("skip", "skipif", "xfail", "filterwarnings", "usefixtures")
 
 def objection_to(file: str, part: PartChecks, plugins: Collection[str]) -> str:
     """Return the first line that keeps a file from running apart, or nothing if there is none."""
+    if file in NOTEBOOK_TESTS:
+        return "they are a notebook's tests"
     if file not in part.sources:
         return "doctest or a plugin collects them"
     folders = [str(folder / "x")[:-1] for folder in PurePosixPath(file).parents]

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from grader.course import Course
-from grader.judge.part_checks import PartChecks
+from grader.judge.part_checks import NOTEBOOK_TESTS, PartChecks
 from grader.judge.verdict import OfficialCheck, Verdict, failed, not_run, passed
 from grader.record import plain
 from grader.runner.account import account_of, own_part
 from grader.runner.check_run import CheckRun
 from grader.runner.guest.events import Task
 from grader.runner.layout import lay_out
+from grader.runner.notebook.run import NotebookRun
 from grader.runner.run import TAMPERED, Outcome
 from grader.sandbox.host.budget import OUT_OF_TIME, Budget
 from grader.sandbox.host.failure import Failure
@@ -62,7 +63,8 @@ class Beside:
              on_check: Callable[[], object] = lambda: None) -> CheckRun:
         part, observers = self._part, self._part.folder / "observers.py"
         layout = lay_out(part.visible(hidden), self._files, part.rubric.needed, self._plan.packages)
-        return CheckRun(layout, task, self._budget, hidden, expected, on_check).run(
+        runner = NotebookRun if task.files[0] in NOTEBOOK_TESTS else CheckRun
+        return runner(layout, task, self._budget, hidden, expected, on_check).run(
             self._sandboxes, [*part.rubric.preload, *self._plan.preload], part.libraries,
             observers if observers.is_file() else None)
 

@@ -9,6 +9,7 @@ class FileTrial:
     checks: list[OfficialCheck] = field(default_factory=list)
     # By check that fails: its error, if that arose in the check's own code.
     failed: dict[str, str] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)  # Their titles.
     problem: str = ""  # Why it has no list of checks.
 
     @property

@@ -10,7 +10,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.judge.blame import Suspected, blame
 from grader.judge.gates import check_interface, load_modules
-from grader.judge.part_checks import PartChecks
+from grader.judge.part_checks import NOTEBOOK_TESTS, PartChecks
 from grader.judge.student import StudentCode
 from grader.judge.traces import outline_of, with_lines, worth_tracing
 from grader.judge.verdict import OfficialCheck, Verdict, skipped_after
@@ -70,7 +70,8 @@ class Suite:
     def explained(self, part_id: str, verdicts: Sequence[Verdict], student: StudentCode,
                   earlier: Suspected = {}) -> tuple[list[Verdict], frozenset[Ran]]:
         """After a failure, run the checks again to learn their lines, and name where to look."""
-        if not any(verdict.outcome.status == "failed" for verdict in verdicts):
+        if not any(verdict.outcome.status == "failed" and verdict.check.file not in NOTEBOOK_TESTS
+                   for verdict in verdicts):
             return list(verdicts), frozenset()
         again = PartRun(self, part_id, student.files, student.reveal, traces=True)
         checks = worth_tracing(verdicts, student.reveal)

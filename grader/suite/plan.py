@@ -26,7 +26,8 @@ from grader.sandbox.host.fork_server import library_folders
 from grader.sandbox.host.sandboxes import Sandboxes
 
 ALL_APART = "All checks run apart from the student's code."
-DECIDING = ("suite", "judge", "runner", "runner/guest")  # A change to these may change a plan.
+# A change to these may change a plan.
+DECIDING = ("suite", "judge", "runner", "runner/guest", "runner/notebook")
 
 
 class Plan(Struct, kw_only=True):
@@ -37,6 +38,7 @@ class Plan(Struct, kw_only=True):
     preload: list[str] = []  # The libraries' modules that those files import.
     packages: dict[str, str] = {}  # By library or plugin that they need: what pip installs.
     check_errors: dict[str, str] = {}  # By check whose own code fails with the reference.
+    left_out: list[str] = []  # The titles of the tests that skip with the reference.
     is_proven: bool = False  # Whether there was a reference to try.
     failed_under: Limits | None = None  # If the reference failed a check, other limits may help.
 
@@ -45,13 +47,16 @@ class Plan(Struct, kw_only=True):
         by_reason: dict[str, list[str]] = {}
         for file, why in self.beside.items():
             by_reason.setdefault(why, []).append(file)
-        return [plain(f"Run beside the student's code, as {why}: {', '.join(files)}")
-                for why, files in by_reason.items()] or [ALL_APART]
+        lines = [f"Run beside the student's code, as {why}: {', '.join(files)}"
+                 for why, files in by_reason.items()] or [ALL_APART]
+        if self.left_out:
+            lines.append(f"Left out, as the solution does not pass: {'; '.join(self.left_out)}")
+        return list(map(plain, lines))
 
     def for_students(self) -> "Plan":
         beside = {file: why for file, why in self.beside.items() if not is_hidden(file)}
         return replace(self, checks=[check for check in self.checks if not check.hidden],
-                       beside=beside, hidden=Baseline())
+                       beside=beside, hidden=Baseline(), left_out=[])
 
 
 def packed_name(part_id: str) -> str:

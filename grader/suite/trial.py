@@ -11,7 +11,7 @@ from grader.course import Course
 from grader.course.rubric import Visibility
 from grader.errors import GraderError
 from grader.judge.notebooks import Notebooks
-from grader.judge.part_checks import PartChecks
+from grader.judge.part_checks import NOTEBOOK_TESTS, PartChecks
 from grader.judge.verdict import OfficialCheck
 from grader.read.part_files import course_data, files_for
 from grader.read.submission import Submission
@@ -43,6 +43,8 @@ def derive(course: Course, part: PartChecks, reference: Submission, sandboxes: S
     trials = apart.trials
     if tried := [file for file in names if file in plan.beside or file in apart.doubts]:
         plan.preload, plan.packages = libraries.needed_by(part.sources, files)
+        if not set(tried).isdisjoint(NOTEBOOK_TESTS):
+            plan.packages = {"IPython": "ipython"}
         beside = try_beside(tried, course, part, plan, files, sandboxes)
         plan.beside |= {file: why for file, why in apart.doubts.items()
                         if beside[file].is_better_than(trials[file])}
@@ -56,7 +58,8 @@ def derive(course: Course, part: PartChecks, reference: Submission, sandboxes: S
     if not plan.beside:
         plan = Plan(is_proven=plan.is_proven)
     plan.checks = _validated(weighed([check for file in names for check in trials[file].checks],
-                                     part.rubric.weights))
+                                     part.rubric))
+    plan.left_out = [title for file in names for title in trials[file].skipped]
     plan.check_errors = {node: error for trial in trials.values()
                          for node, error in trial.failed.items() if error}
     if any(trial.failed for trial in trials.values()):

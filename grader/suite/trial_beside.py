@@ -55,6 +55,7 @@ def _read(run: CheckRun, file: str, is_proven: bool, may_be_empty: bool = False)
     for check in listed:
         result = run.result_of(check)
         if result and result.outcome == "skipped":
+            trial.skipped.append(check.title)
             continue
         trial.checks.append(check)
         if is_proven and not (result and result.outcome == "passed"):

@@ -1,15 +1,17 @@
 """Settles what each check weighs: by the rubric's [weights], or else as the tests say."""
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
+from grader.course.rubric import Rubric
 from grader.errors import GraderError
 from grader.judge.verdict import OfficialCheck
 
 
-def weighed(checks: Sequence[OfficialCheck], weights: Mapping[str, float]) -> list[OfficialCheck]:
+def weighed(checks: Sequence[OfficialCheck], rubric: Rubric) -> list[OfficialCheck]:
     """As in Gradescope, a test without @weight earns nothing once another has one."""
+    weights = rubric.weights
     for key in weights:
         if not any(_fit(key, check) for check in checks):
             near = get_close_matches(key, [check.name for check in checks], 1)
@@ -28,6 +30,7 @@ def weighed(checks: Sequence[OfficialCheck], weights: Mapping[str, float]) -> li
         if not 0 <= check.details.weight < math.inf:
             raise GraderError(f"{check.file}::{check.name} needs a weight of 0 or more.")
     earning = {check.details.criterion for check in checks if check.details.weight}
+    earning |= {name for name, rule in rubric.criteria.items() if not rule.points}
     if idle := [check for check in checks if check.details.criterion not in earning]:
         raise GraderError(f"Every check of `{idle[0].details.criterion}` weighs 0. One, such as "
                           f"{idle[0].file}::{idle[0].name}, needs a weight above 0.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from string import Template
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -15,9 +15,13 @@ from grader.course.new.finding import find_checks
 from grader.course.new.materials import Materials, read_materials
 from grader.course.new.measure import SolutionTrial, StarterTrial, try_solution, try_starter
 from grader.course.new.plan import PartFiles
+from grader.course.rubric import Manual, Official
 from grader.course.settings import Limits, Policy, Uploads
 from grader.errors import GraderError, MachineError, UsageError
 from grader.files import cannot_write, write_tree, write_whole
+
+if TYPE_CHECKING:  # nbformat is slow to import.
+    from grader.course.new.notebook.part import NotebookPart
 
 HERE = Path(__file__).parent
 FIRST_PART = "a"
@@ -58,7 +62,7 @@ class Place(NamedTuple):
 
 
 class NewPart(NamedTuple):
-    plan: PartFiles
+    plan: "PartFiles | NotebookPart"
     solution: SolutionTrial
     starter: StarterTrial
 
@@ -87,11 +91,14 @@ def place_for(root: Path, part_id: str | None) -> Place:
     return place
 
 
-def create(place: Place, materials: Materials, like: Policy | None,
+def create(place: Place, materials: "Materials | NotebookPart", like: Policy | None,
            tell: Callable[[str], None]) -> NewPart:
     """Make the part, and its course if need be. `like` lends its penalties and style rules."""
-    tell("Asking pytest for the tests...")
-    plan = PartFiles(materials, find_checks(place.root, materials))
+    if isinstance(materials, Materials):
+        tell("Asking pytest for the tests...")
+        plan: PartFiles | NotebookPart = PartFiles(materials, find_checks(place.root, materials))
+    else:
+        plan = materials
     try:
         made = _Writer(place, plan, like).write(tell)
         _turn_on(place)
@@ -121,7 +128,8 @@ def _remove(place: Place) -> None:
 
 
 class _Writer:
-    def __init__(self, place: Place, plan: PartFiles, like: Policy | None) -> None:
+    def __init__(self, place: Place, plan: "PartFiles | NotebookPart",
+                 like: Policy | None) -> None:
         self._place, self._plan, self._rubric = place, plan, plan.rubric()
         self._policy = Policy(name=place.root.name, parts=[],
                               **{name: getattr(like, name) for name in SHARED_TABLES if like})
@@ -151,10 +159,14 @@ class _Writer:
         largest = max((len(content) for name, content in self._plan.solution.items()
                        if name.endswith(".py")), default=0)
         found = rubric | {"starter_percent": starter.percent}
+        criteria = self._plan.criteria(solution.points or POINTS)
         values = {
+            "points": f"{sum(rule.points for rule in criteria.values()):g}",
+            "criteria": msgspec.toml.encode({"criteria": criteria}).decode(),
+            "rows": "".join(f"| `{key}` | {rule.points:g} | {_what_earns(rule)} |\n"
+                            for key, rule in criteria.items()),
             "name": _toml(policy.name), "part": place.part_id, "title": place.lab or policy.name,
             "quoted_title": _toml(place.lab or policy.name),
-            "points": f"{solution.points or POINTS:g}",
             "call_seconds": f"{limits.call_seconds:g}", "part_seconds": f"{limits.part_seconds:g}",
             "memory_mb": f"{limits.memory_mb:g}",
             "uploads": f"\n[uploads]\nsource_kb = {largest // 500}\n"
@@ -180,6 +192,11 @@ class _Writer:
 def _toml(value: Any) -> str:
     """JSON writes strings, numbers and lists of them as TOML does."""
     return json.dumps(value, ensure_ascii=False)
+
+
+def _what_earns(rule: Official | Manual) -> str:
+    return f"{rule.title.replace('|', '/')}. Marked by hand." if isinstance(rule, Manual) else \
+        "The course's tests. Each that passes earns its share."
 
 
 def _as_code(names: list[str]) -> str:

@@ -71,4 +71,4 @@ def try_starter(course: Course, part_id: str) -> StarterTrial:
     with Grader(course, [part_id], trust=True) as grader:
         part = grader.grade(read_submission(course.starter, course)).parts[0]
     earned = sum(criterion.score for criterion in part.criteria)
-    return StarterTrial(math.ceil(100 * earned / part.max_score), gates_pass(part))
+    return StarterTrial(math.ceil(100 * earned / (part.max_score or 1)), gates_pass(part))

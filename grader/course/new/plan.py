@@ -12,12 +12,14 @@ from grader.course.new.markers import stub_by_markers
 from grader.course.new.materials import Materials
 from grader.course.new.sources import imports_in, parse
 from grader.course.new.stubs import Stub
+from grader.course.rubric import Official
 from grader.errors import UsageError
 from grader.files import module_name
 from grader.formatting.ruff import lay_out
 from grader.judge.part_checks import is_hidden, mixed_files, public_files
 from grader.pack.zips import Files
 from grader.sandbox.guest.imports import TEST_LIBRARIES
+from grader.score.points import round_points
 
 Trees = dict[str, ast.Module]  # By file.
 
@@ -83,6 +85,9 @@ class PartFiles:
                 "libraries": libraries, "preload": sorted(preload),
                 "packages": sorted({package for name in (*libraries, *for_tests)
                                     for package in providers.get(name, [])})}
+
+    def criteria(self, points: float) -> dict[str, Official]:
+        return {"official": Official(title="Official checks", points=round_points(points))}
 
     def _helpers_of_the_solution(self) -> list[str]:
         """Move in the modules that came with the tests, but that the solution imports."""

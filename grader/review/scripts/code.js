@@ -23,23 +23,29 @@ function linesOf(pre) {
   return lines;
 }
 
-// A notebook's lines are numbered within their cells.
+// A notebook's lines are numbered within their cells, and its prose and outputs go between those.
 export function layOut(file) {
   const pre = one(":scope > pre:not(.lines)", file);
   if (pre) {
     const cells = new Map(JSON.parse(pre.dataset.cells).map(([cell, start]) => [start, cell]));
     const lines = linesOf(pre);
+    const pieces = all(":scope > .piece", file);
+    const addPiecesAbove = cell => {
+      while (pieces[0]?.dataset.cell < cell) pre.append(pieces.shift());
+    };
     let shown = 0;
     pre.replaceChildren();
     pre.classList.add("lines");
     lines.forEach((line, place) => {
       if (cells.has(place + 1)) {
+        addPiecesAbove(cells.get(place + 1));
         pre.append(make("div", {className: "cell"}, `Cell ${cells.get(place + 1)}`));
         shown = 0;
       }
       Object.assign(line.dataset, {line: place + 1, shown: ++shown});
       pre.append(Object.assign(line, {className: "line", tabIndex: place ? -1 : 0}));
     });
+    addPiecesAbove(Infinity);
     pre.normalize();
   }
   for (const note of all(":scope > .comment", file).reverse()) lineIn(file, note.dataset.at)?.after(note);

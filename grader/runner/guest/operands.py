@@ -1,8 +1,11 @@
 """Compiles a check so that it shows us each value that it is about to compare."""
 import ast
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import Any
+from unittest import mock
 
+from grader.sandbox.guest.remote.values import SCALARS
 from grader.sandbox.guest.syntax import name_of
 
 SHOW = "@show"  # A built-in that no check can name.
@@ -11,6 +14,9 @@ BY_OPERATOR = {ast.Eq: "equality", ast.NotEq: "equality", ast.In: "equality",
 BY_ASSERTION = {"assertIn": "membership", "assertLess": "order", "assertGreater": "order",
                 "assertAlmostEqual": "difference", "assertIs": "", "assertNot": "",
                 "assertRaises": "", "assertTrue": "", "assertFalse": "", "assert": "equality"}
+MAX_VALUES = 100  # Looked at in one operand.
+# A list that holds a rigged object says yes too, and approx subtracts.
+ALSO_ASKED = {"equality": ("difference",), "membership": ("equality",), "difference": ("equality",)}
 Operand = tuple[ast.expr, str]  # And the kind of question that it is asked, as in rigged.py.
 
 
@@ -32,6 +38,22 @@ def show_operands(module: ast.Module, file: str) -> None:
                 setattr(node, field, shown[id(value)])
 
 
+def values_in(operand: Any) -> Iterator[Any]:
+    """Yield an operand and the first of what it holds, and run none of the student's code."""
+    values = [operand]
+    for value in values:
+        kind = type(value)
+        if kind not in (list, tuple, set, frozenset, dict):
+            yield value
+        if issubclass(kind, mock.NonCallableMock):
+            values += [list(call) for call in value.call_args_list[-MAX_VALUES:]]
+        elif len(values) < MAX_VALUES:
+            held = next((dict.values(value) if base is dict else base.__iter__(value)
+                         for base in (list, tuple, set, frozenset, dict) if issubclass(kind, base)),
+                        ())
+            values += [each for each in islice(held, MAX_VALUES) if type(each) not in SCALARS]
+
+
 def _operands(node: ast.AST) -> Iterator[Operand]:
     match node:
         case ast.Compare(left, operators, others):
@@ -41,8 +63,8 @@ def _operands(node: ast.AST) -> Iterator[Operand]:
                 yield other, "membership" if isinstance(operator, ast.In) else about
         case ast.BinOp(left, ast.Sub(), right):
             yield from ((left, "difference"), (right, "difference"))
-        case ast.Call(ast.Attribute(mock, name)) if name.startswith("assert_") and "call" in name:
-            yield mock, "equality"
+        case ast.Call(ast.Attribute(spy, name)) if name.startswith("assert_") and "call" in name:
+            yield spy, "equality"
         case ast.Call(function, arguments):
             about = next((about for start, about in BY_ASSERTION.items()
                           if name_of(function).startswith(start)), "")

@@ -5,10 +5,9 @@ the course, and is held against nobody.
 """
 import builtins
 import sys
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import redirect_stdout
 from io import FileIO, StringIO
-from itertools import islice
 from typing import Any
 from unittest import mock
 
@@ -16,7 +15,7 @@ import pytest
 
 from grader.files import module_name
 from grader.runner.guest.machinery import PYTEST, Machinery
-from grader.runner.guest.operands import SHOW, show_operands
+from grader.runner.guest.operands import ALSO_ASKED, SHOW, show_operands, values_in
 from grader.sandbox.guest import private_names
 from grader.sandbox.guest.messages import Place, Raised
 from grader.sandbox.guest.remote.values import SCALARS
@@ -25,10 +24,7 @@ from grader.sandbox.guest.student_files import StudentFiles
 
 ASSERTING = ("unittest.case", "doctest", "_pytest.doctest", "_pytest.python_api", "_pytest.raises",
              "_pytest.outcomes", "_pytest.assertion.rewrite", "_pytest.subtests", "pluggy.")
-MAX_VALUES = 100  # Looked at in one operand.
 MATCHERS = (type(mock.ANY), *type(pytest.approx(0)).__bases__)
-# A list that holds a rigged object says yes too, and approx subtracts.
-ALSO_ASKED = {"equality": ("difference",), "membership": ("equality",), "difference": ("equality",)}
 
 
 class Tampering:
@@ -101,7 +97,7 @@ class Tampering:
 
     def _show(self, operand: Any, *place: Any) -> Any:
         if type(operand) not in SCALARS:
-            for value in _values_in(operand):
+            for value in values_in(operand):
                 if (type(value), *place) not in self._compared and self._may_be_rigged(type(value)):
                     self._compared[(type(value), *place)] = value
         return operand
@@ -118,22 +114,6 @@ class Tampering:
     def _note(self, sign: str) -> None:
         if sign not in self._excused:
             (self._excused if self._is_recording else self.reaches).append(sign)
-
-
-def _values_in(operand: Any) -> Iterator[Any]:
-    """Yield an operand and the first of what it holds, and run none of the student's code."""
-    values = [operand]
-    for value in values:
-        kind = type(value)
-        if kind not in (list, tuple, set, frozenset, dict):
-            yield value
-        if issubclass(kind, mock.NonCallableMock):
-            values += [list(call) for call in value.call_args_list[-MAX_VALUES:]]
-        elif len(values) < MAX_VALUES:
-            held = next((dict.values(value) if base is dict else base.__iter__(value)
-                         for base in (list, tuple, set, frozenset, dict) if issubclass(kind, base)),
-                        ())
-            values += [each for each in islice(held, MAX_VALUES) if type(each) not in SCALARS]
 
 
 def _read(path: str) -> bytes:

@@ -45,12 +45,13 @@ class Statement(NamedTuple):
 def extract(cells: list[str], wanted: list[str]) -> tuple[list[Line], list[tuple[str, int]]]:
     """Return the lines of a module that defines the wanted names as the notebook does.
 
-    With them comes each name that an experiment further down sets anew, and that cell's number.
+    With none wanted, it holds all the code. With the lines comes each name that an experiment
+    further down sets anew, and that cell's number.
     """
     statements = [statement for number, cell in enumerate(cells, 1) if not NOT_PYTHON.match(cell)
                   for statement in _statements(cell, number)]
-    kept = _needed(statements, wanted)
-    if experiments := _experiments(kept):
+    kept = _needed(statements, wanted) if wanted else _whole(statements)
+    if experiments := _experiments(kept) if wanted else []:
         kept = _needed([each for each in statements if each not in experiments], wanted)
     if broken := [statement for statement in kept if statement.kind == "broken"]:
         return broken[0].lines, []
@@ -58,6 +59,13 @@ def extract(cells: list[str], wanted: list[str]) -> tuple[list[Line], list[tuple
     lines += [(text, 0, 0) for text in PRELUDE.splitlines()]
     lines += [line for statement in kept for line in statement.lines]
     return lines, [(min(each.sets), each.cell) for each in experiments]
+
+
+def _whole(statements: list[Statement]) -> list[Statement]:
+    """A cell with bad syntax matters only if no other defines what it does."""
+    defined = {name for each in statements if each.kind != "broken" for name in each.sets}
+    return [each for each in statements
+            if each.kind != "future" and (each.kind != "broken" or each.sets - defined)]
 
 
 def _experiments(statements: list[Statement]) -> list[Statement]:

@@ -1,0 +1,1 @@
+"""Makes a part of an nbgrader or Otter Assign source notebook."""
