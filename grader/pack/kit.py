@@ -28,12 +28,15 @@ STAFF_ONLY = [
     "grader/commands/kit.py", "grader/pack/kit.py", "grader/pack/template/*",
     "grader/pack/contents.py", "grader/sandbox/guest/seatbelt.py",
 ]
+NEED_IPYTHON = ["grader/runner/notebook/cells.py", "grader/runner/notebook/shell.py"]
 
 
 def kit_files(course: Course, part_ids: Sequence[str]) -> Files:
     plans = plans_of(course, part_ids)
+    has_notebook = any("IPython" in plan.packages for plan in plans.values())
+    left_out = STAFF_ONLY + ([] if has_notebook else NEED_IPYTHON)
     files = {name: content for name, content in course_files(course, plans, WORK).items()
-             if not any(fnmatch(name, pattern) for pattern in STAFF_ONLY)}
+             if not any(fnmatch(name, pattern) for pattern in left_out)}
     for part_id, plan in plans.items():
         part, folder = PartChecks(course, part_id), checks_folder(course, part_id)
         public = part.visible(hidden=False)
