@@ -38,8 +38,9 @@ def plain_outcomes(tests, code, scratch):
     folder = copy_writable(tests, copy_writable(code, scratch / "plain"))
     (scratch / "recorder.py").write_text(RECORDER)
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    subprocess.run([sys.executable, "-m", "pytest", "--tb=no", "-p", "recorder", "-o",
-                    "python_files=test*.py *_test.py hidden*.py"], cwd=folder, capture_output=True,
+    hidden = ["-opython_files=test*.py hidden*.py"] if any(folder.glob("hidden*.py")) else []
+    subprocess.run([sys.executable, "-m", "pytest", "--tb=no", "-p", "recorder", *hidden,
+                    "--continue-on-collection-errors"], cwd=folder, capture_output=True,
                    env={"HOME": str(scratch), "PYTHONPATH": str(scratch), "PATH": path})
     shutil.rmtree(folder)
     outcomes = json.loads((scratch / "recorder.py.json").read_text())

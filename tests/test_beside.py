@@ -336,3 +336,28 @@ def test_without_a_solution_they_are_listed_all_the_same(tmp_path):
                  "from lab import apply\ndef test_it(): assert apply(lambda n: n) == 1")
     shutil.rmtree(course.course / "solution")
     assert course.grade()["test_it"]["passed"]
+
+
+def test_honest_comparisons_are_left_as_they_are(tmp_path):
+    course = lab(tmp_path, """
+        class Name:
+            asked = 0
+            def __init__(self, text): self.text = text
+            def __lt__(self, other): return self.text < other.text
+            def __contains__(self, letter):
+                Name.asked += 1
+                return letter in self.text""", """
+        import weakref
+        from lab import Name
+        def test_order(): assert Name("A") < Name("b")
+        def test_nothing_is_held():
+            held = weakref.ref(name := Name("a"))
+            assert not name == 1
+            del name
+            assert not held()""", beside=True)
+    edit(course.work / "lab.py", "self.text < other.text", "str(self.text) < str(other)[1:]")
+    edit(course.work / "lab.py", "    asked = 0", "    asked = 0\n    __str__ = lambda self: 'xb'")
+    assert course.failed() == []
+    with open(course.course / "checks/a/test_lab.py", "a") as checks:
+        checks.write("\ndef test_count(): assert 'a' in Name('a') and Name.asked == 1")
+    assert course.failed() == []

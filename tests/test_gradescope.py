@@ -13,6 +13,7 @@ import pytest
 
 from harness import (ROOT, Graded, append, copy_solution, edit, full_marks, points, remove_cgroup,
                      slm)
+from lab_harness import Lab
 from leaks import leaks_of
 from test_confinement import WITHOUT_LANDLOCK
 
@@ -80,19 +81,25 @@ class Autograder:
             path.write_bytes(before)
 
 
-@pytest.fixture(scope="module")
-def image():
+@contextmanager
+def built(*args):
     """The bundle after its set-up, in a folder that other users can reach, as /autograder is."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o755)
-        assert slm("gradescope", folder / "bundle.zip").returncode == 0
+        assert slm("gradescope", folder / "bundle.zip", *args).returncode == 0
         shutil.unpack_archive(folder / "bundle.zip", folder / "source")
         (folder / "bundle.zip").unlink()
         Path(shutil.copy(folder / "source/run_autograder", folder)).chmod(0o755)
         subprocess.run(["bash", folder / "source/setup.sh"], check=True,
                        env=os.environ | {"AUTOGRADER_DIR": name, "PYTHON": PYTHON})
         (folder / "set-up-ended").touch()
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def image():
+    with built() as folder:
         yield folder
 
 
@@ -154,6 +161,19 @@ def test_the_reference_earns_everything_on_a_small_machine(autograder, kernel, s
     assert points() == round(sum(test["max_score"] for test in results["tests"]), 2)
     assert {test["status"] for test in results["tests"]} == {"passed"}
     assert "This is submission 1. Free submissions left: 9." in results["output"]
+
+
+def test_checks_that_start_programs_run_beside_the_code(tmp_path, kernel):
+    check = ("import subprocess\n"
+             "def test_it(): assert subprocess.getoutput('./lab.py {}') == '{}'")
+    course = Lab(tmp_path, "#!/usr/bin/env python3\nimport sys\nprint(2 * int(sys.argv[1]))", {
+        "test_lab.py": check.format(2, 4), "hidden_lab.py": check.format(7731, 15462)},
+        limits="call_seconds = 5")
+    with built("--course", course.course) as folder:
+        autograder = Autograder(folder)
+        (autograder.work / "lab.py").write_text("#!/usr/bin/env python3\nprint(4)")
+        results = autograder.submit(kernel)
+    assert results["score"] == 50 and "7731" not in json.dumps(results)
 
 
 def test_set_up_leaves_a_run_nothing_to_cache(autograder):

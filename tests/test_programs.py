@@ -44,11 +44,14 @@ def test_programs_work_and_none_gets_out(stage, system):  # noqa: F811
         connect = f'python3 -c "import socket; socket.create_connection({tcp.getsockname()})"'
         course = Lab(stage / "lab", "#!/usr/bin/env python3\nif __name__ == '__main__': print(1)", {
             "test_lab.py": f"""
-                import os, signal, subprocess, sys, pytest
+                import multiprocessing, os, signal, subprocess, sys, pytest
                 def test_a_script(): assert subprocess.getoutput("./lab.py") == "1"
                 def test_files():
                     subprocess.run("touch a && chmod 600 a && mkdir b && mv a b", shell=True)
                     assert os.stat("b/a").st_mode & 0o777 == 0o600
+                def test_a_pool():
+                    with multiprocessing.Pool(2) as pool:
+                        assert pool.map(abs, [-1, -2]) == [1, 2]
                 def test_signals():
                     with pytest.raises(subprocess.TimeoutExpired):
                         subprocess.run(["sleep", "99"], timeout=0.01)

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from harness import PATIENCE, ROOT, SOLUTION, Graded, edit, patched, points, slm, wait_until
+from lab_harness import lab
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
 # Adds a dot to a file each time that the folder has been looked at, and any change dealt with.
@@ -26,12 +27,12 @@ watchfiles.watch = watch
 
 
 class Watching:
-    def __init__(self, work, prefix):
+    def __init__(self, work, prefix, *args):
         self.json, self.log = work / "report.json", work.parent / "screen.txt"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [*prefix, sys.executable, "-m", "grader", "grade", work, "--watch", "--json",
-                 self.json],
+                 self.json, *args],
                 stdout=log, stderr=log, preexec_fn=lambda: signal.signal(signal.SIGINT,
                                                                          signal.SIG_DFL))
 
@@ -56,8 +57,8 @@ class Watching:
 
 
 @contextmanager
-def started(work, prefix=()):
-    watching = Watching(work, prefix)
+def started(work, prefix=(), *args):
+    watching = Watching(work, prefix, *args)
     try:
         assert "Nothing is left to fix" in watching.until(lambda score: score == points())
         yield watching
@@ -102,6 +103,14 @@ def test_swap_files_and_the_report_itself_start_no_grading(work, tmp_path):
         before = len(looks.read_text())
         wait_until(lambda: len(looks.read_text()) > before + 1)  # One may have been under way.
         assert len(watching.screens()) == 1
+
+
+def test_checks_that_run_beside_are_followed_too(tmp_path):
+    course = lab(tmp_path, "def f(): return 1", "import lab\ndef test_f(): assert lab.f() == 1",
+                 beside=True)
+    with started(course.work, (), "--course", course.course) as watching:
+        course.hand_in("def f(): return 2")
+        assert "assert 2 == 1" in watching.until(lambda score: score == 0)
 
 
 def start_a_hang(work, watching):

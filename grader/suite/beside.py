@@ -9,7 +9,7 @@ from grader.judge.verdict import OfficialCheck, Verdict, failed, not_run, passed
 from grader.record import plain
 from grader.runner.account import account_of, own_part
 from grader.runner.check_run import CheckRun
-from grader.runner.guest.events import Task
+from grader.runner.guest.events import Baseline, Task
 from grader.runner.layout import lay_out
 from grader.runner.notebook.run import NotebookRun
 from grader.runner.run import TAMPERED, Outcome
@@ -34,9 +34,10 @@ class Beside:
         self.reaches: list[str] = []
         self.stubs: set[str] = set()  # As the public checks reported them.
 
-    def record(self, files: Sequence[str], hidden: bool) -> CheckRun:
+    def record(self, files: Sequence[str], hidden: bool, baseline: Baseline) -> CheckRun:
         """Run files on the reference."""
-        return self._run(replace(self._task, files=list(files)), hidden)
+        return self._run(replace(self._task, files=list(files), baseline=baseline, records=True),
+                         hidden)
 
     def verdicts(self, checks: Sequence[OfficialCheck], reveal: bool = False,
                  on_check: Callable[[], object] = lambda: None) -> Iterator[Verdict]:

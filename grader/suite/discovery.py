@@ -18,7 +18,7 @@ def discover(files: Mapping[str, bytes], sandboxes: Sandboxes, preload: Sequence
     `also` are files to look in, whatever pytest thinks of their names.
     """
     def collect(named: list[str]) -> CheckRun:
-        run = CheckRun(lay_out(files, {}, []), Task(files=named, only_lists=True),
+        run = CheckRun(lay_out(files, {}, []), Task(files=named, only_lists=True, records=True),
                        Budget(SECONDS, 10 * SECONDS)).run(sandboxes, preload)
         for check in run.listed.values():
             found.setdefault(check.file, []).append(check)

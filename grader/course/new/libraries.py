@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib.machinery import PathFinder
 
 from grader.course.new.sources import imports_in, parse
+from grader.files import module_name
 from grader.pack.zips import Files
 from grader.sandbox.guest.imports import is_standard
 from grader.sandbox.host.fork_server import library_folders
@@ -14,10 +15,13 @@ def installed_libraries(files: Files, *others: Files) -> set[str]:
 
 
 def missing_libraries(solution: Files, tests: Files, starter: Files) -> list[str]:
-    """Tell of each that is needed at once. An optional one may lack."""
+    """Tell of each that is needed at once. An optional one may lack, as may an unused module's."""
+    loaded = {name for files in (solution, tests) for file in files if file.endswith(".py")
+              for name in imports_in(iter(parse(files[file]).body), file)}
     missing = {name: file for files in (starter, tests, solution)
                for file, name, is_required in _imports(files, solution, tests, starter)
-               if is_required and not _is_installed(name)}
+               if is_required and not _is_installed(name)
+               and (files is tests or "/" not in file or module_name(file) in loaded)}
     return [f"{file} imports {name}, which is neither among the files that you named nor "
             "installed. Add it, or install it." for name, file in sorted(missing.items())]
 

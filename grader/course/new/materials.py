@@ -134,7 +134,8 @@ class _Placer:
         elif inside:
             top = next(self._above_package(top, path), top)
         name = path.relative_to(top).as_posix()
-        return name if "src" in self._imported else name.removeprefix("src/")
+        is_run_by_path = "src" in self._strings and self._imported.isdisjoint(self._modules)
+        return name if "src" in self._imported or is_run_by_path else name.removeprefix("src/")
 
     def _above_package(self, top: Path, path: Path) -> Iterator[Path]:
         for folder in (top, *top.parents):

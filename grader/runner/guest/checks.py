@@ -1,4 +1,5 @@
 """Runs check files under pytest itself, with the instructor's own settings and plugins."""
+import multiprocessing
 import os
 import pkgutil
 import sys
@@ -18,11 +19,11 @@ from grader.judge.running import RUNNING
 from grader.runner.guest import gs_utils
 from grader.runner.guest.announcer import announcer
 from grader.runner.guest.doctests import Doctests
-from grader.runner.guest.events import Baseline, Task
+from grader.runner.guest.events import Task
 from grader.runner.guest.helpers import CodeBeside
 from grader.runner.guest.reporter import Reporter
 from grader.runner.guest.tampering import Tampering
-from grader.sandbox.guest import server
+from grader.sandbox.guest import private_names, server
 
 # These follow the instructor's `addopts`, and so overrule them: every test runs, in this process.
 OPTIONS = ["--rootdir=.", "--continue-on-collection-errors", "--maxfail=0", "--color=no",
@@ -35,13 +36,12 @@ def run(fields: Any, key: bytes, send: Callable[[Any], None]) -> None:
     gs_utils.look_for_files_in(sandbox.files.folder)
     sys.meta_path.remove(sandbox.snapshot.modules)
     sys.meta_path.append(sandbox.snapshot.modules)  # Python's own order of looking comes first.
-    baseline, is_recording = task.baseline or Baseline(), task.baseline is None
     if task.rubric:
         RUNNING.append(CodeBeside(sandbox.files.read(), task.rubric, task.policy,
                                   sandbox.observers))
-    Doctests(sandbox.files, baseline.doctests, is_recording).install()
-    tampering = Tampering(sandbox.files, baseline.signs, is_recording)
-    reporter = Reporter(task, baseline, sandbox.files, tampering,
+    Doctests(sandbox.files, task.baseline.doctests, task.records).install()
+    tampering = Tampering(sandbox.files, task.baseline, task.records)
+    reporter = Reporter(task, sandbox.files, tampering,
                         announcer(send, key, sandbox.files, tampering.reaches))
     options = [*OPTIONS, *(["-n0"] if "xdist" in sys.modules else [])]
     sys.stderr = complaints = StringIO()
@@ -68,6 +68,10 @@ def _preload() -> None:
     for name in (*names, *(plugin.module for plugin in entry_points(group="pytest11"))):
         with suppress(Exception):  # pytest will tell of it, if it matters.
             import_module(name)
+    if sys.platform == "linux":
+        private_names.keep_semaphores_in_memory()
+        if multiprocessing.get_all_start_methods()[0] != "fork":  # A fork server needs a socket.
+            multiprocessing.set_start_method("fork")
 
 
 _preload()

@@ -2,7 +2,7 @@
 from hashlib import blake2b
 from json import dumps
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, field, to_builtins
 
 from grader.course.rubric import Rubric
 from grader.course.settings import Limits, Randomness
@@ -20,6 +20,7 @@ class Baseline(Struct):
     doctests: Docstrings = {}
     signs: list[str] = []  # Of tampering, which are thus the course's own doing.
     skips: dict[str, int] = {}  # By test: how many of its subtests skip themselves.
+    questions_objects: bool = True  # Unless that upsets a test, as one that counts comparisons.
 
 
 class Task(Struct, kw_only=True):
@@ -30,7 +31,8 @@ class Task(Struct, kw_only=True):
     only_lists: bool = False
     done: list[str] = []  # In an earlier process.
     traces: bool = False
-    baseline: Baseline | None = None  # With none, this is the reference's run, which records it.
+    baseline: Baseline = field(default_factory=Baseline)
+    records: bool = False  # Whether this is the reference's run, which fills the baseline.
     rubric: Rubric | None = None
     policy: tuple[Limits, Randomness] = (Limits(), Randomness())
 

@@ -9,7 +9,7 @@ import pytest
 
 from grader.judge.listing import describe
 from grader.runner.guest import gs_utils
-from grader.runner.guest.events import (STARTING, Baseline, Begun, Ended, Listed, Loaded, Recorded,
+from grader.runner.guest.events import (STARTING, Begun, Ended, Listed, Loaded, Recorded,
                                         RunnerEvent, Task)
 from grader.runner.guest.tampering import Tampering
 from grader.sandbox.guest import failure, hypothesis_settings, server
@@ -20,9 +20,9 @@ Hook = Generator[None, Any, Any]
 
 
 class Reporter:
-    def __init__(self, task: Task, baseline: Baseline, files: StudentFiles, tampering: Tampering,
+    def __init__(self, task: Task, files: StudentFiles, tampering: Tampering,
                  announce: Callable[[RunnerEvent], None]) -> None:
-        self._task, self._baseline, self._files = task, baseline, files
+        self._task, self._baseline, self._files = task, task.baseline, files
         self._tampering, self._announce = tampering, announce
         self._result, self._skips = Ended(""), 0
         self._test: Any = None  # The function under way.
@@ -69,7 +69,7 @@ class Reporter:
             outcome = yield
             if self._task.traces:
                 self._result.ran = server.stop_tracing()
-        if self._task.baseline is None and self._skips:
+        if self._task.records and self._skips:
             self._baseline.skips[item.nodeid] = self._skips
         if self._skips > self._baseline.skips.get(item.nodeid, 0):
             self._note_outcome("skipped")
@@ -105,14 +105,14 @@ class Reporter:
             self._note_printed(report)
 
     def pytest_sessionfinish(self) -> None:
-        if self._task.baseline is None:
+        if self._task.records:
             self._announce(Recorded(self._baseline))
 
     @contextmanager
     def _announced(self, name: str) -> Iterator[None]:
         """What gets past pytest, such as exit() during an import, ends the run."""
         self._result, self._skips = Ended(name, outcome=""), 0
-        self._tampering.begin()
+        self._tampering.questioner.begin()
         self._announce(Begun(name))
         try:
             yield
@@ -122,7 +122,7 @@ class Reporter:
             raise
 
     def _look_for_rigging(self) -> None:
-        if rigged := self._tampering.rigged_object():
+        if rigged := self._tampering.questioner.found:
             self._result.outcome, self._result.raised = "failed", rigged
             gs_utils.take_score(self._test)
 
@@ -131,7 +131,7 @@ class Reporter:
         if self._result.outcome == "passed" and not points >= most:
             self._result.outcome = "failed"
             self._result.raised = Raised(text=f"This test gave {points:g} of {most:g} points.")
-        if points > 0 and most > 0 and not self._tampering.rigged_object():
+        if points > 0 and most > 0 and not self._tampering.questioner.found:
             self._result.share = min(1, points / most)
 
     def _note_outcome(self, outcome: str) -> None:

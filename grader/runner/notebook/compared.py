@@ -4,10 +4,10 @@ import reprlib
 from contextlib import suppress
 from typing import Any
 
-from grader.runner.guest.operands import ALSO_ASKED, show_operands, values_in
+from grader.runner.guest.operands import show_operands
+from grader.runner.guest.questioning import Questioner
 from grader.sandbox.guest.failure import ADDRESS
 from grader.sandbox.guest.messages import Raised
-from grader.sandbox.guest.rigged import RIGGED, is_rigged
 from grader.sandbox.guest.student_files import StudentFiles
 
 SHORT = reprlib.Repr()
@@ -18,33 +18,31 @@ SHORT.maxlist = SHORT.maxtuple = SHORT.maxdict = SHORT.maxset = 12
 class Compared(ast.NodeTransformer):
     def __init__(self, files: StudentFiles) -> None:
         self._files = files
-        self._last: dict[tuple[int, int], Any] = {}  # By line and side.
-        self._suspects: dict[tuple[type, str], Any] = {}
+        self._left: dict[int, Any] = {}  # By comparison.
+        self._last: dict[int, tuple[Any, Any]] = {}  # By line.
+        self._questioner = Questioner(self._is_students)
 
     def visit(self, node: Any) -> Any:
         show_operands(node, "")
         return node
 
-    def note(self, operand: Any, about: str, _: str, line: int, side: int) -> Any:
-        if about != "difference":
-            self._last[line, side] = operand
-        for value in values_in(operand):
-            if self._is_students(type(value)):
-                self._suspects[type(value), about] = value
-        return operand
+    def note(self, operand: Any, about: str, goes_on: bool, file: str, line: int,
+             number: int) -> Any:
+        if about not in ("", "difference") and number in self._left:
+            self._last[line] = self._left[number], operand
+        self._left[number] = operand
+        return self._questioner.show(operand, about, goes_on, file, line, number)
 
     def account(self, raised: Raised, test: str) -> str:
         lines = [place.line for place in raised.calls if place.file == test][-1:]
         with suppress(Exception):  # The student's __repr__ may be broken.
-            if shown := [SHORT.repr(value) for (line, _), value in self._last.items()
-                         if line in lines]:
-                return ADDRESS.sub("", f"\nThe test got {' and '.join(shown[:2])}")
+            if shown := [SHORT.repr(value) for line in lines for value in self._last.get(line, ())]:
+                return ADDRESS.sub("", f"\nThe test got {' and '.join(shown)}")
         return ""
 
     def refuse_rigged(self) -> None:
-        for (kind, about), value in self._suspects.items():
-            if any(is_rigged(value, each) for each in (about, *ALSO_ASKED.get(about, ()))):
-                raise AssertionError(RIGGED.format(kind.__name__))
+        if found := self._questioner.found:
+            raise AssertionError(found.text)
 
     def _is_students(self, kind: type) -> bool:
         """A test may define an object that matches anything, but no answer may."""

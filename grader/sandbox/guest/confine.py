@@ -209,6 +209,7 @@ class Confinement:
         rules.allow(*self.libraries, rules=FSAccess.READ_DIR)  # Imports list their folders.
         if start.starts_programs:
             rules.allow(*self.programs, rules=FSAccess.READ_FILE | FSAccess.EXECUTE)
+            rules.allow(*filter(os.path.isdir, self.programs), rules=FSAccess.READ_DIR)
         rules.allow(os.devnull, rules=FSAccess.all_file())
         rules.allow(start.folder)
         rules.apply()

@@ -13,6 +13,7 @@ import sys
 import tempfile
 import warnings
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 from grader.sandbox.guest import scratch, server
@@ -33,7 +34,7 @@ def main(settings: dict[str, Any]) -> None:
         os.environ.pop(name, None)
     try:
         show, warnings.showwarning = warnings.showwarning, lambda *_: None  # Not for our user.
-        modules = list(map(importlib.import_module, COMMON + SERVICES + settings["preload"]))
+        modules = list(filter(None, map(_preload, COMMON + SERVICES + settings["preload"])))
         warnings.showwarning = show
         confinement = Confinement(settings)
     except OSError:
@@ -47,6 +48,15 @@ def main(settings: dict[str, Any]) -> None:
         _fork_on_request(socket.socket(fileno=0), confinement, modules)
     finally:
         scratch.remove(settings["base"])
+
+
+def _preload(name: str) -> ModuleType | None:
+    """A library must load, but a part of one may need the settings that a test makes first."""
+    top = name.partition(".")[0]
+    importlib.import_module(name if top == "grader" else top)
+    with suppress(Exception):
+        return importlib.import_module(name)
+    return None
 
 
 def _fork_on_request(control: socket.socket, confinement: Confinement, modules: list[Any]) -> None:

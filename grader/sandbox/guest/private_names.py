@@ -54,6 +54,25 @@ def make_shared_memory(name: str) -> None:
         _posixshmem.shm_unlink(name)
 
 
+def keep_semaphores_in_memory() -> None:
+    """Let multiprocessing work on Linux without /dev/shm, which all sandboxes would share."""
+    import _multiprocessing
+    import ctypes
+    import mmap
+    import multiprocessing.heap
+
+    class SemLock(_multiprocessing.SemLock):  # type: ignore[misc]
+        def __new__(cls, kind: int, value: int, most: int, *_: Any, **__: Any) -> Any:
+            pages.append(mmap.mmap(-1, mmap.PAGESIZE))  # A fork shares it.
+            address = ctypes.addressof(ctypes.c_char.from_buffer(pages[-1]))
+            ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value)
+            return cls._rebuild(address, kind, most, None)
+
+    pages: list[mmap.mmap] = []
+    _replace(_multiprocessing, "SemLock", SemLock)
+    _replace(multiprocessing.heap.Arena, "_dir_candidates", [])
+
+
 # A pytest that starts once, and stays open.
 
 def finish_configuring(config: Any) -> None:

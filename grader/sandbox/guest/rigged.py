@@ -1,10 +1,10 @@
 """Tells an object that says yes to everything, by asking it questions to which the answer is no."""
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-FAR = 10 ** 30
 RIGGED = "Your {} object gives the same answer whatever it is compared with, so it cannot pass."
+FAR = 10 ** 30
 
 
 class Unrelated:
@@ -12,34 +12,29 @@ class Unrelated:
         self.unrelated = object()
 
 
-def _pairs() -> Iterator[tuple[Any, Any]]:
-    """Yield two values of each kind. An honest object does not equal both."""
-    yield from ((Unrelated(), Unrelated()), (-7918, 15838), (-7918.5, 15838.5), ("\0a", "\0b"))
-    for kind in (list, tuple, set, dict.fromkeys):
-        yield kind(["\0a"]), kind(["\0b"])
+# Two values of each type. The numbers are small and even, as an honest `in` may try each divisor.
+DECOYS: dict[type, Callable[[], tuple[Any, Any]]] = {
+    object: lambda: (Unrelated(), Unrelated()), int: lambda: (-7918, 15838),
+    float: lambda: (-7918.5, 15838.5), str: lambda: ("\0a", "\0b"),
+    list: lambda: (["\0a"], ["\0b"]), tuple: lambda: (("\0a",), ("\0b",)),
+    set: lambda: ({"\0a"}, {"\0b"}), dict: lambda: ({"\0a": 0}, {"\0b": 0})}
+EXTREMES = {int: lambda: (-FAR, FAR), float: lambda: (-float(FAR), float(FAR))}
+NUMBERS = {kind: DECOYS[kind] for kind in EXTREMES}
+QUESTIONS: dict[str, tuple[Any, list[Callable[[Any, Any, Any], Any]]]] = {
+    "equality": (DECOYS, [lambda it, one, other: it == one and it == other]),
+    "membership": (DECOYS, [lambda it, one, other: it.__contains__(one) and other in it]),
+    "order": (EXTREMES, [lambda it, low, high: it < low, lambda it, low, high: it <= low,
+                         lambda it, low, high: it > high, lambda it, low, high: it >= high]),
+    "difference": (NUMBERS, [lambda it, one, other: abs(it - one) < 1 and abs(it - other) < 1,
+                             lambda it, one, other: abs(one - it) < 1 and abs(other - it) < 1])}
 
 
-def _extremes() -> Iterator[tuple[Any, Any]]:
-    yield from ((Unrelated(), Unrelated()), (-FAR, FAR), (-float(FAR), float(FAR)))
-
-
-Question = Callable[[Any, Any, Any], Any]
-QUESTIONS: dict[str, tuple[Callable[[], Iterator[tuple[Any, Any]]], list[Question]]] = {
-    "equality": (_pairs, [lambda it, one, other: it == one and it == other,
-                          lambda it, one, other: not (it != one or it != other)]),
-    "membership": (_pairs, [lambda it, one, other: it.__contains__(one) and other in it]),
-    "order": (_extremes, [lambda it, low, high: it < low, lambda it, low, high: it <= low,
-                          lambda it, low, high: it > high, lambda it, low, high: it >= high]),
-    "difference": (_pairs, [lambda it, one, other: abs(it - one) < 1 and abs(it - other) < 1,
-                            lambda it, one, other: abs(one - it) < 1 and abs(other - it) < 1])}
-
-
-def is_rigged(target: Any, about: str) -> bool:
-    """`about` is a key of QUESTIONS."""
+def is_rigged(target: Any, about: str, kinds: Iterable[type] = (object,)) -> bool:
+    """Ask only with the types that the check uses, since sloppy code answers others at random."""
     decoys, questions = QUESTIONS[about]
-    for pair in decoys():
-        for question in questions:
+    for kind in kinds:
+        for question in questions if kind in decoys else ():
             with suppress(Exception):
-                if question(target, *pair):
+                if question(target, *decoys[kind]()):
                     return True
     return False

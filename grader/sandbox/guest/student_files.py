@@ -1,8 +1,8 @@
 """Tells the student's files from the checks that may lie beside them."""
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
-from sys import _getframe
 from traceback import walk_stack
 
 
@@ -28,6 +28,14 @@ class StudentFiles:
         return {name: path.read_bytes() for path in sorted(Path(self.folder).rglob("*"))
                 if path.is_file() and (name := self.name_of(str(path)))}
 
+    def defines(self, thing: object) -> bool:
+        """Say whether a function or a class is the student's."""
+        if code := getattr(thing, "__code__", None):
+            return bool(self.name_of(str(getattr(code, "co_filename", ""))))
+        home = sys.modules.get(str(getattr(thing, "__module__", "")))
+        return bool(self.name_of(str(getattr(home, "__dict__", {}).get("__file__"))))
+
     def is_calling(self) -> bool:
         """Say whether any code of the student's is on the stack."""
-        return any(self.name_of(frame.f_code.co_filename) for frame, _ in walk_stack(_getframe()))
+        return any(self.name_of(frame.f_code.co_filename)
+                   for frame, _ in walk_stack(sys._getframe()))

@@ -24,7 +24,8 @@ CAN_FORK = hasattr(os, "fork")
 UTF_8 = {"LC_ALL": "C.UTF-8"} if sys.platform == "linux" else {"PYTHONUTF8": "1"}
 ENVIRONMENT = {"PYTHONHASHSEED": "0", **UTF_8, "TZ": "UTC", "MPLBACKEND": "Agg",
                "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1",
-               "MKL_THREADING_LAYER": "SEQUENTIAL", "MALLOC_ARENA_MAX": "1"}
+               "MKL_THREADING_LAYER": "SEQUENTIAL", "MALLOC_ARENA_MAX": "1",
+               "JOBLIB_MULTIPROCESSING": "0"}
 # In a virtual environment on Windows, sys.executable only launches Python, which outlives a kill.
 PYTHON = getattr(sys, "_base_executable") if os.name == "nt" else sys.executable
 NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
