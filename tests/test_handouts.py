@@ -61,9 +61,9 @@ def test_links_and_pictures_exist(handout):
 
 
 @pytest.mark.parametrize("file, key, parts", [
-    ("course.toml", "max_line_length", "acdef"), ("course.toml", "free", "abcdef"),
-    ("course.toml", "penalty", "abcdef"), ("course.toml", "call_seconds", "abcdef"),
-    ("course.toml", "part_seconds", "abcdef"), ("course.toml", "memory_mb", "abcdef"),
+    ("course.toml", "max_line_length", "acdefgh"), ("course.toml", "free", "abcdefgh"),
+    ("course.toml", "penalty", "abcdefgh"), ("course.toml", "call_seconds", "abcdefgh"),
+    ("course.toml", "part_seconds", "abcdefgh"), ("course.toml", "memory_mb", "abcdefgh"),
     ("course.toml", "test_seconds", "a"), ("a/rubric.toml", "percent", "a")])
 def test_a_changed_number_is_noticed_in_each_handout_that_states_it(tmp_path, file, key, parts):
     path = copy_course(tmp_path) / "assignment" / file
