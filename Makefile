@@ -66,6 +66,7 @@ bench-models: $(READY)
 	@.venv/models/bin/pip install --quiet --requirement tests/benchmarks/models.txt
 	@.venv/models/bin/python tests/benchmarks/trigram_story_speed.py
 	@.venv/models/bin/python tests/benchmarks/neural_speed.py
+	@.venv/models/bin/python tests/benchmarks/transformer_speed.py
 
 $(READY): pyproject.toml constraints.txt $(wildcard assignment/course.toml assignment/*/rubric.toml)
 	@$(PYTHON) bootstrap.py

@@ -52,11 +52,11 @@ class Muon:
 
 def _evened(matrix: np.ndarray) -> np.ndarray:
     """Bring all the singular values of a wide matrix near 1, by Newton and Schulz's iteration."""
-    matrix = matrix / (np.linalg.norm(matrix) + 1e-7)
+    even: np.ndarray = matrix / (np.linalg.norm(matrix) + 1e-7)
     for _ in range(5):
-        square = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * square @ square - 4.775 * square) @ matrix
-    return matrix
+        square = even @ even.T
+        even = 3.4445 * even + (2.0315 * square @ square - 4.775 * square) @ even
+    return even
 
 
 def train(model: Transformer, ids: list[int], n_steps: int, batch_size: int,

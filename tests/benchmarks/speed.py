@@ -250,7 +250,7 @@ class Bench:
                        "        kept.append('x' * 1000 + str(len(kept)))\n\n\n"
                        "WordNode.get_token = hoard\n")
         for title, args in {"parts a and b": [], "code that hoards memory": [hog],
-                            "parts a to f": [f"--part={part}" for part in COURSE.rubrics]}.items():
+                            "parts a to f": [f"--part={part}" for part in "abcdef"]}.items():
             peak = 0
             with psutil.Popen([SLM, "grade", *args], stdout=subprocess.DEVNULL) as grader:
                 while grader.poll() is None:
