@@ -11,7 +11,7 @@ from grader.errors import GraderError, UsageError
 from grader.explorer.books import Library
 from grader.explorer.explorer import Explorer
 from grader.explorer.session import CodeError
-from grader.explorer.shapes import Question
+from grader.explorer.shapes import Question, Typed
 from grader.explorer.texts import MAX_MB, TOO_LARGE
 from grader.record import plain
 from grader.serving import is_from_another_site, listen_locally
@@ -42,7 +42,11 @@ def _create_app(explorer: Explorer) -> Flask:
 
     @app.get("/")
     def page() -> Response:
-        return app.send_static_file("index.html")
+        return app.send_static_file("index.html" if explorer.has_map else "tokens.html")
+
+    @app.get("/tokens")
+    def tokens_page() -> Response:
+        return app.send_static_file("tokens.html") if explorer.has_tokens else abort(404)
 
     @app.get("/api/state")
     def state() -> dict[str, Any]:
@@ -72,6 +76,11 @@ def _create_app(explorer: Explorer) -> Flask:
     def answer(topic: str) -> Any:
         question = msgspec.json.decode(request.get_data(), type=Question)
         return msgspec.to_builtins(getattr(explorer, topic)(question))
+
+    @app.post("/api/<any(tokens, attention):topic>")
+    def answer_about_tokens(topic: str) -> Any:
+        typed = msgspec.json.decode(request.get_data(), type=Typed)
+        return msgspec.to_builtins(getattr(explorer, topic)(typed))
 
     return app
 

@@ -108,14 +108,20 @@ class ModelSession:
         calls = (1.5 + CALLS_PER_MB * sum(text.size for text in self._texts) / MB
                  + TRAINING_CALLS * self._model.is_neural)
         seconds = calls * self._sandboxes.course.policy.limits.call_seconds
-        try:
-            answer = self._sandbox.call(f"grader.observers:{observer}", args, single_limit(seconds))
-            return msgspec.convert(answer, shape)
-        except StudentError as error:
-            failure = error.failure
-            if adapters.ShortTextError.__name__ in failure.kinds:
-                raise UsageError(plain(failure.text)) from None
-            raise CodeError(failure.explain(self._files), failure.is_stub,
-                            was_stopped=not self._sandbox.is_open) from None
-        except msgspec.ValidationError:
-            raise CodeError(f"{NONSENSE} {GRADE_IT}") from None
+        return call_observer(self._sandbox, self._files, seconds, shape, observer, *args)
+
+
+def call_observer(sandbox: Sandbox, files: Mapping[str, bytes], seconds: float, shape: type[Shape],
+                  observer: str, *args: Any) -> Shape:
+    """Return an observer's answer in this shape, or say what the student's code did wrong."""
+    try:
+        answer = sandbox.call(f"grader.observers:{observer}", args, single_limit(seconds))
+        return msgspec.convert(answer, shape)
+    except StudentError as error:
+        failure = error.failure
+        if adapters.ShortTextError.__name__ in failure.kinds:
+            raise UsageError(plain(failure.text)) from None
+        raise CodeError(failure.explain(files), failure.is_stub,
+                        was_stopped=not sandbox.is_open) from None
+    except msgspec.ValidationError:
+        raise CodeError(f"{NONSENSE} {GRADE_IT}") from None

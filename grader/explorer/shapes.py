@@ -53,3 +53,30 @@ class Sentence(Struct):
     first: Count  # Words before this one are padding.
     at: Count  # The last word that it was given to start from.
     copied: tuple[Count, Count] | None
+
+
+class Typed(Struct):
+    """The question of the page of tokens."""
+
+    text: Annotated[str, Meta(max_length=1000)]
+    merges: Count = 2**53  # How many of them to apply.
+
+
+class Token(Struct):
+    id: Count
+    text: str  # A byte that is only part of a character is written as \xe7.
+
+
+class Tokens(Struct):
+    tokens: Annotated[list[Token], Meta(max_length=4000)]
+    merges: Count  # All that were learned.
+    comes_back: bool  # Whether decoding gives the text again.
+
+
+Grid = list[list[Annotated[float, Meta(ge=0, le=1.001)]]]  # One head's shares, a row to a token.
+
+
+class Heads(Struct):
+    tokens: Annotated[list[Token], Meta(max_length=100)]
+    blocks: list[list[Grid]]
+    is_cut: bool  # Whether the text has more tokens than these.

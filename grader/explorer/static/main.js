@@ -3,13 +3,13 @@ import { oneAtATime, send } from "./api.js";
 import { $, counted, element, fill, label } from "./dom.js";
 import { drawFollowers } from "./followers.js";
 import { drawMap } from "./map.js";
+import { drawProblem } from "./problem.js";
 import { addSentence } from "./sentences.js";
 import { drawRemoved, drawTexts } from "./texts.js";
 
 const POLL_MS = 700;
 const PATIENCE_MS = 10_000;  // A server that has been paused refuses nothing, and never answers.
 const MAX_PATH = 500;
-const HEADINGS = { stub: "Still to write", code: "Your code needs a look", stopped: "Stopped" };
 
 let state = null;  // What the server has: the texts, the models and a version of the code.
 let drawn = null;  // The view that is on the page.
@@ -66,13 +66,6 @@ function showStatus() {
 function showProblem(error) {
   drawProblem(error);
   $("#problem").scrollIntoView({ block: "nearest" });
-}
-
-function drawProblem({ problem, kind, message }) {
-  $("#problem h2").textContent = HEADINGS[kind] ?? "Nothing to show";
-  $("#problem pre").textContent = problem ?? message;
-  $("#problem p").hidden = !["stub", "code"].includes(kind);
-  $("#problem").hidden = false;
 }
 
 const refresh = forChosenModel(async (isOutdated) => {
@@ -191,7 +184,8 @@ function offer(fieldset, choices) {
       element("span", {}, text))));
 }
 
-function setUp({ models, first, books, network }) {
+function setUp({ models, first, books, network, tokens }) {
+  $("#to-tokens").hidden = !tokens;
   const sizeFor = ({ sizes }, size) => (sizes.includes(size) ? size : sizes[0]);
   const widest = [...models].sort((one, other) => other.sizes.length - one.sizes.length);
   const modelFor = (size) => [chosen.model, ...widest].find(({ sizes }) => sizes.includes(size));
