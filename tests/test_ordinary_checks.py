@@ -227,7 +227,7 @@ def test_the_judge_answers_no_request(tmp_path):
             update = server.current().link.update()
             server.current()._exchange(server.Request("call", [["same", "os:getcwd"]], update))
             return 1""")
-    assert course.failed() == ["test_f"] and "interfered" in course.graded.screen
+    assert course.failed() == ["test_f"] and "could not read" in course.graded.screen
 
 
 def test_a_program_can_be_fed_and_starts_afresh(tmp_path):

@@ -12,7 +12,7 @@ from grader.sandbox.guest.messages import Ran
 from grader.sandbox.guest.outline import Function
 
 MAX_SUSPECTS = 3
-RIVAL = 0.7  # A further function is shown if it has this share of the first one's score.
+RIVAL = 0.5  # A further function is shown if it has this share of the first one's score.
 Suspected = Mapping[str, frozenset[Ran]]  # For each file of a graded part: the steps in doubt.
 
 

@@ -14,6 +14,7 @@ from grader.sandbox.guest.failure import ADDRESS
 from grader.sandbox.guest.remote.link import Handle
 from grader.judge.proxies import Proxy
 from grader.sandbox.guest.remote.values import is_plain
+from grader.sandbox.host.failure import ASKED_TOO_OFTEN
 
 MAX_CALLS = 8
 CUT = "# Some calls or values are cut short here. --check prints them whole."
@@ -35,6 +36,11 @@ def explain(error: BaseException, student: StudentCode) -> str:
     lines = _labelled("set-up", printer.imports()) + _labelled("call", calls[-MAX_CALLS:])
     if calls[-MAX_CALLS:] != Printer(student, variables, whole=True).lines(steps):
         lines.append(f"{'':<10}{CUT}")
+    typed = [step.operands[1] for step in steps if step.operation == "program"]
+    if typed and typed[-1]:
+        lines += _labelled("typed", [printer.repr(typed[-1].splitlines())[1:-1]])
+    if typed and failure and failure.kinds[:1] == ["EOFError"]:
+        lines.append(ASKED_TOO_OFTEN)
     lines += (failure.explain(student.files).splitlines() if failure
               else _outcome(_as_mismatch(error) or error, student, printer))
     lines += _labelled("printed", _last_printed(student.transcript.printed))
@@ -45,7 +51,7 @@ def script(student: StudentCode) -> str:
     """Return all the calls of the check that has just failed, as a program."""
     assert student.error
     steps = list(student.transcript.steps)
-    printer = Printer(student, _variables(student.error, student), whole=True)
+    printer = Printer(student, _variables(student.error, student), whole=True, as_script=True)
     calls = printer.lines(steps)
     if len(steps) == KEPT_STEPS or printer.has_unnamed:
         calls.insert(0, NOT_WHOLE)

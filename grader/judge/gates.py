@@ -2,6 +2,7 @@
 from grader.files import module_name
 from grader.judge.student import StudentCode
 from grader.record import Check, verdict
+from grader.sandbox.guest.interface import Problem
 from grader.sandbox.host.failure import StudentError, quote_line
 
 LOAD_HINT = ("This happened while the file was being imported. Put code that tries things out "
@@ -46,12 +47,21 @@ def check_interface(student: StudentCode) -> list[Check]:
             continue
         student.begin(f"Importing {file}", factor=IMPORT_TIME_FACTOR)
         try:
-            problems = student.ask("interface:problems", module, calls,
-                                   returns=list[tuple[str, int]])
+            problems = student.ask("interface:problems", module, calls, returns=list[Problem])
         except StudentError as error:
-            problems = [(str(error), 0)]
-        message = "\n".join(f"{text}\n{quote_line(student.files, file, line)}".strip()
-                            for text, line in problems)
-        line = next((line for _, line in problems if line), None)
+            problems = [(str(error), 0, "")]
+        problems = [(text, _past_decorators(student.files.get(file, b""), line), starters)
+                    for text, line, starters in problems]
+        message = "\n".join(row for text, line, starters in problems for row in (
+            text, line and f"yours:    {quote_line(student.files, file, line)}",
+            starters and f"starter:  {starters}") if row)
+        line = next((line for _, line, _ in problems if line), None)
         checks.append(verdict(file, message, INTERFACE_HINT, file=file, line=line))
     return checks
+
+
+def _past_decorators(source: bytes, line: int) -> int:
+    lines = source.splitlines()
+    while 0 < line < len(lines) and lines[line - 1].lstrip().startswith(b"@"):
+        line += 1
+    return line

@@ -6,6 +6,7 @@ from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
 from io import StringIO
 from traceback import extract_tb
 from typing import Any
+from unittest import TestCase
 
 import pytest
 
@@ -74,7 +75,13 @@ def _describe(item: Any, case: int, cases: int) -> OfficialCheck:
     is_plain = bool(code and not code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)
                     and not (item.cls or item.fixturenames or any(item.iter_markers())))
     return OfficialCheck(item.nodeid, file, _function_of(item), case, cases, item.name, title,
-                         hidden, details, is_plain)
+                         hidden, details, is_plain, _line_of(item))
+
+
+def _line_of(item: Any) -> int:
+    kind = getattr(item, "cls", None) or object
+    by_alphabet = isinstance(item, pytest.DoctestItem) or issubclass(kind, TestCase)
+    return by_alphabet and item.location[1] or 0
 
 
 def _details_of(function: Any) -> Details:

@@ -1,18 +1,13 @@
 """The checks, imported against one sandbox, and run there one at a time."""
-import _thread
-import os
 import random
-import signal
 import sys
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
 
+from grader.cpu_limit import cpu_limit
 from grader.judge import stand_ins
 from grader.judge.importer import Importer
 from grader.judge.listing import by_function
@@ -48,7 +43,7 @@ class LiveChecks(ExitStack):
     def run(self, check: OfficialCheck) -> None:
         """Run one check. What goes wrong is noted with the student's code."""
         student = self._student
-        with _cpu_limit(student.limits.part_seconds / 2):
+        with cpu_limit(student.limits.part_seconds / 2, _give_up):
             if check.file not in self._modules:
                 self._modules[check.file] = self._import(check.file)
             if isinstance(module := self._modules[check.file], BaseException):
@@ -94,40 +89,5 @@ class LiveChecks(ExitStack):
             self._student.transcript.clear()
 
 
-@contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def stop(*_: Any) -> None:
-        raise OvertimeError("the check did not end")
-
-    if os.name == "nt":
-        with _polled_timer(seconds, stop):
-            yield
-        return
-    signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-
-
-@contextmanager
-def _polled_timer(seconds: float, handler: Callable[[], object]) -> Iterator[None]:
-    """Windows has no timer of CPU time, so a thread reads the clock, and fakes the signal."""
-    is_over, deadline = threading.Event(), time.process_time() + seconds
-
-    def poll() -> None:
-        while not is_over.wait(1):
-            if time.process_time() > deadline:
-                _thread.interrupt_main(signal.SIGTERM)
-
-    signal.signal(signal.SIGTERM, lambda *_: is_over.is_set() or handler())
-    threading.Thread(target=poll, daemon=True).start()
-    try:
-        yield
-    finally:
-        is_over.set()
+def _give_up() -> None:
+    raise OvertimeError("the check did not end")

@@ -35,10 +35,10 @@ class Printer(reprlib.Repr):
     """Writes short values, and calls an object by the name that the check gave it."""
 
     def __init__(self, student: StudentCode, variables: Mapping[Handle, str],
-                 whole: bool = False) -> None:
+                 whole: bool = False, as_script: bool = False) -> None:
         super().__init__()
         self._student, self._link, self._whole = student, student.link, whole
-        self._variables = dict(variables)
+        self._variables, self._as_script = dict(variables), as_script
         self._names: dict[Handle, str] = {}
         self._imports: dict[str, set[str]] = {}  # Of each module. "" stands for itself.
         self.has_unnamed = False  # Whether it met an object that no expression stands for.
@@ -154,6 +154,8 @@ class Printer(reprlib.Repr):
         return f"{line}  # Move your own {name} away first." if is_theirs else line
 
     def _spell_program(self, command: Sequence[str], typed: str) -> str:
+        if not self._as_script:
+            return f"$ python {shlex.join(command)}"
         self._need("subprocess")
         self._need("sys")
         arguments = ", ".join(["sys.executable", *map(repr, command)])

@@ -155,7 +155,8 @@ class StudentCode(Running):
                     self._traced(sandbox):
                 run = Run(*sandbox.call("grader.sandbox.guest.program:run",
                                         [command, typed.encode(), self._programs_run],
-                                        self.limit(), tuple[int, str, str]))
+                                        self.limit(), tuple[int, str, str],
+                                        on_event=self.transcript.note_printed))
         except Exception as error:
             if isinstance(error, StudentError) and not error.failure.stopped:
                 raise

@@ -2,7 +2,7 @@
 
 A hidden check is not traced: by the lines that it chose to run, code could spell out its inputs.
 """
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import closing
 
 from msgspec.structs import replace
@@ -32,15 +32,20 @@ def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],
     functions = {(function.file, line): function for function in outline
                  for line in range(function.first, function.last + 1)}
 
-    def lines_of(verdict: Verdict) -> Iterator[Ran]:
-        again = traced.get(verdict.check.node)
-        ran = again.ran if again and again.outcome.passed == verdict.outcome.passed else []
-        for step in (*ran, *_stack_of(verdict.failure or Failure(), functions)):
-            if step.file in files:
-                function = functions.get((step.file, step.line))
-                yield replace(step, function=function.title if function else "")
+    def named(step: Ran) -> Ran:
+        function = functions.get((step.file, step.line))
+        return replace(step, function=function.title if function else "")
 
-    return [verdict._replace(ran=list(lines_of(verdict))) for verdict in verdicts]
+    def completed(verdict: Verdict) -> Verdict:
+        ran = _stack_of(verdict.failure or Failure(), functions)
+        again = traced.get(verdict.check.node)
+        if again and again.outcome.status == verdict.outcome.status:  # Else it went another way.
+            ran[:0] = again.ran
+            if again.shows_typing:
+                verdict.outcome.message = again.outcome.message
+        return verdict._replace(ran=[named(step) for step in ran if step.file in files])
+
+    return list(map(completed, verdicts))
 
 
 def _stack_of(failure: Failure, functions: Mapping[tuple[str, int], Function]) -> list[Ran]:

@@ -34,6 +34,7 @@ class OfficialCheck(NamedTuple):
     hidden: bool
     details: Details
     is_plain: bool  # A function with no fixture or mark, which pytest would simply call.
+    line: int = 0  # Given only where pytest runs tests by the alphabet: for unittest and doctest.
 
     def alone(self) -> "OfficialCheck":
         """Return it without the check that it needs."""
@@ -53,6 +54,7 @@ class Verdict(NamedTuple):
     failure: Failure | None = None
     # The student's lines, latest last, once a check has failed. Outside a function, "" is its name.
     ran: Sequence[Ran] = ()
+    shows_typing: bool = False  # Whether its message has what was typed, which tracing learns.
     revealed: Check | None = None  # For staff: all that a hidden check asked and got.
 
 

@@ -2,10 +2,11 @@
 from msgspec.structs import replace
 
 from grader.record import Check, plain
+from grader.runner.guest.events import Typed
 from grader.runner.layout import Layout
 from grader.runner.run import Outcome
 from grader.sandbox.guest.messages import Place
-from grader.sandbox.host.failure import Failure, quote_line
+from grader.sandbox.host.failure import ASKED_TOO_OFTEN, Failure, quote_line
 
 SKIPPED = "It was skipped, or expected to fail, so it has not passed."
 MAX_FRAMES, MAX_PRINTED_LINES = 5, 10
@@ -31,7 +32,11 @@ def account_of(title: str, result: Outcome, layout: Layout) -> Check:
     error = SKIPPED if result.outcome == "skipped" else failure.summary() or "This test failed."
     if result.outcome == "skipped" and failure.text:
         error += f"\n{failure.text}"
-    rows = {"test": test, "error": error.splitlines(), "in": frames,
+    typed = result.typed or Typed()
+    if typed.ran_out in failure.kinds:
+        error = ASKED_TOO_OFTEN
+    rows = {"test": test, "typed": [", ".join(map(repr, typed.lines))],
+            "error": error.splitlines(), "in": frames,
             "printed": result.printed.strip().splitlines()[-MAX_PRINTED_LINES:]}
     account = Check(name=title, message=plain("\n".join(
         f"{'' if index else label + ':':<10}{line}"

@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from grader.runner.guest.events import AnyEvent, Begun, Ended, RunnerEvent, Tampered, signature_of
+from grader.runner.guest.events import (AnyEvent, Begun, Ended, RunnerEvent, Tampered, Typed,
+                                        signature_of)
 from grader.sandbox.guest.messages import Ran
 from grader.sandbox.host.budget import OUT_OF_TIME, Budget, TimeLimit
 from grader.sandbox.host.failure import Failure, StudentError
@@ -29,6 +30,7 @@ class Outcome(Struct):
     asserted: bool = True
     printed: str = ""
     ran: list[Ran] = []
+    typed: Typed | None = None
     share: float = 0  # Of its weight, which a failed test earns all the same.
 
 
@@ -77,7 +79,7 @@ class PytestRun(ABC):
                 sandbox.rule_out_full_disk(failure)
             self._note_end(Outcome(event.name, "failed" if sandbox.violation else event.outcome,
                                    event.ran_code, event.stub, event.drew, failure, event.asserted,
-                                   _printed_by(event), event.ran,
+                                   _printed_by(event), event.ran, event.typed,
                                    0 if sandbox.violation else event.share))
             if failure and self._spoils_the_process(failure):
                 self._current = event.name

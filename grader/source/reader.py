@@ -11,9 +11,10 @@ from grader.errors import GraderError
 from grader.read.submission import Submission
 from grader.record import Check, plain, verdict
 from grader.sandbox.guest.forbidden import Use, kind_of
-from grader.sandbox.guest.imports import TEST_LIBRARIES, what_is_allowed
+from grader.sandbox.guest.imports import TEST_LIBRARIES, comes_with, what_is_allowed
 from grader.sandbox.host.budget import Budget
 from grader.sandbox.host.failure import quote_line
+from grader.sandbox.host.fork_server import library_folders
 from grader.sandbox.host.inspector import Inspector
 from grader.source.style_hints import StyleFault, style_hint
 
@@ -98,7 +99,8 @@ class SourceReader:
             may_be_test = name in rubric.tests or rubric.tests and name not in rubric.needed
             allowed = listed + TEST_LIBRARIES if may_be_test else listed
             if unlisted := [library for library in self._libraries.get(name, [])
-                            if library.lstrip("_") not in allowed and library not in expected]:
+                            if library.lstrip("_") not in allowed and library not in expected
+                            and not comes_with(library, listed, library_folders())]:
                 notebook = self._submission.notebooks.get(name)
                 shown = notebook.name if notebook else name
                 self.notes.append(plain(

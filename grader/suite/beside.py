@@ -9,7 +9,7 @@ from grader.judge.verdict import OfficialCheck, Verdict, failed, not_run, passed
 from grader.record import plain
 from grader.runner.account import account_of, own_part
 from grader.runner.check_run import CheckRun
-from grader.runner.guest.events import Baseline, Task
+from grader.runner.guest.events import Baseline, Task, Typed
 from grader.runner.layout import lay_out
 from grader.runner.notebook.run import NotebookRun
 from grader.runner.run import TAMPERED, Outcome
@@ -92,4 +92,5 @@ class Beside:
             outcome.file, outcome.line, is_shown = None, None, False
         return Verdict(check, outcome, "error" if failure.is_unclaimed else "",
                        failure if is_shown else None, result.ran,
+                       shows_typing=result.typed not in (None, Typed()),
                        revealed=account if check.hidden else None)

@@ -7,6 +7,7 @@ import io
 import os
 import pdb
 import runpy
+import signal
 import sys
 import tempfile
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
+from traceback import walk_stack
 from types import FrameType, TracebackType
 from typing import Any
 from unittest.mock import patch
@@ -31,7 +33,8 @@ from grader.sandbox.guest.student_files import StudentFiles
 from grader.suite.names import Chosen
 from grader.suite.official import Suite
 
-HELP = "In the debugger: n runs a line, s steps into a call, p NAME prints, c goes on, q quits."
+HELP = ("In the debugger: n runs a line, s steps into a call, p NAME prints, c goes on, q quits."
+        "\nIf your code does not end, Ctrl-C stops it where it is.")
 NOT_THE_STUDENTS = ["grader.*", "_pytest.*", "pluggy.*", "importlib*"]
 
 
@@ -72,12 +75,14 @@ class Stopper:
     def pytest_runtest_protocol(self) -> Generator[None, Any, Any]:
         if self._function is None:
             return (yield)
+        before = signal.signal(signal.SIGINT, self._on_ctrl_c)
         sys.setprofile(self._on_event)
         try:
             return (yield)
         finally:
             sys.setprofile(None)
             sys.settrace(None)
+            signal.signal(signal.SIGINT, before)
 
     @pytest.hookimpl(trylast=True)
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -94,6 +99,14 @@ class Stopper:
                 and self._is_wanted(frame):
             self._last = frame
             self._debugger.set_trace(frame)
+
+    def _on_ctrl_c(self, _: int, frame: FrameType | None) -> None:
+        """Stop in the student's innermost call. At the prompt, pdb deals with it."""
+        stack = [each for each, _ in walk_stack(frame)]
+        own = [each for each in stack if each.f_code.co_filename in self._files]
+        if not own or any(each.f_code is pdb.Pdb.interaction.__code__ for each in stack):
+            raise KeyboardInterrupt
+        self._debugger.set_trace(own[0])
 
     def after(self, error: BaseException) -> None:
         """Look at the student's last frame, if the error passed through one."""

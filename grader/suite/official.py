@@ -3,6 +3,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import groupby
 from typing import NamedTuple
 
 from grader.cores import on_one_core
@@ -52,13 +53,15 @@ class Suite:
                 verdicts[verdict.check] = verdict
                 if until_failure and verdict.outcome.status == "failed":
                     break
-        in_order = list(_heeding_needs(verdicts[each] for each in plan.checks if each in verdicts))
+        in_order = _as_written(_heeding_needs(verdicts[each] for each in plan.checks
+                                              if each in verdicts))
+        in_order.sort(key=_by_number)
         judged = Judged(defaultdict(list, run.gates), run.beside.reaches, {}, {})
         ids = ids_of(plan.checks)
         if not until_failure:
             in_order, steps = self.explained(part_id, in_order, run.student, earlier)
             judged = judged._replace(suspected=dict.fromkeys(run.student.rubric.files, steps))
-        for check, outcome, check_error, *_, revealed in sorted(in_order, key=_by_number):
+        for check, outcome, check_error, *_, revealed in in_order:
             if check_error and check.node in plan.check_errors:
                 raise GraderError(plan.check_errors[check.node])
             outcome.id, outcomes = ids.get(check, ""), judged.outcomes[check.details.criterion]
@@ -125,6 +128,13 @@ def _by_number(verdict: Verdict) -> tuple[bool, list[int | str]]:
     """Put 1.2 before 1.10, and keep those with no @number in their order, last."""
     pieces = re.split(r"(\d+)", number := verdict.check.details.number)
     return not number, [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
+
+
+def _as_written(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    """Put the tests of each class in the order of the file, where the simplest comes first."""
+    classes = groupby(verdicts, lambda each: each.check.node.partition("[")[0].rpartition("::")[0])
+    return [verdict for _, found in classes
+            for verdict in sorted(found, key=lambda each: each.check.line)]
 
 
 def _heeding_needs(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:

@@ -42,7 +42,9 @@ def assert_same_numbers(actual: Any, expected: Any) -> None:
 
 
 def _rounded(values: Any) -> Any:
-    return np.asarray(values, dtype=float).round(4).tolist()
+    """Ids stay whole numbers."""
+    is_whole = np.asarray(values).dtype.kind in "iu"
+    return np.asarray(values, dtype=None if is_whole else float).round(4).tolist()
 
 
 def shapes(arrays: Sequence[Any]) -> list[tuple[int, ...]]:

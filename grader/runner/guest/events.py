@@ -75,6 +75,11 @@ class Tampered(RunnerEvent):
     reaches: list[str]  # What the code did, or the file and line at which it does so.
 
 
+class Typed(Struct):
+    lines: list[str] = []
+    ran_out: str = ""  # The error that input() raised, once the test had no more to give.
+
+
 class Ended(RunnerEvent):
     name: str
     outcome: str = "failed"  # One of passed, failed and skipped.
@@ -85,7 +90,8 @@ class Ended(RunnerEvent):
     raised: Raised | None = None
     printed: str = ""  # The end of what a failed test printed.
     printed_before: int = 0  # How many characters came before that.
-    ran: list[Ran] = []  # If the task asks for it.
+    ran: list[Ran] = []  # These two are known only where the task traces.
+    typed: Typed | None = None
     share: float = 0  # Of its weight, which a failed test earns all the same.
 
     def keep_printed(self, text: str) -> None:

@@ -10,7 +10,8 @@ import pytest
 from grader.judge.listing import describe
 from grader.runner.guest import gs_utils
 from grader.runner.guest.events import (STARTING, Begun, Ended, Listed, Loaded, Recorded,
-                                        RunnerEvent, Task)
+                                        RunnerEvent, Task, Typed)
+from grader.runner.guest.keyboard import Keyboard
 from grader.runner.guest.tampering import Tampering
 from grader.sandbox.guest import failure, hypothesis_settings, server
 from grader.sandbox.guest.messages import Raised
@@ -25,6 +26,7 @@ class Reporter:
         self._task, self._baseline, self._files = task, task.baseline, files
         self._tampering, self._announce = tampering, announce
         self._result, self._skips = Ended(""), 0
+        self._keyboard = Keyboard()
         self._test: Any = None  # The function under way.
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -63,12 +65,8 @@ class Reporter:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Hook:
         self._test = getattr(item, "function", None)
         hypothesis_settings.override_own(self._test)
-        with self._announced(item.nodeid):
-            if self._task.traces:
-                server.start_tracing()
+        with self._announced(item.nodeid), self._traced():
             outcome = yield
-            if self._task.traces:
-                self._result.ran = server.stop_tracing()
         if self._task.records and self._skips:
             self._baseline.skips[item.nodeid] = self._skips
         if self._skips > self._baseline.skips.get(item.nodeid, 0):
@@ -133,6 +131,16 @@ class Reporter:
             self._result.raised = Raised(text=f"This test gave {points:g} of {most:g} points.")
         if points > 0 and most > 0 and not self._tampering.questioner.found:
             self._result.share = min(1, points / most)
+
+    @contextmanager
+    def _traced(self) -> Iterator[None]:
+        tracer = server.current().tracer
+        if self._task.traces:
+            self._result.typed = self._keyboard.typed = Typed()
+            tracer.start(self._keyboard.on_call)
+        yield
+        if self._task.traces:
+            self._result.ran = tracer.stop()
 
     def _note_outcome(self, outcome: str) -> None:
         if outcome == "failed" or self._result.outcome in ("", "passed"):

@@ -1,6 +1,6 @@
 """Lets a student's code import only the standard library, its own files and the listed libraries.
 
-To that code every other library is missing, whether or not it is installed or already loaded.
+What those require counts as listed. To that code any other library is missing, even if installed.
 The rule goes by who asks, so libraries and the grader still import what they need. It makes scores
 the same everywhere. It is not a defence, which is the job of confinement.
 """
@@ -14,6 +14,7 @@ from importlib.machinery import ModuleSpec
 from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any
 
+from grader.sandbox.guest.requirements import required_by
 from grader.sandbox.guest.student_files import StudentFiles
 
 TEST_LIBRARIES = ["pytest", "hypothesis"]
@@ -31,9 +32,16 @@ def what_is_allowed(libraries: Sequence[str]) -> str:
     return f"{', '.join(first)} and {last}"
 
 
+def comes_with(top: str, libraries: Sequence[str], folders: Sequence[str]) -> bool:
+    """Say whether a listed library requires this one, as pandas does NumPy."""
+    listed = tuple(name for name in libraries if name not in TEST_LIBRARIES)
+    return top in required_by(listed, tuple(folders))
+
+
 class ImportRule:
     def __init__(self, files: StudentFiles, libraries: Sequence[str]) -> None:
         self._files, self._folder, self._libraries = files, files.folder + os.sep, libraries
+        self._path = [folder for folder in sys.path if folder != files.folder]
         # A library may keep its classes in a private twin, as pytest does in _pytest.
         self._listed = {*libraries, *(f"_{name}" for name in libraries)}
 
@@ -94,7 +102,8 @@ class ImportRule:
     def _refuses(self, top: str) -> bool:
         if not top or top in self._listed or is_standard(top):
             return False
-        return self._student_is_asking() and not self._is_own(top)
+        return self._student_is_asking() and not self._is_own(top) \
+            and not comes_with(top, self._libraries, self._path)
 
     def _student_is_asking(self) -> bool:
         """Look past code that imports on its caller's behalf, such as exec() or mock.patch()."""

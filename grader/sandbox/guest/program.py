@@ -4,11 +4,13 @@ import io
 import os
 import runpy
 import sys
+from collections.abc import Callable
 
 from grader.sandbox.guest import private_names, seeding, server
 
 
-def run(command: list[str], typed: bytes, number: int) -> tuple[int, str, str]:
+def run(command: list[str], typed: bytes, number: int,
+        tell_printed: Callable[[str], None]) -> tuple[int, str, str]:
     """Return the exit status and both streams. What would be a traceback is raised as it is."""
     seeding.seed(number)  # Each run of a check draws other numbers.
     sys.stdin = io.TextIOWrapper(io.BytesIO(typed), "utf-8")
@@ -23,6 +25,9 @@ def run(command: list[str], typed: bytes, number: int) -> tuple[int, str, str]:
         elif end.code is not None:
             status = 1
             print(end.code, file=sys.stderr)
+    except Exception:
+        tell_printed(server.current().console.take()[0])
+        raise
     private_names.run_exit_functions()
     gc.collect()  # This flushes the files that it left open.
     return status, *server.current().console.take()

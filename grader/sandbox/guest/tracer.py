@@ -1,6 +1,7 @@
 """Records which of the student's lines run. It is started only after a check has failed."""
 import sys
 import threading
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -12,6 +13,7 @@ MAX_REPEATS = 20_000
 RETURNED, GAVE_NONE, RAISED = 0, -1, -2  # What follows the last line of a call.
 # These ask for an object's repr to write a failure's message, which is no part of the failure.
 DESCRIBERS = ("unittest.util", "_pytest._io.")
+Listener = Callable[[FrameType, bool], None]  # Hears of each call, and if it is the student's.
 
 
 def is_describing(frame: FrameType | None) -> bool:
@@ -24,9 +26,10 @@ class Tracer:
         self._names: dict[str, str] = {}  # By path.
         self._seen: dict[tuple[str, int, int], None] = {}  # The latest comes last.
         self._repeats = 0
+        self._listener: Listener | None = None
 
-    def start(self) -> None:
-        self._seen, self._repeats = {}, 0
+    def start(self, listener: Listener | None = None) -> None:
+        self._seen, self._repeats, self._listener = {}, 0, listener
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
@@ -39,7 +42,10 @@ class Tracer:
         path = frame.f_code.co_filename
         if path not in self._names:
             self._names[path] = self._files.name_of(path)
-        if not (file := self._names[path]):
+        file = self._names[path]
+        if self._listener:
+            self._listener(frame, bool(file))
+        if not file:
             return None
         if is_describing(frame.f_back):
             return sys.settrace(None)

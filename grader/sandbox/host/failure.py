@@ -25,6 +25,7 @@ CAUSES = {
                   'unittest.main() under `if __name__ == "__main__":`.',
 }
 CAUSES_BY_ERRNO = {errno.EPERM: FORBIDDEN, errno.EFBIG: WROTE_TOO_MUCH, errno.ENOMEM: MEMORY_FULL}
+ASKED_TOO_OFTEN = "Your code asked for more input than the check types."
 NOT_WRITTEN = "is not written yet."
 
 

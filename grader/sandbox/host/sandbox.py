@@ -26,7 +26,7 @@ from grader.sandbox.host.fork_server import ForkServer
 from grader.sandbox.host.machine import require_room, writing_to
 from grader.sandbox.host.watchdog import OVERRUNS, TOO_MANY_PROGRAMS, Watchdog
 
-GARBLED = "Your code interfered with the grader's connection to it."
+GARBLED = "The grader could not read what came back from your code."
 TOO_LARGE = "Your code returned far more data than any right answer holds."
 EXITED = "Your code ended the Python process. Remove any call such as os._exit()."
 CRASHED = "Your code crashed the Python process (%s)."
