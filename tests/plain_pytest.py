@@ -8,8 +8,15 @@ import sys
 from harness import slm
 
 RECORDER = '''
-import json
-outcomes = {}
+import itertools, json, unittest
+import pytest
+outcomes, order = {}, []
+def pytest_collection_finish(session):
+    for _, items in itertools.groupby(session.items, lambda item: item.parent):
+        order.extend(item.nodeid for item in sorted(items, key=line_of))
+def line_of(item):
+    is_unittest = issubclass(getattr(item, "cls", None) or object, unittest.TestCase)
+    return (is_unittest or isinstance(item, pytest.DoctestItem)) and item.location[1] or 0
 def pytest_runtest_logreport(report):
     is_skipped = report.skipped or hasattr(report, "wasxfail")
     if report.failed:
@@ -20,7 +27,7 @@ def pytest_runtest_logreport(report):
         outcomes.setdefault(report.nodeid, "passed")
 def pytest_unconfigure():
     with open(__file__ + ".json", "w") as file:
-        json.dump(outcomes, file)
+        json.dump({node: outcomes[node] for node in order if node in outcomes}, file)
 '''
 
 
@@ -34,7 +41,7 @@ def copy_writable(source, folder):
 
 
 def plain_outcomes(tests, code, scratch):
-    """Return each test's outcome by its id, in running order."""
+    """Return each test's outcome by its id, in the order of the files."""
     folder = copy_writable(tests, copy_writable(code, scratch / "plain"))
     (scratch / "recorder.py").write_text(RECORDER)
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])

@@ -190,6 +190,14 @@ def test_plain_pytest_agrees_with_the_grader(solved, folder):
     assert re.search(r"drew \(.* in all", failure["message"])[0] in run.stdout
 
 
+@pytest.mark.slow
+def test_plain_pytest_stops_a_loop_that_never_ends(solved):
+    edit(solved / "starter/tokenizer.py", "for character in line:",
+         "while line:\n            character = ' '")
+    run = tool("pytest", "-q", cwd=solved)
+    assert run.returncode == 1 and "It is at tokenizer.py:" in run.stdout
+
+
 @pytest.mark.parametrize("folder", [".", "starter"])
 def test_plain_flake8_agrees_with_the_grader(solved, folder):
     for name in ("tokenizer.py", "test_tokenizer.py"):

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from grader.course.rubric import Rubric
 from grader.judge.verdict import Verdict
+from grader.record import Check
 from grader.sandbox.guest.messages import Ran
 from grader.sandbox.guest.outline import Function
 
@@ -22,7 +23,7 @@ def blame(verdicts: Sequence[Verdict], outline: Sequence[Function], rubric: Rubr
     passes = Counter(step for each in verdicts if each.outcome.passed for step in set(each.ran))
     failed = [each for each in verdicts if each.outcome.status == "failed"
               and _candidates(each, rubric, earlier)]
-    causes, in_doubt = {}, set()
+    causes, in_doubt = {}, set[Ran]()
     while failed:
         fails = Counter(step for each in failed for step in set(each.ran))
         scores = {step: fails[step] / math.sqrt(fails[step] + passes[step])  # Ochiai's formula.
@@ -38,12 +39,18 @@ def blame(verdicts: Sequence[Verdict], outline: Sequence[Function], rubric: Rubr
             else:
                 rest.append(each)
         failed = rest
-    for each in verdicts:
-        if each.check.hidden and each.outcome.status == "failed" and len({*causes.values()}) == 1:
-            causes[each.outcome.cause], = {*causes.values()}
-    for verdict in verdicts:  # A check that was not run has the cause of the one that it needs.
-        verdict.outcome.cause = causes.get(verdict.outcome.cause, verdict.outcome.cause)
+    _rename(causes, [each.outcome for each in verdicts])
     return in_doubt
+
+
+def _rename(causes: dict[str, str], outcomes: Sequence[Check]) -> None:
+    """A hidden failure has no trace, so it joins the others only where they have one cause."""
+    failed = [each for each in outcomes if each.status == "failed"]
+    public = {causes.get(each.cause, each.cause) for each in failed if not each.hidden}
+    if len(public) == 1:
+        causes = dict.fromkeys((each.cause for each in failed if each.hidden), *public) | causes
+    for each in outcomes:  # A check that was not run has the cause of the one that it needs.
+        each.cause = causes.get(each.cause, each.cause)
 
 
 def _candidates(verdict: Verdict, rubric: Rubric, earlier: Suspected) -> list[Ran]:

@@ -21,7 +21,8 @@ OUTLINE_SECONDS = 5
 def worth_tracing(verdicts: Sequence[Verdict], reveal: bool) -> list[OfficialCheck]:
     """A check that was stopped is not waited for twice. Its stack shows where it was."""
     found = [each for each in verdicts if each.outcome.status in ("passed", "failed")
-             and (reveal or not each.check.hidden) and not _was_stopped(each.failure)]
+             and (reveal or not (each.check.hidden or each.check.details.in_place_of_errors))
+             and not _was_stopped(each.failure)]
     is_needed = any(not each.outcome.passed for each in found)
     return [each.check.alone() for each in found] if is_needed else []
 

@@ -44,13 +44,15 @@ class Beside:
         """The checks are all public or all hidden, as hidden files get a sandbox of their own."""
         is_alone = self._part.rubric.fresh_modules or len(checks) == 1 and not checks[0].hidden
         for group in [[check] for check in checks] if is_alone else filter(None, [checks]):
-            hidden, wanted = group[0].hidden, set(group)
+            hidden, wanted = group[0].hidden, {check.node for check in group}
             if hidden:  # It may need what the public tests in its own file leave behind.
-                wanted |= {each for each in self._plan.checks
+                wanted |= {each.node for each in self._plan.checks
                            if not (each.hidden or each.node in self._stopped)}
             task = replace(self._task, files=list(dict.fromkeys(check.file for check in group)),
                            only=group[0].node if is_alone else "",
-                           done=[each.node for each in self._plan.checks if each not in wanted],
+                           # The id of a hidden test may hold its inputs.
+                           done=[each.node for each in self._plan.checks
+                                 if each.node not in wanted and (hidden or not each.hidden)],
                            baseline=self._plan.hidden if hidden else self._plan.public)
             run = self._run(task, hidden, group, on_check)
             self._stopped |= {name for name, result in run.results.items()
