@@ -111,7 +111,8 @@ def test_a_listed_library_works_with_its_dependencies_where_it_is_listed(course,
     edit(course / "assignment/course.toml", "libraries = []\n", "")
     prepend(course / "assignment" / file, 'libraries = ["jinja2"]\n')
     append(work / "word_node.py", "assert __import__('jinja2').Template('{{ 1 | e }}').render()\n"
-           "assert not __import__('importlib.util').util.find_spec('markupsafe')")
+           "assert __import__('markupsafe')\n"
+           "assert not __import__('importlib.util').util.find_spec('tqdm')")
     assert Graded(work, cwd=course).score == score
 
 

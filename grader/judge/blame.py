@@ -11,6 +11,8 @@ from grader.judge.verdict import Verdict
 from grader.record import Check
 from grader.sandbox.guest.messages import Ran
 from grader.sandbox.guest.outline import Function
+from grader.sandbox.guest.tracer import GAVE_NONE
+from grader.sandbox.host.failure import Failure
 
 MAX_SUSPECTS = 3
 RIVAL = 0.5  # A further function is shown if it has this share of the first one's score.
@@ -54,11 +56,14 @@ def _rename(causes: dict[str, str], outcomes: Sequence[Check]) -> None:
 
 
 def _candidates(verdict: Verdict, rubric: Rubric, earlier: Suspected) -> list[Ran]:
-    """Return the steps that a check took, in the order that settles a tie."""
+    """Return the steps that a check took, in the order that settles a tie: the latest first."""
+    failure = verdict.failure or Failure()
     steps = [step for step in reversed(verdict.ran) if step.function
              and step.file not in rubric.given]
-    if verdict.failure and verdict.failure.is_endless:
+    if failure.is_endless:
         return steps
+    if "NoneType" in failure.text:  # It was given a None, and this call was the last to give one.
+        steps[:0] = [step for step in steps if step.then == GAVE_NONE][:1]
     return sorted((step for step in steps if step in earlier.get(step.file, [step])),
                   key=lambda step: step.file in rubric.uses)
 

@@ -34,7 +34,7 @@ def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],
                  for line in range(function.first, function.last + 1)}
 
     def named(step: Ran) -> Ran:
-        function = functions.get((step.file, step.line))
+        function = functions.get((step.file, step.line)) if step.function else None
         return replace(step, function=function.title if function else "")
 
     def completed(verdict: Verdict) -> Verdict:
@@ -51,7 +51,8 @@ def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],
 
 def _stack_of(failure: Failure, functions: Mapping[tuple[str, int], Function]) -> list[Ran]:
     """Where in its round a loop used up the memory is a matter of chance, so end at the loop."""
-    stack = [Ran(place.file, place.line, "", RAISED) for place in failure.calls]
+    stack = [Ran(place.file, place.line, place.function.replace("<module>", ""), RAISED)
+             for place in failure.calls]
     for depth, step in reversed(list(enumerate(stack if failure.is_endless else []))):
         function = functions.get((step.file, step.line))
         for first, last in reversed(function.whiles if function else ()):

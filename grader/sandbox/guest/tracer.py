@@ -2,6 +2,7 @@
 import sys
 import threading
 from collections.abc import Callable
+from inspect import CO_OPTIMIZED
 from types import FrameType
 from typing import Any
 
@@ -13,6 +14,7 @@ MAX_REPEATS = 20_000
 RETURNED, GAVE_NONE, RAISED = 0, -1, -2  # What follows the last line of a call.
 # These ask for an object's repr to write a failure's message, which is no part of the failure.
 DESCRIBERS = ("unittest.util", "_pytest._io.")
+Step = tuple[str, int, str, int]  # The fields of Ran.
 Listener = Callable[[FrameType, bool], None]  # Hears of each call, and if it is the student's.
 
 
@@ -24,7 +26,7 @@ class Tracer:
     def __init__(self, files: StudentFiles) -> None:
         self._files = files
         self._names: dict[str, str] = {}  # By path.
-        self._seen: dict[tuple[str, int, int], None] = {}  # The latest comes last.
+        self._seen: dict[Step, None] = {}  # The latest comes last.
         self._repeats = 0
         self._listener: Listener | None = None
 
@@ -36,7 +38,7 @@ class Tracer:
     def stop(self) -> list[Ran]:
         sys.settrace(None)
         threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
-        return [Ran(file, line, "", then) for file, line, then in list(self._seen)]
+        return [Ran(*step) for step in list(self._seen)]
 
     def _on_call(self, frame: FrameType, *_: Any) -> Any:
         path = frame.f_code.co_filename
@@ -49,23 +51,25 @@ class Tracer:
             return None
         if is_describing(frame.f_back):
             return sys.settrace(None)
+        # The body of a module or a class runs each `def` line, but not that function.
+        function = frame.f_code.co_name if frame.f_code.co_flags & CO_OPTIMIZED else ""
         last, is_raising = 0, False
 
         def on_event(frame: FrameType, event: str, value: Any) -> Any:
             nonlocal last, is_raising
             if event == "line":
                 if last:
-                    self._note((file, last, frame.f_lineno))
+                    self._note((file, last, function, frame.f_lineno))
                 last = frame.f_lineno
             elif event == "return" and last:
-                self._note((file, last, RAISED if is_raising
+                self._note((file, last, function, RAISED if is_raising
                             else GAVE_NONE if value is None else RETURNED))
             is_raising = event == "exception"
             return on_event
 
         return on_event
 
-    def _note(self, step: tuple[str, int, int]) -> None:
+    def _note(self, step: Step) -> None:
         self._repeats = self._repeats + 1 if step in self._seen else 0
         self._seen.pop(step, None)
         self._seen[step] = None
