@@ -244,4 +244,4 @@ def test_a_program_can_be_fed_and_starts_afresh(tmp_path):
                 assert run_program("lab.py", stdin="3\\n") == (1, "4\\n", "bye\\n")""")
     assert course.failed() == []
     message = course.hand_in("if __name__ == '__main__': 1 / 0").grade()["test_twice"]["message"]
-    assert "'lab.py'], input='3\\n'" in message and "lab.py:1" in message
+    assert "$ python lab.py\ntyped:    '3'" in message and "lab.py:1" in message
