@@ -11,6 +11,7 @@ import pytest
 
 from class_harness import HEADER, write
 from harness import ROOT, Graded, append, edit, slm
+from notebook_harness import graded, save
 
 ONE, TWO = "def one():\n    return 1\n", "def two():\n    return 2\n"
 FILES = {"1/main.py": ONE, "1/test_main.py": "from main import one\ndef test_it(): assert one()",
@@ -52,7 +53,7 @@ def folder(after_week_one, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_page_takes_a_term_of_labs_into_one_gradebook(tmp_path):
+def test_the_page_takes_a_term_of_three_labs_into_one_gradebook(tmp_path):
     page = (ROOT / "docs/your-course.md").read_text("utf-8")
     files = dict(re.findall(r"(?ms)^`(\S+)`:\n\n```python\n(.*?)^```", page))
     write(tmp_path, files | {
@@ -60,10 +61,16 @@ def test_the_page_takes_a_term_of_labs_into_one_gradebook(tmp_path):
         "download1/student-b/main.py": "def is_leap(year):\n    return True\n",
         "download2/student-a/main.py": "def smallest(numbers):\n    return numbers[0]\n",
         "download2/student-b/main.py": files["week2/main.py"]})
+    for name, answer in (("week3", "2 * n"), ("download3/student-a", "2 * n"),
+                         ("download3/student-b", "n * n")):
+        save(tmp_path / name / "main.ipynb", [
+            graded("double", f"def double(n):\n    return {answer}", solution=True),
+            *(graded(f"test-{n}", f"assert double({n}) == {2 * n}", grade=True, points=n)
+              for n in (2, 3))])
     for command in re.findall(r"(?m)^slm ([^#\n]*)", page):
         run(tmp_path, command)
-    assert totals(tmp_path / "results") == {"student-a": {"lab1": "100", "lab2": "3"},
-                                            "student-b": {"lab1": "50", "lab2": "10"}}
+    assert totals(tmp_path / "results") == {"student-a": {"lab1": "100", "lab2": "3", "lab3": "5"},
+                                            "student-b": {"lab1": "50", "lab2": "10", "lab3": "2"}}
     with zipfile.ZipFile(tmp_path / "lab2.zip") as kit:
         text = b"".join(kit.read(name) for name in kit.namelist() if not name.startswith("grader/"))
     assert b"best = numbers[0]" in text

@@ -91,6 +91,8 @@ class Rubric(Table, kw_only=True, frozen=True):
         named = {*self.optional, *self.tests, *self.aliases, *self.interface, *covered}
         if unknown := named - {*self.files}:
             raise ValueError(f"{min(unknown)} is not among the part's files")
+        if self.forbidden and any(name.endswith(".ipynb") for name in self.files):
+            raise ValueError("`forbidden` reads .py files, and not a notebook that runs whole")
         if taken := self.criteria.keys() & {*self.gates, "style"}:
             raise ValueError(f"{min(taken)} is the name of a gate, which the part has already")
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from nbformat import NotebookNode
 
-from grader.course.new.notebook.source import Answer, Source, cell_like, points_in, without_regions
+from grader.course.new.markers import without_regions
+from grader.course.new.notebook.source import Answer, Source, cell_like, points_in
 from grader.errors import UsageError
 from grader.runner.notebook.tests import Case, Test
 

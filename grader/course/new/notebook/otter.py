@@ -5,8 +5,9 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 
+from grader.course.new.markers import without_regions, without_solutions
 from grader.course.new.notebook.otter_tests import add_tests, settings_in
-from grader.course.new.notebook.source import Answer, Source, cell_like, points_in, without_regions
+from grader.course.new.notebook.source import Answer, Source, cell_like, points_in
 from grader.errors import UsageError
 
 BOUNDARY = re.compile(
@@ -14,9 +15,6 @@ BOUNDARY = re.compile(
 FENCE = re.compile(r"(?ms)^ *```otter *\n(.*?)^ *``` *$")
 OLD_FORMAT = re.compile(r"(?m)^```\s*\n\s*BEGIN (QUESTION|ASSIGNMENT)")
 IGNORED = re.compile(r"(?i)##\s*ignore\s*##|#\s*ignore")
-SOLUTION_LINE = re.compile(
-    r"""(\s*)((?:[\w.]+(?=[^\w.])(?:\[.*\])*(?:,\s*)?)+\s*=(?!=))?.*# ?SOLUTION""")
-DROPPED = re.compile(r"# (SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED)\s*$")
 ANSWER_HERE = "_Type your answer here, replacing this text._"
 SEEDING = ("__import__('random').seed({0})\n"
            "if 'numpy' in __import__('sys').modules: __import__('numpy').random.seed({0})")
@@ -131,14 +129,7 @@ class _Reader:
     def _without_solutions(self, lines: list[str]) -> Iterator[str]:
         """A marked solution goes even from outside a solution block, where Otter leaves it."""
         seed = _table(self._settings, "seed")
-        marked = []
-        for line in lines:
-            if found := re.match(r"(\s*)# BEGIN SOLUTION(?! NO PROMPT)", line):
-                marked.append(f"{found[1]}...")
-            marked += [] if DROPPED.search(line) else [line]
-        for line in without_regions(marked, "# BEGIN SOLUTION", "# END SOLUTION"):
-            if found := SOLUTION_LINE.match(line):
-                line = f"{found[1]}{found[2]} ..." if found[2] else f"{found[1]}..."
+        for line in without_solutions(lines):
             if seed.get("variable") and (found := re.match(
                     rf"\s*{re.escape(seed['variable'])}\s*=(?!=)", line)):
                 line = f"{found[0]} {seed.get('student_value')}"

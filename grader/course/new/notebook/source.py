@@ -53,24 +53,6 @@ def cell_like(cell: NotebookNode, lines: Iterable[str], **metadata: Any) -> Note
     return new
 
 
-def without_regions(lines: Iterable[str], begin: str, end: str,
-                    stub: Iterable[str] = ()) -> list[str]:
-    """Put the stub, at the marker's indentation, in place of each marked region."""
-    kept, is_inside = [], False
-    for line in lines:
-        if begin in line or end in line:
-            if is_inside == (begin in line):
-                raise UsageError(f"{begin} and {end} do not come in pairs")
-            is_inside = not is_inside
-            margin = line[:len(line) - len(line.lstrip())]
-            kept += [margin + each for each in stub if is_inside]
-        elif not is_inside:
-            kept.append(line)
-    if is_inside:
-        raise UsageError(f"{begin} has no {end}")
-    return kept
-
-
 def points_in(value: Any) -> float:
     try:
         if 0 <= float(value) < float("inf"):
