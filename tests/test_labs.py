@@ -13,6 +13,8 @@ from class_harness import HEADER, write
 from harness import ROOT, Graded, append, edit, slm
 from notebook_harness import graded, save
 
+pytestmark = pytest.mark.slow
+
 ONE, TWO = "def one():\n    return 1\n", "def two():\n    return 2\n"
 FILES = {"1/main.py": ONE, "1/test_main.py": "from main import one\ndef test_it(): assert one()",
          "2/main.py": TWO, "2/test_main.py": "from main import two\ndef test_it(): assert two()",
@@ -52,7 +54,6 @@ def folder(after_week_one, tmp_path):
     return shutil.copytree(after_week_one, tmp_path / "copy")
 
 
-@pytest.mark.slow
 def test_the_page_takes_a_term_of_three_labs_into_one_gradebook(tmp_path):
     page = (ROOT / "docs/your-course.md").read_text("utf-8")
     files = dict(re.findall(r"(?ms)^`(\S+)`:\n\n```python\n(.*?)^```", page))
@@ -87,7 +88,6 @@ def test_where_the_lab_is_in_doubt_a_command_asks_and_changes_nothing(after_week
     assert contents(after_week_one) == before
 
 
-@pytest.mark.slow
 def test_each_lab_has_its_own_marks_deadline_and_column(folder):
     append(folder / "course/assignment/course.toml",
            "[late.parts.lab-2]\ndue = 2027-03-08T23:59:00Z\n")
@@ -135,7 +135,6 @@ def test_a_lab_needs_a_plain_name(tmp_path, part):
     assert result.returncode == 2 and not any(tmp_path.iterdir())
 
 
-@pytest.mark.slow
 def test_a_course_of_release_0_2_still_grades_and_takes_a_second_lab(tmp_path):
     archive = shutil.which("git") and subprocess.run(["git", "archive", "25dfbbe"], cwd=ROOT,
                                                      capture_output=True).stdout
