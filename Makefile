@@ -58,6 +58,7 @@ test-all: test
 
 bench: $(READY)
 	@$(BIN)/python tests/benchmarks/speed.py
+	@$(BIN)/python tests/benchmarks/part_times.py
 	@$(BIN)/python tests/benchmarks/class_scale.py
 
 # The models' peers are large, so they get an environment of their own.

@@ -14,7 +14,7 @@ from . import hidden_oracle as oracle
 BOOK_HINT = ("Try it on a real book. Set no limit on how much is read or kept, and use a loop: "
              "Python allows only about 1,000 nested calls.")
 ODD_TEXTS = ["", " ", "\r\n\tx_1\t?", "Ça va? 我的猫。 🦉🦉 Ωmega", "a\u00a0b \x00 \n z  ",
-             "“É”—3.14 _so_"]
+             "“É”—3.14 _so_", "\ufeffe İß"]
 
 
 def random_texts(alphabet: str, count: int) -> list[str]:

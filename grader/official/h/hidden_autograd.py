@@ -64,6 +64,14 @@ def test_any_graph() -> None:
         assert observe.grads_after_backward(sums) == expected
 
 
+@check("A gradient has the shape of its tensor's data.", criterion="backward", needs="test_chain",
+       weight=0.5)
+def test_shape_of_gradient() -> None:
+    """backward works on arrays, and not only on numbers."""
+    grads = observe.grads_after_backward({"x": [], "loss": [(2, "x")]}, shape=(1, 1))
+    assert grads == {"x": [[2]], "loss": [[1]]}
+
+
 @check("Remember which tensors you have seen. Each residual connection doubles the number of "
        "paths, so there are far too many to follow one by one.", criterion="backward",
        needs="test_order", weight=0.5)
@@ -106,7 +114,7 @@ def test_any_softmax() -> None:
        criterion="operations", needs="test_normalize_gradient")
 def test_any_normalize() -> None:
     """normalize is right for any shape, and for a row of zeros."""
-    for x in [*random_arrays((2, 3, 3)), np.array([[0, 0], [0.003, -0.001]])]:
+    for x in [*random_arrays((2, 3, 3), (2, 2, 3)), np.array([[0, 0], [0.003, -0.001]])]:
         assert_right("normalize", normalize, [x], oracle.normalize(x))
 
 

@@ -33,6 +33,7 @@ def rule_of(operation: Any, arrays: Sequence[Any], *others: Any) -> dict[str, An
     tensors = list(map(_tensor, arrays))
     result = operation(*tensors, *_copies(others))
     grad = np.array(np.random.default_rng(0).uniform(0.5, 2, _data(result).shape).round(1))
+    grad.flat[::2] *= -1
     given, before = grad.copy(), _data(result)
     operation(*(_tensor(np.flip(array) + 1) for array in arrays), *_copies(others))
     gradients = result.rule(given)
@@ -57,14 +58,15 @@ def _slopes(tensors: Sequence[Any], measure: Callable[[], Any]) -> list[Any]:
     return slopes
 
 
-def grads_after_backward(sums: dict[str, list[tuple[float, str]]], times: int = 1) -> Any:
+def grads_after_backward(sums: dict[str, list[tuple[float, str]]], times: int = 1,
+                         shape: tuple[int, ...] = ()) -> Any:
     """Build tensors by hand, each a weighted sum of earlier ones, and go back from the last."""
     tensors: dict[str, Any] = {}
     for name, terms in sums.items():
         def rule(grad: Any, terms: Any = terms) -> list[Any]:
             return [grad if weight == 1 else np.array(weight * grad) for weight, _ in terms]
         origin = ([tensors[source] for _, source in terms], rule) if terms else ()
-        tensors[name] = _tensor(3, *origin)
+        tensors[name] = _tensor(np.full(shape, 3), *origin)
     for _ in range(times):
         import_module("autograd").backward(tensors[name])
     return {name: None if each.grad is None else np.asarray(each.grad).tolist()

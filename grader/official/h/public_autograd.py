@@ -90,8 +90,8 @@ def test_again() -> None:
 @check("An entry that relu set to 0 has no say in the loss.", criterion="operations")
 def test_relu() -> None:
     """relu has the right result and gradient."""
-    x = np.abs(random_arrays((3,))[0]) * [1, -1, 1]
-    assert_close(observe.result_of(relu, [x]), x * [1, 0, 1])
+    x = np.abs(random_arrays((4,))[0]) * [1, -1, -1, 1]
+    assert_close(observe.result_of(relu, [x]), x * [1, 0, 0, 1])
     assert_rule("relu", relu, [x])
 
 
