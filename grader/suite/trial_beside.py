@@ -47,6 +47,7 @@ def try_beside(names: Sequence[str], course: Course, part: PartChecks, plan: Pla
             whole, trial = _read(run, file, plan.is_proven), trials.setdefault(file, FileTrial())
             trial.checks += [check._replace(hidden=True) for check in whole.checks
                              if check.node not in shown]
+            trial.skipped = whole.skipped
             trial.failed = whole.failed | trial.failed
             trial.problem = whole.problem or trial.problem
     return trials

@@ -67,7 +67,7 @@ class NotebookRun(CheckRun):
         if not (result and result.failure):
             return result
         tests = {step.name: step.test for step in self._steps if step.test}
-        if self._task.baseline is None and not tests[check.node].points:
+        if self._task.records and not tests[check.node].points:
             return replace(result, outcome="skipped")  # The solution fails it, at no cost.
         earlier = self._unfinished_before(tests[check.node])
         if not earlier or result.failure.stopped or result.failure.is_stub:
