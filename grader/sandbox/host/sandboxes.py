@@ -20,7 +20,7 @@ from grader.sandbox.host.fork_server import ForkServer, library_folders
 from grader.sandbox.host.sandbox import Sandbox
 
 # The plain fork server preloads this, which saves starting a second one.
-INSPECTOR = "grader.sandbox.guest.inspector"
+INSPECTOR = "grader.source.guest.inspector"
 PROBE_SECONDS = 30
 IS_MAC = sys.platform == "darwin"
 WSL_STEPS = """Grade it in WSL 2, which is Linux inside Windows:
