@@ -25,6 +25,7 @@ from grader.sandbox.host.sandboxes import Sandboxes
 from grader.score.part import absent_part, graded_part
 from grader.score.points import compute_totals
 from grader.source.reader import SourceReader
+from grader.source.slips import tell_slips
 from grader.suite.official import Judged, Outcomes, Suite
 
 MAX_REACHES = 5
@@ -112,8 +113,11 @@ class Grader:
             plants_bugs = test_strength or rubric.scores_test_strength
             bugs = (measure_strength(own_tests, self.sandboxes, self._inspector)
                     if own_tests and plants_bugs else [])
-            report.parts.append(graded_part(part_id, rubric, submission, source.result()[part_id],
-                                            judged[part_id].outcomes, own_tests, bugs))
+            read, outcomes = source.result()[part_id], judged[part_id].outcomes
+            gates = [*outcomes["compile"], *outcomes["interface"], *read["style"]]
+            tell_slips(judged[part_id].failed, gates, files[part_id], rubric, self._inspector)
+            report.parts.append(graded_part(part_id, rubric, submission, read, outcomes, own_tests,
+                                            bugs))
             reaches = [*reader.reaches[part_id], *judged[part_id].reaches,
                        *(own_tests.reaches if own_tests else [])]
             report.parts[-1].reaches = [plain(notebooks.in_cells(reach), 200)

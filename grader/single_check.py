@@ -15,8 +15,9 @@ from grader.record import Check
 from grader.report.terminal import print_check
 from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.sandboxes import Sandboxes
+from grader.source.slips import tell_slips
 from grader.suite.names import Chosen, choose
-from grader.suite.official import PartRun, Suite
+from grader.suite.official import PartRun, Suite, failed_among
 
 NOT_OWN = ("--pdb runs code with no sandbox, so it is only for your own work, in starter/. For a "
            "folder of your own elsewhere, add --trust.")
@@ -46,7 +47,7 @@ def run_check(name: str, path: Path, course: Course, part_ids: Sequence[str], tr
         notebooks = Notebooks(submission, [rubric], inspector)
         files = files_for(rubric, course, notebooks.submission, course_data(course))
         if not is_in_editor:
-            outcome, calls = _run_alone(chosen, files, suite)
+            outcome, calls = _run_alone(chosen, files, suite, inspector)
             notebooks.point(outcome)
             print_check(outcome, notebooks.without_imports(calls))
     if pdb or is_in_editor:
@@ -61,7 +62,8 @@ def run_check(name: str, path: Path, course: Course, part_ids: Sequence[str], tr
             print(f"{verdict} {chosen.check.title}")
 
 
-def _run_alone(chosen: Chosen, files: Mapping[str, bytes], suite: Suite) -> tuple[Check, str]:
+def _run_alone(chosen: Chosen, files: Mapping[str, bytes], suite: Suite,
+               inspector: Inspector) -> tuple[Check, str]:
     """Return the outcome, even if a check that it needs would fail, and a failure's calls."""
     check = chosen.check.alone()
     run = PartRun(suite, chosen.part_id, files)
@@ -69,7 +71,8 @@ def _run_alone(chosen: Chosen, files: Mapping[str, bytes], suite: Suite) -> tupl
     with closing(run.verdicts([check])) as verdicts:
         verdict = next(verdicts)
         calls = script(run.student) if is_apart and verdict.outcome.status == "failed" else ""
-    suite.explained(chosen.part_id, [verdict], run.student)
+    traced, _ = suite.explained(chosen.part_id, [verdict], run.student)
+    tell_slips(failed_among(traced), run.gates["compile"], files, run.student.rubric, inspector)
     if run.gates["compile"] and verdict.outcome.status == "not_run":
         return run.gates["compile"][0], ""
     return verdict.outcome, calls

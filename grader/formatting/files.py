@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.course import Course
-from grader.formatting.meaning import parse
+from grader.formatting.meaning import parse, without_tabs
 from grader.formatting.mend import Mender
 from grader.formatting.unused import FileContext
 from grader.read.entries import FileEntry, entries_of
@@ -53,7 +53,7 @@ class _Work:
         self._errors: dict[PurePosixPath, str] = {}
         for path, content in self.sources.items():
             try:
-                self._trees[path] = parse(clean(content))
+                self._trees[path] = parse(without_tabs(clean(content).decode()).encode())
             except UnicodeDecodeError:
                 self._errors[path] = f"{path}: This is not UTF-8 text. Save it again as UTF-8."
             except UNREADABLE as error:
@@ -68,7 +68,7 @@ class _Work:
             else:
                 copies.setdefault(clean(self.sources[path]), []).append(path)
         for content, group in copies.items():
-            mender = self._mended(group[0], content.decode())
+            mender = self._mended(group[0], without_tabs(content.decode()))
             new = {path: _saved_like(self.sources[path], mender.text) for path in group}
             changed = mender.text != content.decode()
             if changed and (doubt := self._new_doubt(new)):

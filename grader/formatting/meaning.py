@@ -1,5 +1,6 @@
 """Tells whether two texts are the same program."""
 import ast
+import re
 import warnings
 from typing import Any
 
@@ -23,6 +24,16 @@ def meaning(text: str) -> str | None:
         return ast.dump(_OneSpelling().visit(parse(text.encode())))
     except UNREADABLE:
         return None
+
+
+def without_tabs(text: str) -> str:
+    """Mend a text that mixes tabs and spaces, if it is one program however wide a tab was meant."""
+    if "\t" not in text or meaning(text):
+        return text
+    tries = [re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(width), text)
+             for width in (2, 8, 4)]
+    programs = {program: each for each in tries if (program := meaning(each))}
+    return programs.popitem()[1] if len(programs) == 1 else text
 
 
 class _OneSpelling(ast.NodeTransformer):

@@ -10,6 +10,7 @@ from grader.causes import Cause, group_by_cause
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import PartResult, PartRules
 from grader.record import Check, Part
+from grader.source.slip import without_slip
 
 RAISED = re.compile(r"^(\w+(?:Error|Exception))\b", re.MULTILINE)
 STYLE_CODE = re.compile(r"\b[CEFNW]\d{3}\b")
@@ -71,7 +72,7 @@ def signs_of(cause: Cause) -> Signs:
     signs = {}
     for check in cause.checks:
         if check.status == "failed":
-            message = check.message.partition("\nprinted:")[0]
+            message = without_slip(check.message).partition("\nprinted:")[0]
             asked, _, actual = message.partition("\nactual:")
             signs[_short(check.name, actual and asked)] = _short(actual or _symptom(message))
     return signs

@@ -24,6 +24,7 @@ TANGLED_HINT = "Split it into smaller functions, and keep data in .txt files."
 STYLE_HINT = "Fix each line shown. A `# noqa` comment is ignored."
 FORBIDDEN_HINT = "Do that step without it. The handout says what this task rules out."
 NOTEBOOK_HINT = "Restart the notebook and run it from the top, then fix the cell shown."
+INDENT_ERRORS = ("TabError", "IndentationError")
 TOO_TANGLED = "This file is too large or too deeply nested to be checked."
 
 
@@ -118,6 +119,10 @@ class SourceReader:
         found: Any = self._ask("examine", name) or (TOO_TANGLED, 0, [], [], [])
         error, line, imports, self._libraries[name], self._reach_lines[name] = found
         problem = f"{error}\n{quote_line(self._files, name, line)}".strip()
+        if error.startswith(INDENT_ERRORS) and (tabbed := _line_with_tab(self._files[name], line)):
+            problem = (f"Line {tabbed} is indented with a tab, and others with spaces. They look "
+                       "alike, but Python cannot mix them. Indent with spaces alone, or try "
+                       f"`make format`.\n{problem}")
         return verdict(name, problem, SYNTAX_HINT, file=name, line=line or None), imports
 
     def _style(self, name: str, rubric: Rubric) -> Check:
@@ -151,3 +156,11 @@ class SourceReader:
 def _first_few(faults: list[str]) -> str:
     more = len(faults) - MAX_FAULTS_SHOWN
     return "\n".join(faults[:MAX_FAULTS_SHOWN] + ([f"...and {more} more."] if more > 0 else []))
+
+
+def _line_with_tab(content: bytes, near: int) -> int:
+    """In a file that is indented in both ways, return the nearest line that has a tab."""
+    indents = [line[:-len(line.lstrip())] for line in content.splitlines()]
+    tabbed = [number for number, indent in enumerate(indents, 1) if b"\t" in indent]
+    is_mixed = tabbed and any(b" " in indent for indent in indents)
+    return min(tabbed, key=lambda number: abs(number - near)) if is_mixed else 0

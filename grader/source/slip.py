@@ -1,19 +1,22 @@
-"""A beginner's slip, as the inspector finds it, and what a failure must show to be put down to it."""
+"""A beginner's slip, and what a failure must show to be put down to it."""
 from typing import Literal
 
 from msgspec import Struct
 
-# How a failure's message shows that the code gave None, whether the check ran apart or beside.
-GAVE_NONE = r"^actual: +None$|assert None\b|Error: None !=|^\W*Obtained: None|'NoneType'"
-MET_NONE = rf"{GAVE_NONE}|\bNone\b"
+LABEL = "Likely cause: "  # It opens a message. The slip's own line of code comes next.
+# The check ran one of the slip's lines, ended on one, or got None from one. With "any", the
+# symptom alone tells, as the slip is in code that could not run.
+Evidence = Literal["ran", "raised", "gave None", "any"]
 
 
 class Slip(Struct, frozen=True, kw_only=True):
     file: str
     line: int
     text: str
-    # ran: the check ran one of `lines`. raised: it ended on one. any: the symptom alone tells.
-    path: Literal["ran", "raised", "any"]
-    lines: list[int]
+    path: Evidence
+    lines: frozenset[int]  # Where it does its harm.
     symptom: str  # A pattern that the failure's message must hold.
-    unless_ran: list[int]
+
+
+def without_slip(message: str) -> str:
+    return message.split("\n", 2)[-1] if message.startswith(LABEL) else message

@@ -6,7 +6,7 @@ HINTS = {  # By how the code begins. The first that fits is taken.
     ("F821",): "An undefined name is misspelt, is not imported, or lacks `self.` or its class's "
                "name before it.",
     ("F401",): "Use each import, or remove it. `make format` removes those that it safely can.",
-    ("F841",): "Use each variable, or remove it.",
+    ("F841",): "Use each variable, or remove it. One that an object must keep needs `self.`.",
     ("F811",): "Two things have one name, so the later replaces the earlier. Rename one.",
     ("N805",): "A method's first parameter is `self`, unless `@staticmethod` stands above it.",
     ("N",): "Name functions and variables like `line_count`, and classes like `LineCounter`.",

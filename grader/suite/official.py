@@ -19,6 +19,7 @@ from grader.record import Check
 from grader.sandbox.guest.messages import Ran
 from grader.sandbox.host.budget import Budget, Hangs
 from grader.sandbox.host.sandboxes import Sandboxes
+from grader.source.slips import FailedCheck
 from grader.suite.beside import Beside
 from grader.suite.names import ids_of
 from grader.suite.plan import plans_for
@@ -31,6 +32,7 @@ class Judged(NamedTuple):
     reaches: list[str]
     revealed: dict[str, dict[int, Check]]  # For staff: by criterion, and place in it.
     suspected: Suspected  # For the parts that build on this one.
+    failed: list[FailedCheck]
 
 
 class Suite:
@@ -56,11 +58,12 @@ class Suite:
         in_order = _as_written(_heeding_needs(verdicts[each] for each in plan.checks
                                               if each in verdicts))
         in_order.sort(key=_by_number)
-        judged = Judged(defaultdict(list, run.gates), run.beside.reaches, {}, {})
+        judged = Judged(defaultdict(list, run.gates), run.beside.reaches, {}, {}, [])
         ids = ids_of(plan.checks)
         if not until_failure:
             in_order, steps = self.explained(part_id, in_order, run.student, earlier)
-            judged = judged._replace(suspected=dict.fromkeys(run.student.rubric.files, steps))
+            judged = judged._replace(suspected=dict.fromkeys(run.student.rubric.files, steps),
+                                     failed=failed_among(in_order))
         for check, outcome, check_error, *_, revealed in in_order:
             if check_error and check.node in plan.check_errors:
                 raise GraderError(plan.check_errors[check.node])
@@ -146,3 +149,8 @@ def _heeding_needs(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
             verdict = skipped_after(needed, verdict.check)
         outcomes[verdict.check.name] = verdict.outcome
         yield verdict
+
+
+def failed_among(verdicts: Iterable[Verdict]) -> list[FailedCheck]:
+    return [FailedCheck(each.outcome, each.failure, each.ran) for each in verdicts
+            if each.outcome.status == "failed"]

@@ -26,7 +26,7 @@ def misspelt_special_method(tree: Tree) -> Iterator[Slip]:
             yield tree.slip(method, f"Python looks for `__{word}__`, with two underscores on each "
                             f"side, so it never calls `{method.name}`.",
                             SPECIAL_METHODS[word].format(owner.name),
-                            *(("any",) if word in ("init", "len", "lt") else ("ran", [owner])))
+                            "any" if word == "init" else "ran", on=[owner])
 
 
 def missing_self_parameter(tree: Tree) -> Iterator[Slip]:

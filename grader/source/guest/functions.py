@@ -4,9 +4,14 @@ from collections.abc import Iterator
 
 from pyflakes.messages import UndefinedName
 
+from grader.sandbox.guest.syntax import name_of
 from grader.source.guest.tree import (Tree, always_leaves, assignments, changes, code,
                                       container_kind, inside, parameters, stores)
-from grader.source.slip import GAVE_NONE, Slip
+from grader.source.slip import Slip
+
+# How a failure's message shows that None was unwelcome, whether the check ran apart or beside.
+GOT_NONE = (r"actual: +None\b|assert None\b|Error: None (!=|is not)|Obtained: None|NoneType"
+            r"|(?<!Assertion)Error: .*\bNone\b")
 
 
 def mutable_default(tree: Tree) -> Iterator[Slip]:
@@ -73,38 +78,39 @@ def no_value_yet(tree: Tree) -> Iterator[Slip]:
 
 
 def returns_nothing(tree: Tree) -> Iterator[Slip]:
-    plain = [each for each in tree.all(ast.Return) if not each.value or code(each.value) == "None"]
     for function in tree.all(ast.FunctionDef):
         name, returns = function.name, list(inside(function.body, ast.Return))
-        if name == "__init__" or any(inside(function.body, ast.Yield)):
+        has_answers = any(each.value for each in returns)
+        if any(inside(function.body, ast.Yield)) or not (has_answers or _is_asked(tree, function)):
             continue
-        answers = [each for each in returns if each not in plain]
         prints = [call for call in inside(function.body, ast.Call) if code(call.func) == "print"]
-        if not (answers or _is_asked(tree, function)):
-            continue
-        # With no answer of its own, it is named only where the failure shows that it was asked.
-        symptom = GAVE_NONE if answers else rf"(?=[\s\S]*\b{name}\()[\s\S]*?(?:{GAVE_NONE})"
-        if prints and not answers:
+        if prints and not has_answers:
             yield tree.slip(prints[-1], f"`{name}` prints, but returns nothing, so its caller gets "
                             "None. `print` only shows a value. Hand it back with `return`.",
-                            symptom, on=prints)
-            continue
+                            GOT_NONE, "gave None", on=function.body)
         for each in returns:
             if not each.value:
                 yield tree.slip(each, "`return` with nothing after it gives None. Put the answer "
-                                f"of `{name}` after it.", symptom)
+                                f"of `{name}` after it.", GOT_NONE, "gave None")
+            elif each.value in prints:
+                yield tree.slip(each, "`print` only shows a value, and gives None. Return the "
+                                "value itself.", GOT_NONE, "gave None")
+        text = (f"`{name}` reached its end without a `return`, and so gave None. "
+                f"{_way_to_the_end(function.body[-1])}" if has_answers else
+                f"`{name}` has no `return`, so it gives None. End it by returning the answer.")
         if not always_leaves(function.body):
-            text = (f"`{name}` can reach its end without a `return`, and then gives None. "
-                    f"{_way_to_the_end(function.body[-1])}" if answers else
-                    f"`{name}` has no `return`, so it gives None. End it by returning the answer.")
-            yield tree.slip(function, text, symptom, on=function.body, unless_ran=plain)
+            yield tree.slip(function, text, GOT_NONE, "gave None", on=function.body, but=returns)
 
 
 def _is_asked(tree: Tree, function: ast.FunctionDef) -> bool:
-    """Say whether it may be meant to answer: it sets no attribute, and no call drops its value."""
-    return not (any(isinstance(each.ctx, ast.Store) for each in inside(function.body, ast.Attribute))
-                or any(code(call.func).rpartition(".")[2] == function.name
-                       and isinstance(tree.parent(call), ast.Expr) for call in tree.all(ast.Call)))
+    """Say whether it is there to answer: it changes no object, and no call drops its value."""
+    changes_self = any(code(each.value) == "self" and (
+        isinstance(each.ctx, ast.Store) or any(changes(function.body, code(each))))
+        for each in inside(function.body, ast.Attribute))
+    return not (changes_self or function.name == "__init__" or any(
+        name_of(call.func) == function.name and isinstance(tree.parent(call), ast.Expr)
+        and tree.around(call, ast.FunctionDef) not in (None, function)
+        for call in tree.all(ast.Call)))
 
 
 def _way_to_the_end(last: ast.stmt) -> str:
@@ -115,4 +121,4 @@ def _way_to_the_end(last: ast.stmt) -> str:
     return "Return an answer on every path."
 
 
-RULES = [mutable_default, recursion_on_the_same, undefined_name, no_value_yet]
+RULES = [mutable_default, recursion_on_the_same, undefined_name, no_value_yet, returns_nothing]

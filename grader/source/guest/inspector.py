@@ -19,8 +19,10 @@ from grader.sandbox.guest.forbidden import forbidden_uses
 from grader.sandbox.guest.imports import is_standard
 from grader.sandbox.guest.reaches import reaches_in
 from grader.sandbox.guest.syntax import UNREADABLE, possible_imports, statements_in
+from grader.source.guest.slips import slips_in
 
-__all__ = ["examine", "extract", "find_bugs", "forbidden_uses", "receive", "style_faults"]
+__all__ = ["examine", "extract", "find_bugs", "forbidden_uses", "receive",
+           "slips_in", "style_faults"]
 
 # Parsed once, before the fork: finding flake8's plugins takes longer than checking a file.
 PLUGINS, OPTIONS = parse_args(["--isolated", "--disable-noqa"])

@@ -9,7 +9,8 @@ from grader.source.slip import Slip
 
 
 def return_in_the_first_round(tree: Tree) -> Iterator[Slip]:
-    for loop in (*tree.all(ast.For), *tree.all(ast.While)):
+    loops: list[ast.For | ast.While] = [*tree.all(ast.For), *tree.all(ast.While)]
+    for loop in loops:
         returns = list(inside(loop.body, ast.Return))
         takes_the_first = isinstance(loop, ast.For) \
             and code(loop.body[0]) == f"return {code(loop.target)}"
@@ -50,7 +51,8 @@ def _leaves_at_once(tree: Tree, node: ast.AST) -> bool:
 def total_reset_each_round(tree: Tree) -> Iterator[Slip]:
     for loop in tree.all(ast.For):
         scope = tree.around(loop, ast.FunctionDef) or tree.module
-        for target, value in assignments(each for each in loop.body if isinstance(each, ast.Assign)):
+        each_round = [each for each in loop.body if isinstance(each, ast.Assign)]
+        for target, value in assignments(each_round):
             name = code(target)
             grown = list(changes(loop.body, name))
             is_empty = code(value) in ("0", "''", "()") or container_kind(value)

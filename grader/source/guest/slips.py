@@ -1,5 +1,6 @@
 """Finds what looks like a beginner's slip. Whether one caused a failure is decided outside."""
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 from grader.sandbox.guest.syntax import UNREADABLE
@@ -7,8 +8,8 @@ from grader.source.guest import classes, functions, loops, values
 from grader.source.guest.tree import Tree
 from grader.source.slip import Slip
 
-# Where several fit a failure, the first is told. Many slips end in None, so that comes last.
-RULES = [*classes.RULES, *values.RULES, *functions.RULES, *loops.RULES, functions.returns_nothing]
+# Where several fit a failure, the first is told.
+RULES = [*classes.RULES, *values.RULES, *loops.RULES, *functions.RULES]
 MAX_SLIPS = 2000
 
 
@@ -17,4 +18,8 @@ def slips_in(files: list[str]) -> list[Slip]:
     for file in files:
         with suppress(*UNREADABLE):
             trees.append(Tree(file, Path(file).read_bytes()))
-    return [slip for rule in RULES for tree in trees for slip in rule(tree)][:MAX_SLIPS]
+    slips: list[Slip] = []
+    for rule, tree in product(RULES, trees):
+        with suppress(Exception):  # This is only advice, so no rule may stop the grading.
+            slips += rule(tree)
+    return slips[:MAX_SLIPS]

@@ -2,11 +2,11 @@
 import ast
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pyflakes.checker import Checker
 
-from grader.source.slip import Slip
+from grader.source.slip import Evidence, Slip
 
 Node = TypeVar("Node")
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
@@ -33,29 +33,28 @@ class Tree:
                 return node
         return None
 
-    def flagged(self, kind: type) -> Iterator[ast.Name]:
+    def flagged(self, kind: Any) -> Iterator[ast.Name]:
         """Yield the names of which pyflakes has this kind of thing to say."""
-        places = {(each.lineno, each.col) for each in self._flakes if isinstance(each, kind)}
+        places = {(each.lineno, each.col) for each in self._flakes if type(each) is kind}
         return (name for name in self.all(ast.Name) if (name.lineno, name.col_offset) in places)
 
     @cached_property
     def _flakes(self) -> list[Any]:
         return list(Checker(self.module, self.file).messages)
 
-    def slip(self, node: ast.stmt | ast.expr, text: str, symptom: str = "",
-             path: Literal["ran", "raised", "any"] = "ran", on: Iterable[ast.AST] = (),
-             unless_ran: Iterable[ast.AST] = ()) -> Slip:
+    def slip(self, node: ast.AST, text: str, symptom: str = "", path: Evidence = "ran",
+             on: Iterable[ast.AST] = (), but: Iterable[ast.AST] = ()) -> Slip:
         """`on` has the code at which the slip does its harm, if that is not the node itself."""
-        return Slip(file=self.file, line=node.lineno, text=text, symptom=symptom, path=path,
-                    lines=_lines(list(on) or [node]), unless_ran=_lines(unless_ran))
+        return Slip(file=self.file, line=min(_lines([node])), text=text, symptom=symptom,
+                    path=path, lines=_lines(list(on) or [node]) - _lines(but))
 
 
-def _lines(nodes: Iterable[Any]) -> list[int]:
-    return sorted({line for node in nodes for line in range(node.lineno, node.end_lineno + 1)})
+def _lines(nodes: Iterable[Any]) -> frozenset[int]:
+    return frozenset(line for node in nodes for line in range(node.lineno, node.end_lineno + 1))
 
 
 def inside(nodes: Iterable[ast.AST], kind: type[Node]) -> Iterator[Node]:
-    """Yield what these nodes hold, but for what is in the functions and classes that they define."""
+    """Yield what these nodes hold, outside the functions and classes that they define."""
     for node in nodes:
         if isinstance(node, kind):
             yield node

@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Iterator
 
 from grader.source.guest.tree import Tree, assignments, code, inside, stores
-from grader.source.slip import MET_NONE, Slip
+from grader.source.slip import Slip
 
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "clear", "add", "update"}
 NEW_STRING = {"lower", "upper", "strip", "lstrip", "rstrip", "replace", "split", "capitalize"}
@@ -45,7 +45,7 @@ def none_is_used(tree: Tree) -> Iterator[Slip]:
             yield tree.slip(call, f"`.{method}()` changes `{owner}` itself and returns None, so "
                             f"this line uses None. Call it on a line of its own, and then use "
                             f"`{owner}`{f', or else use `{other}({owner})`' if other else ''}.",
-                            MET_NONE)
+                            r"\bNone(Type)?\b")
 
 
 def result_is_dropped(tree: Tree) -> Iterator[Slip]:
