@@ -96,3 +96,20 @@ def test_a_limit_above_the_short_book_is_found_in_a_helper_module(work):
          "return []\n        return tokens[:settings.MOST]")
     assert [check["name"] for check in Graded(work, "--part", "a").failures()] == [
         "A whole book is read"]
+
+
+@pytest.mark.parametrize("part, file, old, new, told", [
+    ("a", "word_node.py", "self._counts: dict[WordNode, int] = {}", "self._counts = SHARED",
+     "Each node has its own followers"),
+    ("b", "small_language_model.py", "set[WordNode] = set()", "set[WordNode] = SHARED_SET",
+     "Each model has its own nodes"),
+    ("b", "small_language_model.py", "add_next_node(node)", "add_next_node(token.lower())",
+     "The follower is a string"),
+    pytest.param("a", "word_node.py", "self._counts[node] = self._counts.get(node, 0) + 1",
+                 "self._counts = {n: self._followers.count(n) for n in self._followers}",
+                 "it is too slow", marks=pytest.mark.slow)])
+def test_a_public_check_tells_of_sharing_strings_and_slowness(work, part, file, old, new, told):
+    edit(work / file, old, new)
+    append(work / file, "SHARED, SHARED_SET = {}, set()")
+    first = Graded(work, "--part", part).failures(part_id=part)[0]
+    assert not first["hidden"] and told in first["name"] + first["message"]
