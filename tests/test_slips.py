@@ -32,6 +32,8 @@ SLIPS = [
      "n == 2", "2", "not either(3)", "always true"),
     ("printed", "def printed(n):\n    return (n + 1)",
      "return ", "print", "printed(1) == 2", "`print` only shows"),
+    ("unfinished", "def unfinished(n):\n    return 1", "return 1", "return", "unfinished(1) == 1",
+     "nothing after it"),
     ("falls", "def falls(n):\n    if n:\n        return 1\n    return 2",
      "\n    return 2", "", "falls(0) == 2", "reached its end"),
     ("early", "def early(items):\n    for n in items:\n        if n:\n            return 1\n"
@@ -74,6 +76,14 @@ def test_a_slip_that_no_failure_ran_is_not_told(tmp_path):
                  "def test_first(): assert first([1]) == 2\ndef test_two(): assert two() == 2")
     assert course.failed() == [] and "Likely cause" not in course.graded.json
     assert len(course.hand_in(EARLY.replace("return 2", "return 3")).failed()) == 1
+    assert "Likely cause" not in course.graded.json
+
+
+def test_a_function_that_rightly_returns_nothing_is_not_blamed_for_anothers_none(tmp_path):
+    code = "def put(box):\n    box['a'] = 1\n\n\ndef get(box):\n    return box.get('a')"
+    course = lab(tmp_path, code, "from lab import get, put\n"
+                 "def test_box():\n    box = {}\n    put(box)\n    assert get(box) == 1")
+    assert course.hand_in(code.replace("get('a')", "get('b')")).failed()
     assert "Likely cause" not in course.graded.json
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 LABEL = "Likely cause: "  # It opens a message. The slip's own line of code comes next.
 # The check ran one of the slip's lines, ended on one, or got None from one. With "any", the
 # symptom alone tells, as the slip is in code that could not run.
-Evidence = Literal["ran", "raised", "gave None", "any"]
+Evidence = Literal["ran", "raised", "gave None", "gave the last None", "any"]
 
 
 class Slip(Struct, frozen=True, kw_only=True):

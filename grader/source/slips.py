@@ -7,11 +7,11 @@ import msgspec
 
 from grader.course.rubric import Rubric
 from grader.record import Check, plain
-from grader.sandbox.guest.messages import Ran
+from grader.sandbox.guest.messages import Place, Ran
 from grader.sandbox.guest.tracer import GAVE_NONE
 from grader.sandbox.host.failure import Failure, quote_line
 from grader.sandbox.host.inspector import Inspector
-from grader.source.slip import LABEL, Slip
+from grader.source.slip import LABEL, Evidence, Slip
 
 
 class FailedCheck(NamedTuple):
@@ -50,10 +50,10 @@ def tell_slips(failed: Sequence[FailedCheck], gates: Iterable[Check], files: Map
 
 def _bears_out(failed: FailedCheck, slip: Slip) -> bool:
     check, failure, ran = failed
-    if slip.path == "raised":
-        lines = {failure.line} if failure and failure.file == slip.file else set()
-    else:
-        lines = {step.line for step in ran if step.file == slip.file
-                 and (slip.path == "ran" or step.then == GAVE_NONE)}
-    is_on_path = slip.path == "any" or bool(lines & slip.lines)
+    nones = [step for step in ran if step.then == GAVE_NONE]
+    places: dict[Evidence, Sequence[Place | Failure]] = {
+        "ran": ran, "raised": [failure] if failure else [], "gave None": nones,
+        "gave the last None": nones[-1:]}
+    is_on_path = slip.path == "any" or any(place.file == slip.file and place.line in slip.lines
+                                           for place in places[slip.path])
     return is_on_path and bool(re.search(slip.symptom, check.message))

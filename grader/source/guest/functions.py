@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pyflakes.messages import UndefinedName
 
 from grader.sandbox.guest.syntax import name_of
-from grader.source.guest.tree import (Tree, always_leaves, assignments, changes, code,
-                                      container_kind, inside, parameters, stores)
+from grader.source.guest.tree import (Tree, assignments, changes, code, container_kind, inside,
+                                      parameters, stores)
 from grader.source.slip import Slip
 
 # How a failure's message shows that None was unwelcome, whether the check ran apart or beside.
 GOT_NONE = (r"actual: +None\b|assert None\b|Error: None (!=|is not)|Obtained: None|NoneType"
             r"|(?<!Assertion)Error: .*\bNone\b")
+BARE_RETURN = "`return` with nothing after it gives None. Put the answer after it."
 
 
 def mutable_default(tree: Tree) -> Iterator[Slip]:
@@ -68,49 +69,56 @@ def no_value_yet(tree: Tree) -> Iterator[Slip]:
                 why = ("A function that assigns to a name gets a new variable, and does not see "
                        "the one outside.")
             elif isinstance(tree.parent(first), ast.AugAssign):
-                why = "Give it a first value before you change it."
+                why = "Check its spelling, and give it a first value before you change it."
             else:
                 why = ("This line would give it one, but had not run. A loop over nothing runs no "
-                       "rounds, and an `if` may be skipped." if not given[1:] else
-                       "None of the lines that give it one, such as this, had run.")
+                       "rounds, and an `if` may be skipped.")
             yield tree.slip(first, f"`{name}` was used before it had a value. {why}",
                             f"UnboundLocalError.*'{name}'", "raised", on=function.body)
 
 
-def returns_nothing(tree: Tree) -> Iterator[Slip]:
-    for function in tree.all(ast.FunctionDef):
-        name, returns = function.name, list(inside(function.body, ast.Return))
-        has_answers = any(each.value for each in returns)
-        if any(inside(function.body, ast.Yield)) or not (has_answers or _is_asked(tree, function)):
-            continue
-        prints = [call for call in inside(function.body, ast.Call) if code(call.func) == "print"]
-        if prints and not has_answers:
-            yield tree.slip(prints[-1], f"`{name}` prints, but returns nothing, so its caller gets "
-                            "None. `print` only shows a value. Hand it back with `return`.",
-                            GOT_NONE, "gave None", on=function.body)
+def path_without_an_answer(tree: Tree) -> Iterator[Slip]:
+    for function in filter(_has_answers, tree.all(ast.FunctionDef)):
+        returns = list(inside(function.body, ast.Return))
+        yield tree.slip(function, f"`{function.name}` reached its end without a `return`, and so "
+                        f"gave None. {_way_to_the_end(function.body[-1])}", GOT_NONE, "gave None",
+                        on=function.body, but=returns)
         for each in returns:
             if not each.value:
-                yield tree.slip(each, "`return` with nothing after it gives None. Put the answer "
-                                f"of `{name}` after it.", GOT_NONE, "gave None")
-            elif each.value in prints:
+                yield tree.slip(each, BARE_RETURN, GOT_NONE, "gave None")
+            elif code(each.value).startswith("print("):
                 yield tree.slip(each, "`print` only shows a value, and gives None. Return the "
                                 "value itself.", GOT_NONE, "gave None")
-        text = (f"`{name}` reached its end without a `return`, and so gave None. "
-                f"{_way_to_the_end(function.body[-1])}" if has_answers else
-                f"`{name}` has no `return`, so it gives None. End it by returning the answer.")
-        if not always_leaves(function.body):
-            yield tree.slip(function, text, GOT_NONE, "gave None", on=function.body, but=returns)
 
 
-def _is_asked(tree: Tree, function: ast.FunctionDef) -> bool:
-    """Say whether it is there to answer: it changes no object, and no call drops its value."""
-    changes_self = any(code(each.value) == "self" and (
-        isinstance(each.ctx, ast.Store) or any(changes(function.body, code(each))))
-        for each in inside(function.body, ast.Attribute))
-    return not (changes_self or function.name == "__init__" or any(
-        name_of(call.func) == function.name and isinstance(tree.parent(call), ast.Expr)
-        and tree.around(call, ast.FunctionDef) not in (None, function)
-        for call in tree.all(ast.Call)))
+def no_answer_at_all(tree: Tree) -> Iterator[Slip]:
+    """Many functions rightly return nothing, so the None that failed must be this one's."""
+    for function in tree.all(ast.FunctionDef):
+        name = function.name
+        is_setter = any(isinstance(each.ctx, ast.Store)
+                        for each in inside(function.body, ast.Attribute))
+        if is_setter or name == "__init__" or any(inside(function.body, ast.Yield)) or any(
+                each.value for each in inside(function.body, ast.Return)):
+            continue
+        calls = [call for call in tree.all(ast.Call) if name_of(call.func) == name]
+        if any(isinstance(tree.parent(call), ast.Expr)
+               and tree.around(call, ast.FunctionDef) not in (None, function) for call in calls):
+            continue
+        place: ast.AST = function
+        text = f"`{name}` has no `return`, so it gives None. End it by returning the answer."
+        for place in inside(function.body, ast.Return):
+            text = BARE_RETURN
+        for call in inside(function.body, ast.Call):
+            if code(call.func) == "print":
+                place, text = call, (f"`{name}` prints, but returns nothing, so its caller gets "
+                                     "None. `print` only shows a value: hand it back with "
+                                     "`return`.")
+        yield tree.slip(place, text, GOT_NONE, "gave the last None", on=[*function.body, *calls])
+
+
+def _has_answers(function: ast.FunctionDef) -> bool:
+    return any(each.value and code(each.value) != "None"
+               for each in inside(function.body, ast.Return))
 
 
 def _way_to_the_end(last: ast.stmt) -> str:
@@ -121,4 +129,5 @@ def _way_to_the_end(last: ast.stmt) -> str:
     return "Return an answer on every path."
 
 
-RULES = [mutable_default, recursion_on_the_same, undefined_name, no_value_yet, returns_nothing]
+RULES = [mutable_default, recursion_on_the_same, undefined_name, no_value_yet,
+         path_without_an_answer, no_answer_at_all]

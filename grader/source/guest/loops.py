@@ -3,8 +3,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from grader.source.guest.tree import (SHRINKERS, Tree, always_leaves, assignments, changes, code,
-                                      container_kind, inside, stores)
+from grader.source.guest.tree import (SHRINKERS, Tree, assignments, changes, code, container_kind,
+                                      inside, stores)
 from grader.source.slip import Slip
 
 
@@ -14,11 +14,16 @@ def return_in_the_first_round(tree: Tree) -> Iterator[Slip]:
         returns = list(inside(loop.body, ast.Return))
         takes_the_first = isinstance(loop, ast.For) \
             and code(loop.body[0]) == f"return {code(loop.target)}"
-        if returns and always_leaves(loop.body) and not (
+        if _always_returns(loop.body) and not (
                 takes_the_first or any(inside(loop.body, ast.Continue))):
             yield tree.slip(returns[-1], "Every way through this loop meets a `return`, so it ends "
                             "in its first round and never sees the other items. A `return` that "
                             "must wait for all of them belongs after the loop.", on=returns)
+
+
+def _always_returns(block: list[ast.stmt]) -> bool:
+    return any(isinstance(each, ast.Return) or isinstance(each, ast.If)
+               and _always_returns(each.body) and _always_returns(each.orelse) for each in block)
 
 
 def removal_while_looping(tree: Tree) -> Iterator[Slip]:
@@ -34,7 +39,9 @@ def removal_while_looping(tree: Tree) -> Iterator[Slip]:
                     pass
                 case _:
                     continue
-            if code(owner) == items and not _leaves_at_once(tree, change):
+            # An inner `while` catches up on what is skipped.
+            is_own = code(owner) == items and tree.around(change, ast.While) not in ast.walk(loop)
+            if is_own and not _leaves_at_once(tree, change):
                 yield tree.slip(change, f"This removes from `{items}` while the loop is going "
                                 "through it, so the loop loses its place. Loop over a copy, or "
                                 "collect what you want to keep.", "IndexError" if by_index else "")

@@ -108,27 +108,3 @@ def container_kind(node: ast.AST | None) -> str:
         case ast.Call(maker) if code(maker).endswith(("defaultdict", "Counter")):
             return "dict"
     return ""
-
-
-def always_leaves(block: list[ast.stmt]) -> bool:
-    """Say whether every way through a block ends in a return or a raise."""
-    return any(map(_leaves, block))
-
-
-def _leaves(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Return() | ast.Raise():
-            return True
-        case ast.If(_, body, orelse):
-            return always_leaves(body) and always_leaves(orelse)
-        case ast.With(_, body):
-            return always_leaves(body)
-        case ast.Try(body, handlers, orelse, last):
-            return always_leaves(last) or all(map(
-                always_leaves, [body + orelse, *(each.body for each in handlers)]))
-        case ast.Match(_, cases):
-            return all(always_leaves(each.body) for each in cases)
-        case ast.While(_, body, orelse) | ast.For(_, _, body, orelse):
-            is_endless = isinstance(getattr(statement, "test", None), ast.Constant)
-            return not any(inside(body, ast.Break)) and (is_endless or always_leaves(orelse))
-    return False

@@ -40,7 +40,8 @@ def method_never_called(tree: Tree) -> Iterator[Slip]:
 
 def none_is_used(tree: Tree) -> Iterator[Slip]:
     for call, owner, method in _built_in_calls(tree, IN_PLACE):
-        if not isinstance(tree.parent(call), (ast.Expr, ast.Lambda, ast.BoolOp, ast.ListComp)):
+        is_used = not isinstance(tree.parent(call), (ast.Expr, ast.Lambda, ast.ListComp))
+        if is_used and not any(f".{earlier}(" in owner for earlier in IN_PLACE):
             other = {"sort": "sorted", "reverse": "reversed"}.get(method)
             yield tree.slip(call, f"`.{method}()` changes `{owner}` itself and returns None, so "
                             f"this line uses None. Call it on a line of its own, and then use "
