@@ -40,8 +40,8 @@ def removal_while_looping(tree: Tree) -> Iterator[Slip]:
                 case _:
                     continue
             # An inner `while` catches up on what is skipped.
-            is_own = code(owner) == items and tree.around(change, ast.While) not in ast.walk(loop)
-            if is_own and not _leaves_at_once(tree, change):
+            is_repeated = tree.around(change, ast.While) in list(inside(loop.body, ast.While))
+            if code(owner) == items and not (is_repeated or _leaves_at_once(tree, change)):
                 yield tree.slip(change, f"This removes from `{items}` while the loop is going "
                                 "through it, so the loop loses its place. Loop over a copy, or "
                                 "collect what you want to keep.", "IndexError" if by_index else "")
