@@ -1,13 +1,17 @@
 """IPython with no kernel and no screen: magics work, and nothing is drawn or formatted."""
+import ast
 import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
+
+from grader.sandbox.guest.syntax import UNREADABLE
 
 INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")
 BLANK_START = re.compile(r"\A\s*\n(?=[^\s%])")
@@ -33,6 +37,13 @@ class Shell(InteractiveShell):
         result.raise_error()
         return result.result
 
+    def transform_cell(self, raw_cell: str) -> str:
+        """To look for magics takes longer than most cells do. One line may be `ls` or `pwd`."""
+        with suppress(*UNREADABLE):
+            if "\n" in raw_cell.strip() and ast.parse(raw_cell):
+                return raw_cell
+        return super().transform_cell(raw_cell)
+
     def system(self, command: str) -> None:
         """There is no network, and the course's libraries are installed already."""
         if not INSTALLS.search(command):
@@ -55,8 +66,12 @@ def start() -> Shell:
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     path, main = list(sys.path), sys.modules["__main__"]
     shell: Shell = Shell.instance(config=Config(HistoryManager={"enabled": False}),
-                                  compiler_class=_Compiler)
+                                  compiler_class=_Compiler,
+                                  xmode="Minimal")  # Its history would keep slow tracebacks.
     setattr(shell.display_formatter, "format", lambda *_, **__: ({}, {}))
     setattr(shell.displayhook, "write_output_prompt", lambda: None)
+    for code in ("%pwd", "1 / 0"):  # What these compile is then ready for every submission.
+        shell.run_cell(code, store_history=True)
+    shell.reset()
     sys.path[:], sys.modules["__main__"] = path, main
     return shell
