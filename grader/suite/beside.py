@@ -65,7 +65,8 @@ class Beside:
     def _run(self, task: Task, hidden: bool, expected: Sequence[OfficialCheck] = (),
              on_check: Callable[[], object] = lambda: None) -> CheckRun:
         part, observers = self._part, self._part.folder / "observers.py"
-        layout = lay_out(part.visible(hidden), self._files, part.rubric.needed, self._plan.packages)
+        layout = lay_out(part.visible(hidden), self._files, part.rubric.needed + part.rubric.given,
+                         self._plan.packages)
         runner = NotebookRun if task.files[0] in NOTEBOOK_TESTS else CheckRun
         return runner(layout, task, self._budget, hidden, expected, on_check).run(
             self._sandboxes, [*part.rubric.preload, *self._plan.preload], part.libraries,

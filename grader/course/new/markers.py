@@ -42,7 +42,7 @@ def without_solutions(lines: Iterable[str], stubs: Iterable[str] = ()) -> Iterat
             marked.append(found[1] + stub)
         marked += [] if DROPPED.search(line) else [line]
     for line in without_regions(marked, "# BEGIN SOLUTION", "# END SOLUTION"):
-        if found := SOLUTION_LINE.match(line):
+        if "SOLUTION" in line and (found := SOLUTION_LINE.match(line)):
             line = f"{found[1]}{found[2]} ..." if found[2] else f"{found[1]}..."
         yield line
 

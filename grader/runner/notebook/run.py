@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.judge.part_checks import is_hidden
+from grader.judge.part_checks import NOTEBOOK_TESTS, is_hidden
 from grader.judge.verdict import Details, OfficialCheck
 from grader.read.notebook import cells_in
 from grader.runner.check_run import CheckRun
@@ -29,7 +29,9 @@ class NotebookRun(CheckRun):
                  expected: Sequence[OfficialCheck] = (),
                  on_end: Callable[[], object] = lambda: None) -> None:
         super().__init__(layout, task, budget, is_hidden, expected, on_end)
-        file, self._files = task.files[0], layout.files
+        file = task.files[0]
+        self._files = {name: content for name, content in layout.files.items()
+                       if name not in NOTEBOOK_TESTS}
         try:
             tests = msgspec.json.decode(layout.files[file], type=NotebookTests)
         except msgspec.DecodeError as error:

@@ -1,15 +1,16 @@
 """Finds the source notebook, and decides who gets each file beside it."""
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
+from grader.course.new.notebook.source import Source, code_in
 from grader.errors import UsageError
 from grader.pack.contents import files_in
 from grader.pack.zips import Files, read
 
 SECRET_NAME = re.compile(r"(?i)hidden|solution|answer|secret|autograder")
-MARKED = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)|# ?SOLUTION")
+MARKED = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)|# ?SOLUTION|BEGIN QUESTION|\"grade_id\"")
 
 
 def files_named(paths: Sequence[Path]) -> Files:
@@ -26,19 +27,18 @@ def files_named(paths: Sequence[Path]) -> Files:
     return files
 
 
-def share_out(files: Files, notebook: str, public: str, hidden: str, given: Collection[str] | None,
-              secret: Collection[str]) -> tuple[list[str], list[str]]:
-    """Return the files for students, and those that only the hidden tests may have.
-
-    `public` and `hidden` are the texts of the two. `given` and `secret` are the tool's own lists.
-    """
+def share_out(files: Files, notebook: str, source: Source) -> tuple[list[str], list[str]]:
+    """Return the files for students, and those that only the hidden tests may have."""
     stem = PurePosixPath(notebook).stem
     usable = {name: content for name, content in files.items() if not MARKED.search(content)}
-    kept = _listed(files, secret)
-    shown = _reached(public, {name: usable[name] for name in usable.keys() - kept})
-    shown |= _listed(files, given or []) - kept
-    kept |= _reached(hidden, files) - shown
-    if given is None:  # nbgrader hands out everything, and code may build a file's name.
+    kept = _listed(files, source.secret)
+    usable = {name: usable[name] for name in usable.keys() - kept}
+    code = re.sub(r"(?m)^\s*#.*", "", code_in(source.released, source.public))
+    shown = _reached(code, usable) | _listed(files, source.given or []) - kept
+    prose = "\n".join(cell.source for cell in source.released)
+    shown |= {name for name in _reached(prose, usable) if not SECRET_NAME.search(name)}
+    kept |= _reached(code_in([], source.hidden), files) - shown
+    if source.given is None:  # nbgrader hands out everything, and code may build a file's name.
         shown |= {name for name in usable.keys() - kept if not SECRET_NAME.search(name)
                   and not (PurePosixPath(name).stem == stem
                            and name.endswith((".html", ".pdf", ".py", ".md", ".zip")))

@@ -14,11 +14,12 @@ from nbformat import NotebookNode, v4
 from grader.course import PACKAGE
 from grader.course.new.notebook import nbgrader, otter
 from grader.course.new.notebook.files import files_named, share_out
+from grader.course.new.notebook.source import code_in
 from grader.course.rubric import GATES, Manual, Official
 from grader.errors import UsageError
 from grader.judge.part_checks import NOTEBOOK_TESTS
 from grader.pack.zips import Files, read
-from grader.runner.notebook.tests import NotebookTests, Test
+from grader.runner.notebook.tests import NotebookTests
 from grader.sandbox.guest.imports import is_standard
 from grader.sandbox.host.fork_server import library_folders
 from grader.score.points import round_points
@@ -43,9 +44,7 @@ class NotebookPart:
             source = self._source = tool.read(notebook.cells)
         except UsageError as error:
             raise UsageError(f"{name}, {error}. Nothing was changed.") from None
-        public = "\n".join([*(cell.source for cell in source.released), _code_of(source.public)])
-        given, secret = share_out(files, name, public, _code_of(source.hidden), source.given,
-                                  source.secret)
+        given, secret = share_out(files, name, source)
         self.tests = {file: msgspec.json.format(msgspec.json.encode(NotebookTests(
             notebook=name, tests=tests, cells=source.cells, before_each=seeding)))
             for file, tests, seeding in zip(NOTEBOOK_TESTS, (source.public, source.hidden),
@@ -61,14 +60,13 @@ class NotebookPart:
         self.files, self.derived, self.given = [name], [name], given
         self.public = [PUBLIC] if PUBLIC in self.tests else []
         self.secret = sorted({*self.tests, *files} - {PUBLIC, *given})
-        code = [*(cell.source for cell in source.solved if cell.cell_type == "code"),
-                _code_of(source.hidden),
+        code = [code_in(source.solved, source.hidden),
                 *(files[file].decode(errors="replace") for file in (*given, *secret)
                   if file.endswith(".py"))]
         self._modules, missing = _libraries("\n".join(code), files)
         if missing:
-            tell(f"{name} imports {', '.join(missing)}, which this Python does not have. Each cell "
-                 "that does so will stop there, for every student.")
+            tell(f"{name} imports {', '.join(missing)}, which this Python does not have. Install what "
+                 "your cells need, or they will stop there for every student.")
 
     def possible_answers(self) -> list[str]:
         return []
@@ -138,10 +136,6 @@ def _saved(cells: Sequence[NotebookNode], original: NotebookNode) -> bytes:
     notebook.cells = [nbformat.from_dict({**cell, "id": f"cell-{number}"})
                       for number, cell in enumerate(cells, 1)]
     return f"{v4.writes(notebook)}\n".encode(errors="replace")
-
-
-def _code_of(tests: Sequence[Test]) -> str:
-    return "\n".join(case.code for test in tests for case in test.cases)
 
 
 def _libraries(code: str, files: Files) -> tuple[list[str], list[str]]:

@@ -53,6 +53,11 @@ def cell_like(cell: NotebookNode, lines: Iterable[str], **metadata: Any) -> Note
     return new
 
 
+def code_in(cells: Iterable[NotebookNode], tests: Iterable[Test]) -> str:
+    return "\n".join([*(cell.source for cell in cells if cell.cell_type == "code"),
+                      *(case.code for test in tests for case in test.cases)])
+
+
 def points_in(value: Any) -> float:
     try:
         if 0 <= float(value) < float("inf"):
