@@ -42,7 +42,7 @@ class Shell(InteractiveShell):
         with suppress(*UNREADABLE):
             if "\n" in raw_cell.strip() and ast.parse(raw_cell):
                 return raw_cell
-        return super().transform_cell(raw_cell)
+        return str(InteractiveShell.transform_cell(self, raw_cell))
 
     def system(self, command: str) -> None:
         """There is no network, and the course's libraries are installed already."""

@@ -65,8 +65,8 @@ class NotebookPart:
                   if file.endswith(".py"))]
         self._modules, missing = _libraries("\n".join(code), files)
         if missing:
-            tell(f"{name} imports {', '.join(missing)}, which this Python does not have. Install what "
-                 "your cells need, or they will stop there for every student.")
+            tell(f"{name} imports {', '.join(missing)}, which this Python does not have. "
+                 "Install what your cells need, or they will stop there for every student.")
 
     def possible_answers(self) -> list[str]:
         return []
