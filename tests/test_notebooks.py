@@ -171,6 +171,11 @@ def test_what_is_not_supported_is_refused_by_name(tmp_path, cells, named):
     assert named in made.made.stderr
 
 
+def test_a_notebook_may_have_only_answers_to_mark(tmp_path):
+    made = NotebookLab(tmp_path, NBGRADER[-2:])
+    assert made.grade(tmp_path / "work", made.released()).report["max_score"] == 5
+
+
 def test_a_notebook_stands_in_for_a_module_with_no_interface(tmp_path):
     made = lab(tmp_path, "def sq(x):\n    return x * x\n",
                "from lab import sq\ndef test_sq():\n    assert sq(3) == 9\n")

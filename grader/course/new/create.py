@@ -173,7 +173,8 @@ class _Writer:
             if largest * 2 > Uploads().source_kb * 1000 else "",
             "tables": msgspec.toml.encode({name: getattr(policy, name)
                                            for name in SHARED_TABLES}).decode(),
-            "keys": "".join(f"{key} = {_toml(value)}\n" for key, value in found.items() if value)
+            "keys": "".join(f"{key} = {_toml(value)}\n" for key, value in found.items()
+                            if value or key == "checks")
             + ("" if starter.compiles else "starter_compiles = false\n"),
             "files": _as_code(rubric["files"]), "libraries": "".join(
                 f", and `{name}`" for name in rubric["libraries"]),
