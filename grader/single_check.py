@@ -71,8 +71,15 @@ def _run_alone(chosen: Chosen, files: Mapping[str, bytes], suite: Suite,
     with closing(run.verdicts([check])) as verdicts:
         verdict = next(verdicts)
         calls = script(run.student) if is_apart and verdict.outcome.status == "failed" else ""
-    traced, _ = suite.explained(chosen.part_id, [verdict], run.student)
-    tell_slips(failed_among(traced), run.gates["compile"], files, run.student.rubric, inspector)
+    known = [verdict]
+    if verdict.outcome.status == "failed" and not (verdict.failure and verdict.failure.is_endless):
+        # The place comes from what passes too, and should be the one that the whole report names.
+        known += PartRun(suite, chosen.part_id, files).verdicts([
+            each for each in suite.plans[chosen.part_id].checks
+            if not each.hidden and each.node != check.node])
+    traced, _ = suite.explained(chosen.part_id, known, run.student)
+    tell_slips(failed_among(traced[:1]), run.gates["compile"], files, run.student.rubric,
+               inspector)
     if run.gates["compile"] and verdict.outcome.status == "not_run":
         return run.gates["compile"][0], ""
     return verdict.outcome, calls

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import PATIENCE, Graded, edit
+from harness import PATIENCE, Graded, edit, slm
 from lab_harness import Lab, lab
 
 either_way = pytest.mark.parametrize("beside", [False, True], ids=["apart", "beside"])
@@ -151,3 +151,9 @@ def test_ctrl_c_under_pdb_stops_in_the_loop(tmp_path):
         next(line for line in run.stdout if "(Pdb) Looping" in line)
         run.send_signal(signal.SIGINT)
         assert "(Pdb) 42" in run.communicate(timeout=PATIENCE)[0]
+
+
+def test_one_check_alone_names_the_place_that_the_report_does(tmp_path):
+    course = lab(tmp_path, JAR, JAR_CHECKS).hand_in(JAR.replace("-=", "+="))
+    run = slm("grade", course.work, "--course", course.course, "--check", "test_large_take")
+    assert "lab.py:7, in Jar.take" in run.stdout

@@ -48,7 +48,8 @@ def for_staff(result: PartResult) -> Part:
             return check
         where = full if full.file else check
         return replace(check, message=full.message, file=where.file, line=where.line,
-                       function=where.function)
+                       function=where.function, suspects=where.suspects,
+                       cause=full.cause or check.cause)
 
     return replace(result.part, criteria=[
         replace(criterion, checks=[revealed(check, told.get(place))

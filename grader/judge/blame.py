@@ -45,6 +45,14 @@ def blame(verdicts: Sequence[Verdict], outline: Sequence[Function], rubric: Rubr
     return in_doubt
 
 
+def join_causes(verdicts: Sequence[Verdict], known: Sequence[str]) -> None:
+    """Give each failure the first known cause whose function it ran, if there is one."""
+    for each in verdicts:
+        ran = set(map(_cause_in, each.ran))
+        own = each.outcome.cause if each.outcome.suspects else ""
+        each.outcome.cause = next((cause for cause in known if cause in ran), own)
+
+
 def _rename(causes: dict[str, str], outcomes: Sequence[Check]) -> None:
     """A hidden failure has no trace, so it joins the others only where they have one cause."""
     failed = [each for each in outcomes if each.status == "failed"]

@@ -1,6 +1,6 @@
 """Gives verdicts the lines that their checks ran, as a second run has traced them.
 
-A hidden check is not traced: by the lines that it chose to run, code could spell out its inputs.
+A hidden check is traced only for staff: by the lines that it runs, code could spell out the inputs.
 """
 from collections.abc import Container, Mapping, Sequence
 from contextlib import closing

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.cores import on_one_core
 from grader.course import Course
 from grader.errors import GraderError
-from grader.judge.blame import Suspected, blame
+from grader.judge.blame import Suspected, blame, join_causes
 from grader.judge.gates import check_interface, load_modules
 from grader.judge.part_checks import NOTEBOOK_TESTS, PartChecks
 from grader.judge.student import StudentCode
@@ -61,7 +61,9 @@ class Suite:
         judged = Judged(defaultdict(list, run.gates), run.beside.reaches, {}, {}, [])
         ids = ids_of(plan.checks)
         if not until_failure:
-            in_order, steps = self.explained(part_id, in_order, run.student, earlier)
+            in_order, steps = self.explained(part_id, in_order, run.student, earlier, reveal)
+            if for_staff and not reveal:
+                self._explain_to_staff(part_id, in_order, run.student, earlier)
             judged = judged._replace(suspected=dict.fromkeys(run.student.rubric.files, steps),
                                      failed=failed_among(in_order))
         for check, outcome, check_error, *_, revealed in in_order:
@@ -74,17 +76,30 @@ class Suite:
         return judged._replace(outcomes=dict(judged.outcomes))
 
     def explained(self, part_id: str, verdicts: Sequence[Verdict], student: StudentCode,
-                  earlier: Suspected = {}) -> tuple[list[Verdict], frozenset[Ran]]:
+                  earlier: Suspected = {},
+                  reveal: bool = False) -> tuple[list[Verdict], frozenset[Ran]]:
         """After a failure, run the checks again to learn their lines, and name where to look."""
         if not any(verdict.outcome.status == "failed" and verdict.check.file not in NOTEBOOK_TESTS
                    for verdict in verdicts):
             return list(verdicts), frozenset()
-        again = PartRun(self, part_id, student.files, student.reveal, traces=True)
-        checks = worth_tracing(verdicts, student.reveal)
+        again = PartRun(self, part_id, student.files, reveal, traces=True)
+        checks = worth_tracing(verdicts, reveal)
         traced = {each.check.node: each for each in (again.verdicts(checks) if checks else [])}
         outline = outline_of(student)
         verdicts = with_lines(verdicts, traced, outline, student.files)
         return verdicts, frozenset(blame(verdicts, outline, student.rubric, earlier))
+
+    def _explain_to_staff(self, part_id: str, verdicts: Sequence[Verdict], student: StudentCode,
+                          earlier: Suspected) -> None:
+        """Trace hidden failures too, for `revealed` alone. One with a message was stopped."""
+        hidden = [each._replace(outcome=each.revealed) for each in verdicts if each.revealed
+                  and each.outcome.status == "failed" and not each.outcome.message]
+        for each in hidden:
+            each.outcome.cause = each.check.title
+        passed = [each for each in verdicts if each.outcome.passed and not each.check.hidden]
+        traced, _ = self.explained(part_id, [*passed, *hidden], student, earlier, reveal=True)
+        join_causes(traced[len(passed):], [each.outcome.cause for each in verdicts
+                                           if each.outcome.suspects])
 
 
 class PartRun:
