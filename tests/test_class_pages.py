@@ -47,7 +47,7 @@ def page(browser, graded):
 def test_the_summary_shows_the_spread_and_what_to_teach_again(page):
     assert page.locator(".spread b").all_inner_texts() == ["2", *[""] * 5, "3", "", "", "2"]
     assert [text.split() for text in page.locator(".lessons li").all_inner_texts()] == [
-        "x It doubles below zero 5".split(), "x It doubles 21 2".split()]
+        "x It doubles below zero 3".split(), "x It doubles 21 2".split()]
 
 
 def test_the_table_sorts_by_number_and_filters(page):

@@ -31,13 +31,14 @@ class Failed(NamedTuple):
 def failures_in(result: PartResult, rules: PartRules) -> list[Failed]:
     if result.problem or not result.part.handed_in:
         return []
+    part = for_staff(result)
     # A student's own test fails for a bug that the official checks show, or one of its own.
-    causes = {id(cause.first): cause.key for cause in group_by_cause(result.part)
+    causes = {id(cause.first): cause.key for cause in group_by_cause(part)
               if cause.criterion.id not in rules.self_tests}
     return [Failed(*((check.name, check.id) if criterion.id in rules.official
                      else (criterion.title, check.name)), causes.get(id(check), ""),
                    bool(check.function or check.file))
-            for criterion in result.part.criteria if not (criterion.passed or criterion.manual)
+            for criterion in part.criteria if not (criterion.passed or criterion.manual)
             for check in criterion.checks if check.status in ("failed", "not_written")]
 
 

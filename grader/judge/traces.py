@@ -42,6 +42,7 @@ def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],
         again = traced.get(verdict.check.node)
         if again and again.outcome.status == verdict.outcome.status:  # Else it went another way.
             ran[:0] = again.ran
+            verdict = verdict._replace(failure=verdict.failure or again.failure)
             if again.shows_typing:
                 verdict.outcome.message = again.outcome.message
         return verdict._replace(ran=[named(step) for step in ran if step.file in files])
