@@ -4,7 +4,7 @@ A step from one line to the next is suspect if failing checks took it and passin
 """
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from grader.course.rubric import Rubric
 from grader.judge.verdict import Verdict
@@ -28,11 +28,13 @@ def blame(verdicts: Sequence[Verdict], outline: Sequence[Function], rubric: Rubr
     causes, in_doubt = {}, set[Ran]()
     while failed:
         fails = Counter(step for each in failed for step in set(each.ran))
-        scores = {step: fails[step] / math.sqrt(fails[step] + passes[step])  # Ochiai's formula.
-                  for step in _candidates(failed[0], rubric, earlier)}
-        suspects = _likeliest(scores)
-        in_doubt.update(suspects)
+        scores = {step: count / math.sqrt(count + passes[step])  # Ochiai's formula.
+                  for step, count in fails.items()}
+        steps = sorted(_candidates(failed[0], rubric, earlier), key=lambda step: -scores[step])
+        rivals = {step for step in scores if scores[step] >= RIVAL * scores[steps[0]]}
+        suspects = _one_per_function(step for step in steps if step in rivals)[:MAX_SUSPECTS]
         cause, rest = _cause_in(suspects[0]), []
+        in_doubt.update(step for step in rivals if _cause_in(step) == cause)
         for each in failed:
             ran = set(map(_cause_in, each.ran))
             if cause in ran:
@@ -72,18 +74,16 @@ def _candidates(verdict: Verdict, rubric: Rubric, earlier: Suspected) -> list[Ra
         return steps
     if "NoneType" in failure.text:  # It was given a None, and this call was the last to give one.
         steps[:0] = [step for step in steps if step.then == GAVE_NONE][:1]
+    # An earlier part's step comes first if it is in doubt there, and last if nothing is known.
     return sorted((step for step in steps if step in earlier.get(step.file, [step])),
-                  key=lambda step: step.file in rubric.uses)
+                  key=lambda step: (step.file not in earlier, step.file in rubric.uses))
 
 
-def _likeliest(scores: Mapping[Ran, float]) -> list[Ran]:
-    """Return the best step of each function that is to be shown."""
-    best: dict[str, Ran] = {}
-    least = RIVAL * max(scores.values())
-    for step in sorted(scores, key=lambda step: -scores[step]):
-        if scores[step] >= least:
-            best.setdefault(_cause_in(step), step)
-    return list(best.values())[:MAX_SUSPECTS]
+def _one_per_function(steps: Iterable[Ran]) -> list[Ran]:
+    first: dict[str, Ran] = {}
+    for step in steps:
+        first.setdefault(_cause_in(step), step)
+    return list(first.values())
 
 
 def _point_to(suspects: Sequence[Ran], verdict: Verdict, outline: Sequence[Function]) -> None:
