@@ -44,9 +44,10 @@ print("The command has ended:", command.wait(), flush=True)
 """
 # Two gaps in Wine 8. It gives the caller's own CPU time for any process, though not for a thread.
 CPU_TIMES = """
-import psutil, types
-psutil.Process.cpu_times = lambda self: types.SimpleNamespace(
-    system=0, user=sum(each.user_time + each.system_time for each in self.threads()))
+import collections, psutil
+Times = collections.namedtuple("Times", "user system children_user children_system")
+psutil.Process.cpu_times = lambda self: Times(
+    sum(each.user_time + each.system_time for each in self.threads()), 0, 0, 0)
 """
 # And it lacks the library that Rust's programs, such as ruff and watchfiles, ask for random bytes.
 RANDOM_BYTES = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
