@@ -83,7 +83,8 @@ def _cpu_seconds(process: psutil.Process) -> float:
 def _own_memory(process: psutil.Process) -> int:
     """A page that several processes share is divided among them, where the system can tell."""
     with suppress(psutil.Error):
-        with suppress(psutil.AccessDenied, AttributeError):
-            return int(process.memory_full_info().pss)
+        if sys.platform == "linux":
+            with suppress(psutil.AccessDenied):
+                return int(process.memory_full_info().pss)
         return int(process.memory_info().rss)
     return 0
