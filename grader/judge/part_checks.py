@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from grader.course import Course
 from grader.files import read_tree
 from grader.judge.asserts import compile_check
-from grader.judge.hidden_tests import Split, split
+from grader.judge.visibility import Split, split
 
 SETTINGS_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 # The second holds the public tests too, since a test may change what the next one finds.
