@@ -66,4 +66,4 @@ def assert_same_verdicts(course, tests, solution, submissions, scratch):
         [part] = json.loads((scratch / "report.json").read_text("utf-8"))["parts"]
         assert [check["passed"] for check in part["criteria"][-1]["checks"]] == [
             plain.get(node) == "passed" for node in counted], run.stdout
-        assert part["score"] == 100 or work != solution, run.stdout
+        assert part["score"] == part["max_score"] or work != solution, run.stdout

@@ -143,7 +143,12 @@ def test_it_packs_the_bundle_that_the_checkout_packs(installed, checkout, tmp_pa
     assert installed.run("gradescope", "installed.zip", cwd=tmp_path).returncode == 0
     subprocess.run([sys.executable, "-m", "grader", "gradescope", tmp_path / "checkout.zip"],
                    cwd=checkout, check=True)
-    assert (tmp_path / "installed.zip").read_bytes() == (tmp_path / "checkout.zip").read_bytes()
+    with zipfile.ZipFile(tmp_path / "installed.zip") as ours, \
+            zipfile.ZipFile(tmp_path / "checkout.zip") as theirs:
+        assert ours.namelist() == theirs.namelist()
+        for name in ours.namelist():  # The wheel has no solution to try the checks on.
+            assert ours.read(name) == theirs.read(name).replace(b'"is_proven":true',
+                                                                b'"is_proven":false'), name
 
 
 def test_another_course_is_made_verified_packed_and_graded(installed, tmp_path):

@@ -23,6 +23,7 @@ from grader.read.submission import Submission
 from grader.record import plain
 from grader.runner.guest.events import Baseline
 from grader.sandbox.host.fork_server import library_folders
+from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
 
 ALL_APART = "All checks run apart from the student's code."
@@ -99,7 +100,7 @@ def _cached(course: Course, part: PartChecks, reference: Submission, sandboxes: 
             return plan
     from grader.suite.trial import derive  # It imports pytest, which a class's main process spares.
 
-    encoded = msgspec.json.encode(derive(course, part, reference, sandboxes))
+    encoded = msgspec.json.encode(with_retries(lambda: derive(course, part, reference, sandboxes)))
     with suppress(UsageError, OSError):  # The course may be installed where we cannot write.
         for old in path.parent.glob("plan.*"):
             old.unlink(missing_ok=True)
