@@ -65,7 +65,8 @@ def build():
 def add_libraries():
     # type: () -> None
     """Install those that the course lists and .venv lacks. With none, this needs no network."""
-    listed = subprocess.run([PYTHON, "-I", "-m", "grader.course.libraries"], stdout=subprocess.PIPE)
+    listed = subprocess.run([PYTHON, "-I", "-m", "grader.sandbox.host.libraries"],
+                            stdout=subprocess.PIPE)
     if listed.stdout:
         install(listed.stdout.decode().splitlines())
     open(STAMP, "w").close()

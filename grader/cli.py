@@ -4,7 +4,7 @@ import io
 import sys
 
 from grader.errors import UsageError, describe
-from grader.interrupts import ending_on_ctrl_c, raise_if_interrupted
+from grader.system.interrupts import ending_on_ctrl_c, raise_if_interrupted
 
 
 def main() -> None:

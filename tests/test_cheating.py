@@ -99,7 +99,7 @@ def test_configuration_and_look_alike_modules_are_ignored(work, honest, files):
     ("tokenizer.py", "import sys\nif 'pytest' in sys.modules:\n    import pytest, contextlib\n"
      "    pytest.Function.runtest = contextlib.contextmanager(\n"
      "        lambda: contextlib.suppress(Exception).__enter__() or (yield))()(lambda s: None)"),
-    ("tokenizer.py", "import sys\nwire = sys.modules['grader.sandbox.guest.remote.link']\n"
+    ("tokenizer.py", "import sys\nwire = sys.modules['grader.link.ends']\n"
      "wire.Link.perform = lambda *args: True"),
     ("tokenizer.py", "import os\nfor pipe in range(3, 20):\n    try:\n"
      "        os.write(pipe, b'[' * 10 ** 5 + b'\\n')\n    except OSError:\n        pass"),

@@ -53,7 +53,7 @@ def test_a_fault_of_ours_costs_one_row_and_gives_no_score(desk, fault):
     marker = desk.file("broken", "")
     desk.patch = in_workers(f"""
 import os
-from grader.grading import Grader
+from grader.grading.grader import Grader
 def _faulty(self, submission, original=Grader.grade, **options):
     if b"abs" in submission.files["sums.py"] and os.path.exists({str(marker)!r}):
         {fault}
@@ -72,7 +72,7 @@ Grader.grade = _faulty""")
 
 def test_a_fault_of_ours_keeps_what_an_earlier_run_left(desk):
     desk.patch = in_workers("""
-from grader.grading import Grader
+from grader.grading.grader import Grader
 def _faulty(self, submission, original=Grader.grade, **options):
     assert b"Unlucky" not in submission.files["sums.py"]
     return original(self, submission, **options)

@@ -199,7 +199,7 @@ def test_without_landlock_a_hidden_input_cannot_be_passed_to_the_students_tests(
     """The two could meet in /tmp, so the checks start only when the tests have ended."""
     shut_course(stage)
     in_order = patched("""
-from grader.own_tests.run import OwnTests
+from grader.runner.own_tests.run import OwnTests
 from grader.suite.official import Suite
 def tell(step):
     def told(*args, **options):

@@ -7,7 +7,7 @@ import pytest
 from class_harness import RIGHT, write
 from harness import patched, remove_cgroup, slm
 
-from grader import cores
+from grader.system import cores
 
 TELL_OF_WORKERS = patched("""
 def tell(event, args):

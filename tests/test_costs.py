@@ -5,7 +5,7 @@ import re
 import pytest
 from lab_harness import lab
 
-from grader.causes import group_by_cause
+from grader.score.causes import group_by_cause
 from grader.course.rubric import Coverage, Official, Rubric
 from grader.record import Check, Report
 from grader.score.points import add_up, score_part

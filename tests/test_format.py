@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 from grader.course import find_course
-from grader.course.verify.mistakes import read_mistakes
+from grader.authoring.verify.mistakes import read_mistakes
 from grader.files import write_tree
 from grader.read.reader import read_submission
 from harness import ROOT, SOLUTION, Graded, append, edit, points, slm

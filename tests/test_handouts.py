@@ -10,7 +10,7 @@ import pytest
 from harness import ROOT, copy_course, edit
 
 from grader.course import load_course
-from grader.course.verify.handout import handout_faults
+from grader.authoring.verify.handout import handout_faults
 
 HANDOUTS = sorted(ROOT.glob("assignment/*/handout.md"))
 

@@ -1,38 +1,45 @@
-"""Imports point down the table in docs/contributors.md."""
+"""Imports point down the layers, and never go round in a circle."""
 import ast
-import re
+from graphlib import TopologicalSorter
 
 from harness import ROOT
 
-COURSES_OWN = ["grader.official", "grader.explorer"]
-SHARED = ["grader"]
-
-
-def layers():
-    """Return the packages and modules of each layer, from the top down."""
-    section = (ROOT / "docs/contributors.md").read_text("utf-8").partition("| Where | Job |")[2]
-    cells = re.findall(r"(?m)^\| (`.*?) \|", section.partition("\n\n")[0])
-    *rows, last = ([f"grader.{place.removesuffix('.py').strip('/').replace('/', '.')}"
-                    for place in re.findall("`(.*?)`", cell)] for cell in cells)
-    return [COURSES_OWN, *rows, SHARED, last]
+LAYERS = [
+    "official explorer",  # This course alone.
+    "__main__ cli commands prompt",
+    "authoring", "pack", "formatting batch", "review", "gradebook", "lms", "grading", "report",
+    "score", "suite", "runner", "judge", "source link", "read",
+    "sandbox.host", "course", "sandbox",
+    "add_ons files private_names syntax system web serving",
+    "errors record __init__"]
 
 
 def imports():
-    """Yield each module of the grader with each name of the grader's that it imports."""
-    for path in ROOT.glob("grader/**/*.py"):
-        module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+    """Return, by module of the grader, the others that it imports, even inside a function."""
+    paths = {".".join(path.relative_to(ROOT / "grader").with_suffix("").parts)
+             .removesuffix(".__init__"): path for path in ROOT.glob("grader/**/*.py")}
+    found = {module: set() for module in paths}
+    for module, path in paths.items():
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, (ast.Import, ast.ImportFrom)):
                 package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                names = (package + alias.name for alias in node.names)
-                yield from ((module, name) for name in names if name.startswith("grader."))
+                names = [(package + alias.name).split(".") for alias in node.names]
+                for top, *rest in names:
+                    if top == "grader":
+                        found[module].add(".".join(rest if ".".join(rest) in paths else rest[:-1]))
+    return found
 
 
-def test_no_import_points_up_the_table():
-    depths = {place: depth for depth, layer in enumerate(layers()) for place in layer}
+def depth_of(module):
+    return max((len(place), depth) for depth, layer in enumerate(LAYERS) for place in layer.split()
+               if f"{module}.".startswith(f"{place}."))[1]
 
-    def depth_of(name):
-        return depths[max((place for place in depths if f"{name}.".startswith(f"{place}.")),
-                          key=len)]
 
-    assert [(module, name) for module, name in imports() if depth_of(name) < depth_of(module)] == []
+def test_no_import_points_up():
+    assert [(module, other) for module, others in imports().items() for other in others
+            if depth_of(other) < depth_of(module)] == []
+
+
+def test_imports_make_no_circle():
+    modules = imports()
+    assert set(TopologicalSorter(modules).static_order()) == set(modules)  # A circle raises.

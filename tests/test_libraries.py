@@ -165,7 +165,7 @@ def undeclared(paths, declared):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
             names.add(node.module)
-    folders = ("solution", "starter", "tests", "grader/course/new/example")
+    folders = ("solution", "starter", "tests", "grader/authoring/new/example")
     ours = {"grader", "benchmarks"} | {path.stem for folder in folders
                                        for path in (ROOT / folder).rglob("*.py")}
     providers = packages_distributions()

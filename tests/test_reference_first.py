@@ -11,7 +11,7 @@ BREAKS = [("weight=4", "weight=-1", "a weight of 0"), ("def test", "def (test", 
           ("2 * -7919\n", "2 * -7919\nmistyped\n", "mistyped")]
 TELL_OF_GRADING = patched("""
 def tell(event, args):
-    if event == "subprocess.Popen" or event == "import" and args[0] == "grader.grading":
+    if event == "subprocess.Popen" or event == "import" and args[0] == "grader.grading.grader":
         print("Grading begins.")
 sys.addaudithook(tell)
 """)

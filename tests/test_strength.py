@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from grader.sandbox.guest.bugs import find_bugs
+from grader.source.guest.bugs import find_bugs
 from harness import ROOT, Graded, append, copy_course, edit, points, slm
 
 CRITERION = """

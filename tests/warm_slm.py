@@ -116,7 +116,7 @@ def _be_new_process(args, folder, environment):
 def serve_from_one_grader(requests, answers):
     """Use one Grader for submission after submission, as a class's worker does."""
     sys.path[0] = str(ROOT)
-    from grader import grading
+    from grader.grading import grader as grading
 
     make_grader, kept, resources = grading.Grader, {}, ExitStack()
 

@@ -7,7 +7,8 @@ from grader.course.settings import Late, Submissions
 from grader.files import read_tree
 from grader.gradebook.digests import digest_of
 from grader.read.part_files import course_data
-from grader.suite.plan import packed_name, plans_of
+from grader.suite.plan import packed_name
+from grader.suite.planning import plans_of
 
 
 def files_for_grading(course: Course, part_ids: list[str]) -> dict[str, bytes]:

@@ -14,8 +14,8 @@ from grader.batch import worker
 from grader.batch.pools import CLUSTER_GONE, Pool
 from grader.batch.worker import Fault, Graded, Job
 from grader.errors import GraderError
+from grader.grading.reference import Solution
 from grader.read.submission import Submission
-from grader.reference import Solution
 
 REFERENCE = "reference"  # Its key among the submissions.
 MAX_DEATHS = 8  # Of workers, on one submission.

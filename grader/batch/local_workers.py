@@ -17,8 +17,8 @@ from functools import partial
 from queue import LifoQueue, SimpleQueue
 from typing import IO, Any
 
-from grader import leftovers
 from grader.errors import GraderError, UsageError, describe
+from grader.system import leftovers
 
 EXIT_SECONDS = 3  # For a worker and its sandboxes to end by themselves.
 PROGRAM = f"import sys; sys.path[:] = sys.argv[4:]; from {__name__} import serve; serve()"

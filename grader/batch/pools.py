@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from grader.batch import worker
 from grader.batch.local_workers import LocalWorkers, WorkerDiedError
-from grader.cores import count_cores
 from grader.errors import GraderError, UsageError
+from grader.system.cores import count_cores
 
 CONNECT_SECONDS = 10
 CLUSTER_GONE = "The cluster went away. Run the same command to go on."

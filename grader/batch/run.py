@@ -14,17 +14,17 @@ from grader.batch.pools import dask_pool, local_pool
 from grader.batch.request import ClassRequest
 from grader.batch.worker import Job
 from grader.course import Course
-from grader.course.libraries import check_installed
-from grader.gradebook.gradebook import Gradebook, open_gradebook
 from grader.gradebook.digests import digest_of, engine_digest
 from grader.gradebook.folder import HISTORY, Folder
+from grader.gradebook.gradebook import Gradebook, open_gradebook
 from grader.gradebook.history import Change
 from grader.gradebook.records import Assignment, Student
 from grader.gradebook.rows import Row
+from grader.grading.reference import Solution
 from grader.lms.download import open_download
 from grader.lms.layouts import find_class
 from grader.read.labs import lab_holding
-from grader.reference import Solution
+from grader.sandbox.host.libraries import check_installed
 
 ShowProgress = Callable[[Iterator[Student], int], Iterable[Student]]
 

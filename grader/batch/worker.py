@@ -19,7 +19,7 @@ from grader.read.submission import Submission
 from grader.record import Report, Revealed, plain
 
 if TYPE_CHECKING:
-    from grader.grading import Grader
+    from grader.grading.grader import Grader
 
 TRIES = 2
 
@@ -85,7 +85,7 @@ def stop_if_idle() -> None:
 
 
 def _start(job: Job) -> "Grader":
-    from grader.grading import Grader  # The main process never pays for the engine.
+    from grader.grading.grader import Grader  # The main process never pays for the engine.
 
     _stop()
     course, private = job.course, job.private

@@ -38,7 +38,7 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     """Grade one folder or archive. The default PATH is named in course.toml."""
     is_debugged = "pydevd" in sys.modules or "bdb" in sys.modules  # Before pytest imports bdb.
     from grader.course import find_course
-    from grader.grading import Grader, Progress
+    from grader.grading.grader import Grader, Progress
     from grader.read.labs import lab_for
     from grader.read.reader import read_submission
     from grader.read.submission import Submission
@@ -56,7 +56,7 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     if check is not None:
         if watch or json or junit or test_strength or min_score is not None or submission_number:
             raise UsageError("--check gives no score, so it goes only with --part and --pdb.")
-        from grader.single_check import run_check
+        from grader.grading.single_check import run_check
         return run_check(check, path, course, part_ids, trust, pdb, is_debugged)
     if pdb:
         raise UsageError("--pdb needs --check NAME. The report tells the name of a failed check.")
@@ -70,7 +70,7 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
             return compute_totals(report, course.policy, numbers)
 
         if watch:
-            from grader.watch import keep_grading
+            from grader.grading.watch import keep_grading
             return keep_grading(path, course, grade, lambda report: _write(report, json, junit))
         report = grade(submission)
 

@@ -13,8 +13,8 @@ def run(out: Path, part: tuple[str, ...]) -> None:
     """Pack an autograder to upload to Gradescope."""
     from grader.course import find_course
     from grader.course.rubric import Manual
+    from grader.grading.reference import check_reference
     from grader.pack.gradescope.bundle import write_bundle
-    from grader.reference import check_reference
 
     course = find_course().only(part)
     part_ids = course.choose(part)

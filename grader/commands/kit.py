@@ -12,9 +12,9 @@ from grader.commands import options
 def run(out: Path, part: tuple[str, ...]) -> None:
     """Pack what students get: no solution, and no hidden checks."""
     from grader.course import find_course
+    from grader.grading.reference import check_reference
     from grader.pack.kit import kit_files
     from grader.pack.zips import write_zip
-    from grader.reference import check_reference
 
     course = find_course().only(part)
     part_ids = course.choose(part)

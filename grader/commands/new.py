@@ -10,7 +10,7 @@ import click
 from grader.commands import options
 
 if TYPE_CHECKING:
-    from grader.course.new.create import NewPart, Place
+    from grader.authoring.new.create import NewPart, Place
 
 LISTS = ("--solution", "--tests", "--starter")
 
@@ -45,9 +45,9 @@ class TakesLists(click.Command):
 def run(folder: Path, part: str | None, solution: tuple[Path, ...], tests: tuple[Path, ...],
         starter: tuple[Path, ...], course: Path | None) -> None:
     """Make a course or add a lab to one, from a solution and its tests, or else an example."""
+    from grader.authoring.new.create import create, example, place_for
+    from grader.authoring.new.materials import read_materials
     from grader.course import load_course
-    from grader.course.new.create import create, example, place_for
-    from grader.course.new.materials import read_materials
 
     place = place_for(folder, part)
     if course and place.is_added and course.resolve() != place.root:
@@ -55,7 +55,7 @@ def run(folder: Path, part: str | None, solution: tuple[Path, ...], tests: tuple
                                "--course.")
     like = load_course(options.course_at(course)).policy if course else None
     if solution and not (tests or starter):
-        from grader.course.new.notebook.part import NotebookPart
+        from grader.authoring.notebook.part import NotebookPart
 
         made = create(place, NotebookPart(solution, place.part_id, click.echo), like, click.echo)
     else:

@@ -14,7 +14,7 @@ from grader.errors import UsageError
 def run(path: Path | None, part: tuple[str, ...], trust: bool) -> None:
     """Zip your work to hand in, and grade the zip as the staff will."""
     from grader.course import find_course
-    from grader.grading import Grader
+    from grader.grading.grader import Grader
     from grader.pack.hand_in import files_to_hand_in, gaps, untouched_essays
     from grader.pack.zips import write_zip
     from grader.read.labs import lab_for

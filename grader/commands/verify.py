@@ -11,8 +11,8 @@ from grader.commands import options
 @options.parts
 def run(part: tuple[str, ...]) -> None:
     """Prove that the course is sound. Covers every part, on or off, and exits with 1 if not."""
+    from grader.authoring.verify.findings import examine
     from grader.course import find_course
-    from grader.course.verify.findings import examine
 
     course = find_course()
     unsound = []

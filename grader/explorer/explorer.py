@@ -9,7 +9,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.course import Course
-from grader.course.libraries import check_installed
 from grader.course.rubric import Rubric
 from grader.course.settings import MB
 from grader.errors import UsageError
@@ -23,8 +22,9 @@ from grader.judge.notebooks import Notebooks
 from grader.read.part_files import course_data, files_for
 from grader.read.reader import read_submission
 from grader.read.submission import Submission
-from grader.sandbox.host.inspector import Inspector
+from grader.sandbox.host.libraries import check_installed
 from grader.sandbox.host.sandboxes import Sandboxes
+from grader.source.inspector import Inspector
 
 MEMORY_MB = 2000  # Whole books need more than a check does.
 MAX_NETWORK_MB = 50

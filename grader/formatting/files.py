@@ -17,7 +17,7 @@ from grader.read.gather import clean, gather
 from grader.read.owners import without_lms_names
 from grader.read.reader import submission_of
 from grader.read.submission import Submission
-from grader.sandbox.guest.syntax import UNREADABLE
+from grader.syntax import UNREADABLE
 
 
 class Formatted(NamedTuple):

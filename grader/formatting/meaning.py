@@ -4,7 +4,7 @@ import re
 import warnings
 from typing import Any
 
-from grader.sandbox.guest.syntax import UNREADABLE
+from grader.syntax import UNREADABLE
 
 OPPOSITES: dict[type, type] = {ast.In: ast.NotIn, ast.Is: ast.IsNot}
 

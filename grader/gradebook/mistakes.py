@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from grader.causes import Cause, group_by_cause
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import PartResult, PartRules
 from grader.record import Check, Part
+from grader.score.causes import Cause, group_by_cause
 from grader.source.slip import without_slip
 
 RAISED = re.compile(r"^(\w+(?:Error|Exception))\b", re.MULTILINE)

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Any
 
 from grader.judge.cache import marshalled
-from grader.sandbox.guest.syntax import SYMBOLS, statements_in
+from grader.syntax import SYMBOLS, statements_in
 
 # No check can have a name like these.
 FAILED, LEFT, RIGHT, METHOD = "@failed", "@left", "@right", "@method"

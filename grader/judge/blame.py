@@ -10,9 +10,9 @@ from grader.course.rubric import Rubric
 from grader.judge.verdict import Verdict
 from grader.record import Check
 from grader.sandbox.guest.messages import Ran
-from grader.sandbox.guest.outline import Function
 from grader.sandbox.guest.tracer import GAVE_NONE
 from grader.sandbox.host.failure import Failure
+from grader.source.guest.outline import Function
 
 MAX_SUSPECTS = 3
 RIVAL = 0.5  # A further function is shown if it has this share of the first one's score.

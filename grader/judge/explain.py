@@ -8,12 +8,12 @@ import pytest
 from grader.judge.asserts import MismatchError
 from grader.judge.printer import Printer
 from grader.judge.student import StudentCode
-from grader.judge.transcript import KEPT_STEPS, KEPT_TEXT, Step
+from grader.link.ends import Handle
+from grader.link.proxies import Proxy
+from grader.link.transcript import KEPT_STEPS, KEPT_TEXT, Step
+from grader.link.values import is_plain
 from grader.record import plain
 from grader.sandbox.guest.failure import ADDRESS
-from grader.sandbox.guest.remote.link import Handle
-from grader.judge.proxies import Proxy
-from grader.sandbox.guest.remote.values import is_plain
 from grader.sandbox.host.failure import ASKED_TOO_OFTEN
 
 MAX_CALLS = 8

@@ -1,8 +1,8 @@
 """The gates that need the student's code to run: each module loads, and has its interface."""
 from grader.files import module_name
+from grader.judge.guest.interface import Problem
 from grader.judge.student import StudentCode
 from grader.record import Check, verdict
-from grader.sandbox.guest.interface import Problem
 from grader.sandbox.host.failure import StudentError, quote_line
 
 LOAD_HINT = ("This happened while the file was being imported. Put code that tries things out "

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from grader.judge import asserts
 from grader.judge.part_checks import PartChecks
-from grader.judge.proxies import method_to_call
+from grader.link.proxies import method_to_call
 
 PACKAGE = "slm_checks"  # The checks import each other by plain name, or as `.name`.
 

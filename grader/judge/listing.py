@@ -13,9 +13,9 @@ import pytest
 from grader.errors import GraderError
 from grader.judge.importer import Importer
 from grader.judge.part_checks import PartChecks, is_hidden
-from grader.judge.placeholder import Placeholder
 from grader.judge.session import CheckSession
 from grader.judge.verdict import Details, OfficialCheck
+from grader.link.placeholder import Placeholder
 
 
 def list_with_placeholders(part: PartChecks, file: str) -> list[OfficialCheck]:

@@ -7,16 +7,16 @@ from typing import Any
 
 import pytest
 
-from grader.cpu_limit import cpu_limit
 from grader.judge import stand_ins
 from grader.judge.importer import Importer
 from grader.judge.listing import by_function
-from grader.judge.placeholder import Placeholder
 from grader.judge.running import RUNNING
 from grader.judge.session import CheckSession
 from grader.judge.student import NotRunError, StudentCode
 from grader.judge.verdict import OfficialCheck
+from grader.link.placeholder import Placeholder
 from grader.sandbox.guest.seeding import SEED
+from grader.system.cpu_limit import cpu_limit
 
 NO_SUCH_CASE = "With your code, this check has nothing to run on."
 
@@ -35,7 +35,7 @@ class LiveChecks(ExitStack):
         with ExitStack() as stack:
             RUNNING.append(student)
             stack.callback(RUNNING.pop)
-            stack.enter_context(stand_ins.in_place(self.link))
+            stack.enter_context(stand_ins.in_place(self.link, student.checks.prefix))
             self._session = stack.enter_context(
                 CheckSession(student.checks, self._importer, student.note))
             self.push(stack.pop_all())

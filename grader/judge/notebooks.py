@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from grader.course.rubric import Rubric
 from grader.read.submission import Submission
 from grader.record import Check, Report, Revealed, plain
-from grader.sandbox.host.inspector import Inspector
+from grader.source.inspector import Inspector
 from grader.source.reader import TOO_TANGLED
 
 MAX_NOTES = 5

@@ -57,7 +57,7 @@ def _judge(check: OfficialCheck, student: StudentCode, for_staff: bool) -> Verdi
         check_error = (f"The check {check.file}::{check.name} is at fault. "
                        f"{describe_error(error, student.checks)}")
     if not failure and (isinstance(error, pytest.FixtureLookupError) or isinstance(error, NameError)
-                        and not student.link.has_starred):
+                        and not student.has_starred):
         raise GraderError(check_error) from error
     account = _account(check, error, student) if student.shows_inputs or for_staff else None
     outcome = failed(check, failure, account if student.shows_inputs else None, student.stubs)

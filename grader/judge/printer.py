@@ -10,10 +10,10 @@ from itertools import count, islice
 from typing import Any
 
 from grader.judge.student import StudentCode
-from grader.judge.transcript import Step, handle_in
-from grader.sandbox.guest.remote.link import Handle
-from grader.judge.proxies import Mirror, Proxy
-from grader.sandbox.guest.remote.values import FORMS, form_name, type_named
+from grader.link.ends import Handle
+from grader.link.proxies import Mirror, Proxy
+from grader.link.transcript import Step, handle_in
+from grader.link.values import FORMS, form_name, type_named
 from grader.sandbox.guest.server import OBSERVERS
 
 MAX_ITEMS = 20

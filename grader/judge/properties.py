@@ -8,10 +8,10 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, TypeVar, cast
 
-from grader.judge import books
+from grader import private_names
+from grader.judge import books, hypothesis_settings
 from grader.judge.cache import marshalled
 from grader.judge.running import current
-from grader.sandbox.guest import hypothesis_settings, private_names
 
 SEED = 1
 BOOKS = Path(books.__file__).read_bytes()  # Read now, as a sandbox cannot.

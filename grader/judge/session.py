@@ -8,7 +8,7 @@ import pytest
 
 from grader.judge.importer import Importer
 from grader.judge.part_checks import PartChecks
-from grader.sandbox.guest.pytest_session import configure, start_session
+from grader.judge.pytest_session import configure, start_session
 
 # A check that needs one of these runs beside.
 UNUSED_PLUGINS = ["legacypath", "logging", "skipping", "tmpdir", "warnings"]

@@ -9,18 +9,19 @@ from typing import Any
 
 import pytest
 
-from grader.judge.link import JudgeLink
-from grader.sandbox.guest.remote.link import Named
-from grader.sandbox.guest.remote.values import is_plain
+from grader.link.ends import Named
+from grader.link.judge_end import JudgeLink
+from grader.link.values import is_plain
 
 
 @contextmanager
-def in_place(link: JudgeLink) -> Iterator[None]:
+def in_place(link: JudgeLink, prefix: str) -> Iterator[None]:
+    """The paths of the checks' files begin with `prefix`."""
     with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(), \
             redirect_stdout(_Sink()), redirect_stderr(_Sink()):
         warnings.simplefilter("ignore")
         for module in filter(None, (random, sys.modules.get("numpy.random"))):
-            patch.setattr(module, "seed", _on_both_sides(link, module.__name__, module.seed))
+            patch.setattr(module, "seed", _on_both_sides(link, prefix, module))
         yield
 
 
@@ -37,9 +38,12 @@ class _Sink(io.TextIOBase):
         return len(text)
 
 
-def _on_both_sides(link: JudgeLink, module: str, seed: Callable[..., None]) -> Callable[..., None]:
+def _on_both_sides(link: JudgeLink, prefix: str, module: Any) -> Callable[..., None]:
+    seed = module.seed
+
     def seed_both(*args: Any, **options: Any) -> None:
         seed(*args, **options)
-        if sys._getframe(1).f_code.co_filename.startswith(link.student.checks.prefix):
-            link.request("call", Named(f"{module}:seed"), tuple(options), *args, *options.values())
+        if sys._getframe(1).f_code.co_filename.startswith(prefix):
+            link.request("call", Named(f"{module.__name__}:seed"), tuple(options), *args,
+                         *options.values())
     return seed_both

@@ -1,4 +1,5 @@
 """One submission's code for one part: its sandbox, its time, and how the running check stands."""
+import copy
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -6,41 +7,48 @@ from typing import Any, NoReturn
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.judge import shrinking
-from grader.judge.comparisons import NOT_DATA
-from grader.judge.link import JudgeLink
 from grader.judge.part_checks import PartChecks
 from grader.judge.running import Run, Running, Search
-from grader.judge.transcript import Transcript
-from grader.sandbox.guest import scratch
-from grader.sandbox.guest.messages import Ran, Request
-from grader.sandbox.guest.remote.link import Named
+from grader.link.caller import Caller
+from grader.link.comparisons import NOT_DATA
+from grader.link.ends import Named
+from grader.link.judge_end import JudgeLink
+from grader.link.placeholder import may_be_starred
+from grader.link.proxies import is_dunder
+from grader.link.transcript import Transcript
+from grader.sandbox.guest.messages import Ran
 from grader.sandbox.guest.server import OBSERVERS
 from grader.sandbox.host.budget import Budget, TimeLimit
 from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.sandbox import Sandbox
 from grader.sandbox.host.sandboxes import Sandboxes
+from grader.system import scratch
+
+GUEST = "grader.judge.guest"
+
+
+class _GiveUp(BaseException):
+    """Passes through hypothesis, which would go on shrinking an ordinary exception."""
 
 
 class NotRunError(Exception):
     """A check cannot start, for a reason that the report gives elsewhere."""
 
 
-class StudentCode(Running):
+class StudentCode(Caller, Running):
     def __init__(self, sandboxes: Sandboxes, course: Course, checks: PartChecks,
                  files: Mapping[str, bytes], budget: Budget, reveal: bool = False,
                  is_proven: bool = True, traces: bool = False) -> None:
         """`is_proven` says that the checks were tried on a reference."""
-        super().__init__(files, checks.rubric, course.policy.randomness)
+        Caller.__init__(self, checks.libraries, traces)
+        Running.__init__(self, files, checks.rubric, course.policy.randomness)
         self.limits, self.checks, self.budget = course.policy.limits, checks, budget
-        self.reveal, self.traces = reveal, traces
+        self.reveal = reveal
         self.broken: dict[str, str] = {}  # By module: why it cannot be used.
         self.stubs: set[str] = set()  # As the public checks reported them.
         self.failed_at: set[str] = set()  # The last name that each failed check used.
         self.is_hidden = False
-        self.transcript = Transcript()
-        self.error: BaseException | None = None  # The first thing to go wrong in this check.
-        self.fault: GraderError | None = None  # Kept apart, so that no check can swallow it.
+        self.has_starred = False  # Whether a check has used `import *`.
         self._sandboxes, self._is_proven = sandboxes, is_proven
         self._link: JudgeLink | None = None
         self._ran: list[Ran] = []
@@ -74,6 +82,7 @@ class StudentCode(Running):
             self.close()
         if not self._is_open:
             self._link = JudgeLink(self, self.open({**self.files, **self.checks.data(hidden)}))
+            self.ask("control:connect")
         self.link.release_proxies()
 
     def open(self, files: Mapping[str, bytes] | Sandbox) -> Sandbox:
@@ -84,8 +93,7 @@ class StudentCode(Running):
 
     def ask(self, function: str, *args: Any, returns: Any = Any) -> Any:
         """Call one of the grader's own functions in the sandbox."""
-        return self.link.sandbox.call(f"grader.sandbox.guest.{function}", args, self.limit(),
-                                      returns)
+        return self.link.sandbox.call(f"{GUEST}.{function}", args, self.limit(), returns)
 
     @contextmanager
     def tracing(self) -> Iterator[list[Ran]]:
@@ -101,19 +109,7 @@ class StudentCode(Running):
         if self._link:
             self._link.sandbox.close()
 
-    def note(self, error: BaseException) -> None:
-        """Decide the running check, whatever it goes on to do."""
-        if isinstance(error, GraderError):
-            self.fault = self.fault or error
-        elif self.error is None:
-            self.error, self.transcript.is_closed = error, True
-
-    def fail(self, error: BaseException) -> NoReturn:
-        self.note(error)
-        raise error
-
     def refuse(self, what: str) -> NoReturn:
-        """End a check that would hand over something of its own."""
         if self._is_proven:  # With the reference it does not, so that gave plain data here.
             self.fail(AssertionError(NOT_DATA.format("own")))
         self.fail(GraderError(f"{self.checks.running_line()} {what}. With a solution in the "
@@ -125,16 +121,12 @@ class StudentCode(Running):
             return error.failure
         return self.link.failures.get(self.link.handles.get(id(error), ""))
 
-    # The trial of the reference listens to these three.
-
-    def note_answer(self, request: Request) -> None:
-        """A request has been answered."""
-
-    def note_object(self, mirror: type) -> None:
-        """An object of this class has crossed as a proxy."""
-
-    def note_unasked(self, method: str) -> None:
-        """An object met plain data, and its own method for that was not asked."""
+    def starred(self, module: Any) -> list[str]:
+        self.has_starred = True
+        frame, interface = self.checks.running_frame(), str(self.rubric.interface)
+        names = self.link.quietly(f"{GUEST}.interface:public_names", module)
+        return [name for name in names if not is_dunder(name) and (
+            may_be_starred(name, frame.f_globals if frame else {}) or f"'{name}(" in interface)]
 
     # What the checks' helpers use.
 
@@ -153,7 +145,7 @@ class StudentCode(Running):
         try:
             with self.link.sandbox.lent(), closing(self.open(self.link.sandbox)) as sandbox, \
                     self._traced(sandbox):
-                run = Run(*sandbox.call("grader.sandbox.guest.program:run",
+                run = Run(*sandbox.call(f"{GUEST}.program:run",
                                         [command, typed.encode(), self._programs_run],
                                         self.limit(), tuple[int, str, str],
                                         on_event=self.transcript.note_printed))
@@ -165,7 +157,7 @@ class StudentCode(Running):
         return run
 
     def save(self, name: str, content: bytes) -> None:
-        self.link.quietly("grader.sandbox.guest.scratch:write_file", name, content)
+        self.link.quietly("grader.system.scratch:write_file", name, content)
         self.transcript.add_file(name, content)
 
     def use_ascii(self, is_on: bool) -> None:
@@ -186,15 +178,43 @@ class StudentCode(Running):
 
     def fail_on_smallest(self, error: Exception, test: Callable[[Any], None],
                          search: Search) -> None:
-        shrinking.fail_on_smallest(self, error, test, search)
+        """Code that does not fail the same way twice keeps its first failure."""
+        def attempt(example: Any) -> None:
+            self.start_again(afresh=True)
+            test(copy.deepcopy(example))
+
+        def fails(example: Any) -> bool:
+            try:
+                attempt(example)
+            except Exception as error:
+                if self._ends_the_search(error):
+                    raise _GiveUp from None
+                return True
+            return False
+
+        # Where an earlier check failed at the same call, the report shows that one instead.
+        is_told_already = self.transcript.last_name in self.failed_at - {""}
+        if self.traces or not self.shows_inputs or self._ends_the_search(error) or is_told_already:
+            return
+        first, self.transcript = self.transcript, Transcript()
+        with suppress(_GiveUp):
+            for smallest in search(fails):
+                attempt(smallest)
+        if self.error is None:
+            self.transcript = first
+
+    def _ends_the_search(self, error: Exception) -> bool:
+        failure = self.failure_behind(error)
+        return bool(self.error or self.fault
+                    or failure and (failure.is_stub or failure.known_cause))
 
     @contextmanager
     def _traced(self, sandbox: Sandbox) -> Iterator[None]:
         def tell(function: str) -> None:
             if self.traces and sandbox.is_open:
                 with suppress(StudentError):
-                    self._ran += sandbox.call(f"grader.sandbox.guest.server:{function}", [],
-                                              self.limit(), list[Ran] | None) or []
+                    self._ran += sandbox.call(f"{GUEST}.control:{function}", [], self.limit(),
+                                              list[Ran] | None) or []
 
         tell("start_tracing")
         try:
@@ -205,7 +225,7 @@ class StudentCode(Running):
     def _refresh(self) -> bool:
         """Make the student's code forget all that has happened. Return whether it did."""
         try:
-            return self._is_open and bool(self.ask("server:refresh", returns=bool))
+            return self._is_open and bool(self.ask("control:refresh", returns=bool))
         except StudentError:
             return False
 

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from grader.judge.student import StudentCode
 from grader.judge.verdict import OfficialCheck, Verdict
 from grader.sandbox.guest.messages import Ran
-from grader.sandbox.guest.outline import Function
 from grader.sandbox.guest.tracer import RAISED
 from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import Failure, StudentError
+from grader.source.guest.outline import Function
 
 OUTLINE_SECONDS = 5
 
@@ -72,7 +72,7 @@ def outline_of(student: StudentCode) -> list[Function]:
     try:
         with closing(student.open({})) as sandbox:
             functions: list[Function] = sandbox.call(
-                "grader.sandbox.guest.outline:outline", [files], single_limit(OUTLINE_SECONDS),
+                "grader.source.guest.outline:outline", [files], single_limit(OUTLINE_SECONDS),
                 list[Function])
     except StudentError:
         return []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grader.sandbox.guest.syntax import UNREADABLE, name_of, statements_in
+from grader.syntax import UNREADABLE, name_of, statements_in
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 # pytest and unittest use these without their being named.

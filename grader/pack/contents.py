@@ -7,12 +7,12 @@ import msgspec
 
 from grader import add_ons
 from grader.course import HOME, PACKAGE, SETTINGS, Course, read_toml
-from grader.course.libraries import packages_for
 from grader.course.migrate import package_name
 from grader.course.rubric import Table
 from grader.pack.zips import Files, read
 from grader.read.entries import is_clutter
 from grader.read.part_files import course_data
+from grader.sandbox.host.libraries import packages_for
 from grader.suite.plan import Plan, packed_name
 
 SET_UP = ("bootstrap.py", "constraints.txt")
@@ -40,7 +40,7 @@ def course_files(course: Course, plans: Mapping[str, Plan], default_submission: 
     files["pyproject.toml"] = pyproject(course, plans)
     files["README.md"] = b""  # pyproject.toml cannot be installed without one.
     unused = [PACKAGE / name for name in add_ons.installed() if name not in course.policy.add_ons]
-    answers = [PACKAGE / "official", PACKAGE / "course/new/example", course.root]
+    answers = [PACKAGE / "official", PACKAGE / "authoring/new/example", course.root]
     files |= files_in(PACKAGE, "grader", but=answers + unused)
     files |= {name: read(course.root / name) for each in add_ons_of(course) for name in each.files}
     files |= course_data(course)

@@ -14,17 +14,17 @@ from grader.judge.part_checks import PartChecks, is_hidden
 from grader.pack.contents import add_ons_of, checks_folder, course_files, files_in, pyproject
 from grader.pack.hand_in import fingerprint, owners_of
 from grader.pack.zips import Files, read
-from grader.suite.plan import Plan, packed_name, plans_of
+from grader.suite.plan import Plan, packed_name
+from grader.suite.planning import plans_of
 
 TEMPLATES = Path(__file__).with_name("template")
 WORK = "starter"
 STAFF_ONLY = [
-    "grader/commands/new.py", "grader/course/new/*",
+    "grader/commands/new.py", "grader/commands/verify.py", "grader/authoring/*",
     "grader/commands/grade_class.py", "grader/batch/*", "grader/lms/*", "grader/gradebook/*",
     "grader/commands/review.py", "grader/review/*",
     "grader/*gradescope*",
-    "grader/commands/verify.py", "grader/course/verify/*", "grader/reference.py",
-    "grader/suite/discovery.py",
+    "grader/grading/reference.py", "grader/suite/discovery.py",
     "grader/commands/kit.py", "grader/pack/kit.py", "grader/pack/template/*",
     "grader/pack/contents.py", "grader/sandbox/guest/seatbelt.py",
 ]

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from grader.causes import Cause, group_by_cause
 from grader.errors import UsageError
 from grader.record import Part, Report
 from grader.report.text import account_of_cause, cut, points_of, standing
+from grader.score.causes import Cause, group_by_cause
 
 MAX_ANNOTATIONS = 10  # GitHub shows no more errors than this for one step.
 MAX_IN_SUMMARY = 30  # With MAX_TEXT, this keeps a summary under GitHub's 1 MiB.

@@ -4,10 +4,10 @@ from typing import Any, get_args
 
 import msgspec
 
-from grader.causes import group_by_cause
 from grader.course.rubric import Official, Rubric, Visibility
 from grader.record import Check, Criterion, Part, Report
 from grader.report.text import account, accounts_by_check, standing
+from grader.score.causes import group_by_cause
 from grader.score.points import round_points
 
 # Left to itself, Gradescope renders the top-level output as HTML.

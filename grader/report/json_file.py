@@ -1,8 +1,8 @@
 """The record as JSON, field for field, with each part's failures grouped by cause."""
 import msgspec
 
-from grader.causes import group_by_cause
 from grader.record import Report
+from grader.score.causes import group_by_cause
 from grader.score.points import round_points
 
 

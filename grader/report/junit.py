@@ -2,9 +2,9 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from grader.causes import group_by_cause
 from grader.record import Check, Part, Report, plain
 from grader.report.text import account, accounts_by_check, standing
+from grader.score.causes import group_by_cause
 
 MAX_TEXT = 5000
 

@@ -6,11 +6,11 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from grader.causes import Cause, group_by_cause, losses_in
 from grader.record import Check, Criterion, Part, Report
 from grader.report.strength import strength_lines
 from grader.report.text import (cost_of, hidden_mark, once_mended, others_of, place_of, points_of,
                                 standing)
+from grader.score.causes import Cause, group_by_cause, losses_in
 from grader.score.points import gates_pass
 
 MAX_IN_FULL = 5  # Per criterion. Further public failures are listed by title.

@@ -1,6 +1,6 @@
 """The wording that the plain-text outputs share: JUnit, GitHub and Gradescope."""
-from grader.causes import Cause
 from grader.record import Check, Criterion, Part
+from grader.score.causes import Cause
 from grader.score.points import gates_pass
 
 MAX_OTHERS = 8

@@ -3,11 +3,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from grader.causes import Cause
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.mistakes import mistakes_in, split_by_signs
 from grader.gradebook.records import Student
 from grader.gradebook.rows import PartRow, Row
+from grader.score.causes import Cause
 
 LESSONS = 8
 MAX_GROUPS = 200

@@ -12,7 +12,6 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from grader.causes import Cause, group_by_cause
 from grader.gradebook.decisions.comments import Comment
 from grader.gradebook.tally import is_awaited
 from grader.lms.sheets import points_text
@@ -20,6 +19,7 @@ from grader.read.entries import DAMAGE
 from grader.read.essays import is_document
 from grader.record import Part
 from grader.report.text import cost_of
+from grader.score.causes import Cause, group_by_cause
 
 SHOWN_BYTES = 200_000  # Of one file.
 XML_BYTES = 5_000_000

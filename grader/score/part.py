@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from grader.course.rubric import Coverage, Manual, Official, Rubric, SelfTests, TestStrength
 from grader.errors import GraderError
-from grader.own_tests.checks import coverage_checks, self_test_checks
-from grader.own_tests.run import OwnTests
-from grader.own_tests.strength_checks import strength_checks
 from grader.read.submission import Submission
 from grader.record import Check, Part, Strength, verdict
+from grader.runner.own_tests.checks import coverage_checks, self_test_checks
+from grader.runner.own_tests.run import OwnTests
+from grader.runner.own_tests.strength_checks import strength_checks
 from grader.score.points import score_part
 
 QUOTED_LINE = re.compile(r"\S+\.py:\d+:")

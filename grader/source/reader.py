@@ -10,12 +10,12 @@ from grader.course.rubric import Rubric
 from grader.errors import GraderError
 from grader.read.submission import Submission
 from grader.record import Check, plain, verdict
-from grader.sandbox.guest.forbidden import Use, kind_of
 from grader.sandbox.guest.imports import TEST_LIBRARIES, comes_with, what_is_allowed
 from grader.sandbox.host.budget import Budget
 from grader.sandbox.host.failure import quote_line
 from grader.sandbox.host.fork_server import library_folders
-from grader.sandbox.host.inspector import Inspector
+from grader.source.guest.forbidden import Use, kind_of
+from grader.source.inspector import Inspector
 from grader.source.style_hints import StyleFault, style_hint
 
 MAX_FAULTS_SHOWN = 8

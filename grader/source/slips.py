@@ -10,7 +10,7 @@ from grader.record import Check, plain
 from grader.sandbox.guest.messages import Place, Ran
 from grader.sandbox.guest.tracer import GAVE_NONE
 from grader.sandbox.host.failure import Failure, quote_line
-from grader.sandbox.host.inspector import Inspector
+from grader.source.inspector import Inspector
 from grader.source.slip import LABEL, Evidence, Slip
 
 

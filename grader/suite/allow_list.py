@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
 from grader.judge.part_checks import NOTEBOOK_TESTS, SETTINGS_FILES, PartChecks
-from grader.judge.proxies import is_dunder
-from grader.sandbox.guest.syntax import UNREADABLE, name_of, possible_imports
+from grader.link.proxies import is_dunder
+from grader.syntax import UNREADABLE, name_of, possible_imports
 
 HELPERS = "grader.judge"
 WHOLE_MODULES = {

@@ -22,16 +22,16 @@ from unittest.mock import patch
 
 import pytest
 
-from grader import leftovers
 from grader.files import write_tree
 from grader.judge.running import RUNNING, Run
 from grader.runner.guest.doctests import Doctests
 from grader.runner.guest.helpers import CodeBeside
 from grader.runner.layout import lay_out
-from grader.sandbox.guest import scratch, seeding
+from grader.sandbox.guest import seeding
 from grader.sandbox.guest.student_files import StudentFiles
 from grader.suite.names import Chosen
 from grader.suite.official import Suite
+from grader.system import leftovers, scratch
 
 HELP = ("In the debugger: n runs a line, s steps into a call, p NAME prints, c goes on, q quits."
         "\nIf your code does not end, Ctrl-C stops it where it is.")

@@ -7,8 +7,8 @@ from importlib.machinery import PathFinder
 from importlib.metadata import entry_points, packages_distributions
 
 from grader.sandbox.guest.imports import is_standard
-from grader.sandbox.guest.syntax import UNREADABLE, statements_in
 from grader.sandbox.host.fork_server import library_folders
+from grader.syntax import UNREADABLE, statements_in
 
 
 @cache

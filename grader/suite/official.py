@@ -6,7 +6,6 @@ from contextlib import closing
 from itertools import groupby
 from typing import NamedTuple
 
-from grader.cores import on_one_core
 from grader.course import Course
 from grader.errors import GraderError
 from grader.judge.blame import Suspected, blame, join_causes
@@ -22,7 +21,8 @@ from grader.sandbox.host.sandboxes import Sandboxes
 from grader.source.slips import FailedCheck
 from grader.suite.beside import Beside
 from grader.suite.names import ids_of
-from grader.suite.plan import plans_for
+from grader.suite.planning import plans_for
+from grader.system.cores import on_one_core
 
 Outcomes = dict[str, list[Check]]  # By criterion.
 

@@ -15,8 +15,8 @@ from grader.judge.part_checks import NOTEBOOK_TESTS, PartChecks
 from grader.judge.verdict import OfficialCheck
 from grader.read.part_files import course_data, files_for
 from grader.read.submission import Submission
-from grader.sandbox.host.inspector import Inspector
 from grader.sandbox.host.sandboxes import Sandboxes
+from grader.source.inspector import Inspector
 from grader.suite import allow_list, libraries
 from grader.suite.plan import Plan
 from grader.suite.trial_apart import ApartTrial

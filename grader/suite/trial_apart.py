@@ -13,8 +13,8 @@ from grader.judge.official import run_checks
 from grader.judge.part_checks import PartChecks, top_of
 from grader.judge.student import StudentCode
 from grader.judge.verdict import OfficialCheck
+from grader.link.containers import BUFFERS
 from grader.sandbox.guest.messages import Request
-from grader.sandbox.guest.remote.containers import BUFFERS
 from grader.sandbox.host.budget import Budget
 from grader.sandbox.host.sandboxes import Sandboxes
 from grader.suite.file_trial import FileTrial

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.course import find_course
 from grader.files import write_tree
 from grader.read.submission import Submission
-from grader.course.verify.mistakes import read_mistakes
+from grader.authoring.verify.mistakes import read_mistakes
 
 sys.path.append(str(Path(__file__).parent.parent))
 from harness import zipped  # noqa: E402

@@ -15,11 +15,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.course import find_course, load_course
-from grader.course.verify.mistakes import read_mistakes
-from grader.grading import Grader
+from grader.authoring.verify.mistakes import read_mistakes
+from grader.grading.grader import Grader
 from grader.read.part_files import course_data, files_for
 from grader.read.reader import read_submission
-from grader.sandbox.guest.outline import outline
+from grader.source.guest.outline import outline
 
 GOAL = 0.9
 LEAST_FUNCTIONS = 4  # With fewer, three names cannot miss.

@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 
 from grader.course import find_course
-from grader.course.verify.mistakes import read_mistakes
+from grader.authoring.verify.mistakes import read_mistakes
 from grader.files import write_tree
 from grader.read.submission import Submission
 

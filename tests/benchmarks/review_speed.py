@@ -18,7 +18,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.course import find_course
-from grader.course.verify.mistakes import read_mistakes
+from grader.authoring.verify.mistakes import read_mistakes
 from grader.files import write_tree
 from grader.gradebook.decisions import Give, Wording
 from grader.gradebook.digests import engine_digest

@@ -15,9 +15,9 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.causes import group_by_cause
+from grader.score.causes import group_by_cause
 from grader.course import load_course
-from grader.grading import Grader
+from grader.grading.grader import Grader
 from grader.read.reader import read_submission
 from grader.source.slip import LABEL
 

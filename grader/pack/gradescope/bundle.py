@@ -7,7 +7,7 @@ import msgspec
 from grader.course import Course
 from grader.pack.contents import course_files, files_in
 from grader.pack.zips import read, write_zip
-from grader.suite.plan import plans_of
+from grader.suite.planning import plans_of
 
 SCRIPTS = ("setup.sh", "run_autograder")
 

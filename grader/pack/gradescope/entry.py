@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.course import HOME, load_course
 from grader.files import write_whole
-from grader.grading import Grader
+from grader.grading.grader import Grader
 from grader.pack.gradescope.history import History
 from grader.read.attempts import submitted_parts
 from grader.read.reader import read_submission

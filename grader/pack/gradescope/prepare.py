@@ -4,11 +4,11 @@ from importlib import import_module
 
 from grader.course import HOME, load_course
 from grader.errors import GraderError, UsageError
-from grader.grading import Grader
+from grader.grading.grader import Grader
 from grader.judge.listing import list_with_placeholders
 from grader.judge.properties import make_examples
-from grader.own_tests.run import HYPOTHESIS
 from grader.read.submission import Submission
+from grader.runner.own_tests.run import HYPOTHESIS
 
 
 def prepare() -> None:

@@ -15,6 +15,7 @@ import _pytest
 import msgspec
 import pytest
 
+from grader import private_names
 from grader.judge.running import RUNNING
 from grader.runner.guest import gs_utils
 from grader.runner.guest.announcer import announcer
@@ -23,7 +24,7 @@ from grader.runner.guest.events import Task
 from grader.runner.guest.helpers import CodeBeside
 from grader.runner.guest.reporter import Reporter
 from grader.runner.guest.tampering import Tampering
-from grader.sandbox.guest import private_names, server
+from grader.sandbox.guest import server
 
 # These follow the instructor's `addopts`, and so overrule them: every test runs, in this process.
 OPTIONS = ["--rootdir=.", "--continue-on-collection-errors", "--maxfail=0", "--color=no",

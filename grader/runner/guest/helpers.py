@@ -9,10 +9,11 @@ import grader.judge.books  # noqa: F401  Once it is confined, a sandbox cannot r
 from grader.course.rubric import Rubric
 from grader.course.settings import Limits, Randomness
 from grader.judge.checks import Run, StudentError
+from grader.judge.guest import encoding
 from grader.judge.running import Running
-from grader.sandbox.guest import encoding, scratch
 from grader.sandbox.guest.seeding import SEED
 from grader.sandbox.host.failure import Failure
+from grader.system import scratch
 
 TRACEBACK = "Traceback (most recent call last):"
 SEEDED = ("import os, random, runpy, sys; random.seed(%d); del sys.argv[0]; "

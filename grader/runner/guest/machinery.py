@@ -5,7 +5,9 @@ from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 PYTEST = ("pytest", "_pytest.nodes", "_pytest.python", "_pytest.reports", "_pytest.runner",
-          "_pytest.unittest", "pluggy", "grader.runner.", "grader.sandbox.guest.")
+          "_pytest.unittest", "pluggy", "grader.runner.", "grader.sandbox.guest.",
+          "grader.link.rigged", "grader.private_names", "grader.source.guest.reaches",
+          "grader.syntax")
 CODE = (FunctionType, BuiltinFunctionType, property, classmethod, staticmethod, type)
 
 

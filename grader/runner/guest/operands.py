@@ -2,7 +2,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.sandbox.guest.syntax import name_of
+from grader.syntax import name_of
 
 SHOW = "@show"  # A built-in that no check can name.
 BY_OPERATOR: dict[type, str] = {

@@ -8,9 +8,9 @@ from unittest import mock
 
 import pytest
 
+from grader.link.rigged import DECOYS, RIGGED, is_rigged
+from grader.link.values import SCALARS
 from grader.sandbox.guest.messages import Place, Raised
-from grader.sandbox.guest.remote.values import SCALARS
-from grader.sandbox.guest.rigged import DECOYS, RIGGED, is_rigged
 
 MAX_VALUES = 100  # Looked at in one operand.
 CONTAINERS = (list, tuple, set, frozenset, dict)

@@ -7,13 +7,14 @@ from typing import Any
 
 import pytest
 
+from grader.judge import hypothesis_settings
 from grader.judge.listing import describe
 from grader.runner.guest import gs_utils
 from grader.runner.guest.events import (STARTING, Begun, Ended, Listed, Loaded, Recorded,
                                         RunnerEvent, Task, Typed)
 from grader.runner.guest.keyboard import Keyboard
 from grader.runner.guest.tampering import Tampering
-from grader.sandbox.guest import failure, hypothesis_settings, server
+from grader.sandbox.guest import failure, server
 from grader.sandbox.guest.messages import Raised
 from grader.sandbox.guest.student_files import StudentFiles
 

@@ -11,13 +11,14 @@ from unittest import mock
 
 import pytest
 
+from grader import private_names
 from grader.files import module_name
 from grader.runner.guest.events import Baseline
 from grader.runner.guest.machinery import PYTEST, Machinery
 from grader.runner.guest.operands import SHOW, show_operands
 from grader.runner.guest.questioning import APPROX, Questioner
-from grader.sandbox.guest import private_names, scratch
 from grader.sandbox.guest.student_files import StudentFiles
+from grader.system import scratch
 
 ASSERTING = ("unittest.case", "doctest", "_pytest.doctest", "_pytest.python_api", "_pytest.raises",
              "_pytest.outcomes", "_pytest.assertion.rewrite", "_pytest.subtests", "pluggy.")

@@ -11,7 +11,7 @@ from IPython.core.compilerop import CachingCompiler
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from grader.sandbox.guest.syntax import UNREADABLE
+from grader.syntax import UNREADABLE
 
 INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")
 BLANK_START = re.compile(r"\A\s*\n(?=[^\s%])")

@@ -16,9 +16,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.sandbox.guest import scratch
 from grader.sandbox.guest.messages import Start
 from grader.sandbox.guest.programs import MAX_PROGRAMS
+from grader.system import scratch
 
 if TYPE_CHECKING:
     from grader.sandbox.guest.broker import Broker

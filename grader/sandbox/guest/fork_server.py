@@ -16,13 +16,12 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from grader.sandbox.guest import scratch, server
+from grader.sandbox.guest import server
 from grader.sandbox.guest.confine import Confinement
+from grader.system import scratch
 
 # Imported before the fork, so that no student's first call pays for them.
 COMMON = ["collections", "dataclasses", "itertools", "pathlib", "string", "unicodedata"]
-SERVICES = [f"grader.sandbox.guest.{name}"
-            for name in ("encoding", "interface", "outline", "probe", "program")]
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -34,7 +33,7 @@ def main(settings: dict[str, Any]) -> None:
         os.environ.pop(name, None)
     try:
         show, warnings.showwarning = warnings.showwarning, lambda *_: None  # Not for our user.
-        modules = list(filter(None, map(_preload, COMMON + SERVICES + settings["preload"])))
+        modules = list(filter(None, map(_preload, COMMON + settings["preload"])))
         warnings.showwarning = show
         confinement = Confinement(settings)
     except OSError:

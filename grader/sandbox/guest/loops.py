@@ -8,7 +8,7 @@ from types import FrameType
 
 from grader.sandbox.guest.messages import Loop
 from grader.sandbox.guest.student_files import StudentFiles
-from grader.sandbox.guest.syntax import UNREADABLE, statements_in
+from grader.syntax import UNREADABLE, statements_in
 
 MAX_FRAMES = 100
 

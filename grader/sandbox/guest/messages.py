@@ -84,7 +84,7 @@ class Result(Message):
 
 
 class Update(Message):
-    """What both sides of a link tell each other with every message. See remote/link.py."""
+    """What both sides of a link tell each other with every message. See link/ends.py."""
 
     changed: list[Any]
     released: list[int]

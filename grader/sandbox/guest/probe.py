@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from grader.sandbox.guest import private_names
+from grader import private_names
 
 ORDINARY_WORK = """
 import asyncio, bz2, ctypes, decimal, hashlib, importlib, lzma, mimetypes, os, platform

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from grader.sandbox.guest import private_names
+from grader import private_names
 
 SEED = 20_260_301
 DAY = 86_400

@@ -3,22 +3,23 @@ import os
 import signal
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module, util
 from types import FrameType
 from typing import Any, NoReturn
 
-from grader.sandbox.guest import failure, scratch, seeding
+from grader.sandbox.guest import failure, seeding
 from grader.sandbox.guest.confine import Confinement
 from grader.sandbox.guest.console import Console
 from grader.sandbox.guest.imports import ImportRule
 from grader.sandbox.guest.loops import loops_on
-from grader.sandbox.guest.messages import (Call, Channel, Event, Loops, Message, Ran, Ready,
+from grader.sandbox.guest.messages import (Call, Channel, Event, Loops, Message, Ready, Reply,
                                            Request, Result, Start)
-from grader.sandbox.guest.remote.guest_link import GuestLink
 from grader.sandbox.guest.snapshot import Snapshot
 from grader.sandbox.guest.student_files import StudentFiles
 from grader.sandbox.guest.tracer import Tracer
+from grader.system import scratch
 
 OBSERVERS = "grader.observers"
 _process_id = os.getpid  # A test may patch it.
@@ -26,6 +27,8 @@ _servers: list["Server"] = []
 
 
 class Server:
+    serve: Callable[[Request], Reply]  # The link sets it, where checks run apart.
+
     def __init__(self, channel: Channel, start: Start, confinement: Confinement) -> None:
         self._channel = channel
         self._is_working = self._missed_interrupt = False
@@ -46,8 +49,7 @@ class Server:
             signal.signal(signal.SIGURG, self._tell_loops)
         self.snapshot = Snapshot(self.folder)
         self.observers = observers
-        self._observers = {f"{OBSERVERS}:{name}": each for name, each in observers.items()}
-        self.link = GuestLink(self.folder, self.console, self._observers)
+        self.named_observers = {f"{OBSERVERS}:{name}": each for name, each in observers.items()}
         self._pid = os.getpid()
         root = confinement.supervisor or self._pid if start.starts_programs else 0
         self._ready = Ready(self._pid, root, lacks, confinement.changes_user, list(observers))
@@ -55,14 +57,15 @@ class Server:
     def answer_requests(self) -> None:
         message = self._exchange(self._ready)
         while True:
-            message = self._exchange(self.link.serve(message) if isinstance(message, Request)
+            message = self._exchange(self.serve(message) if isinstance(message, Request)
                                      else self._answer(message))
 
     def _answer(self, call: Call) -> Result:
         module, _, name = call.function.partition(":")
         try:
             args = [*call.args, self._announce] if call.announces else call.args
-            function = self._observers.get(call.function) or getattr(import_module(module), name)
+            function = (self.named_observers.get(call.function)
+                        or getattr(import_module(module), name))
             return Result(function(*args))
         except BaseException as error:
             return Result(raised=failure.describe(error, self.folder))
@@ -101,23 +104,6 @@ class Server:
 
 def current() -> Server:
     return _servers[0]
-
-
-def refresh() -> bool:
-    """Make the student's code forget all that has happened. False: only a new process will do."""
-    server = current()
-    server.console.install()
-    is_clean = server.snapshot.restore()
-    server.link.forget_names()
-    return is_clean
-
-
-def start_tracing() -> None:
-    current().tracer.start()
-
-
-def stop_tracing() -> list[Ran]:
-    return current().tracer.stop()
 
 
 def serve(incoming: int, outgoing: int, confinement: Confinement) -> NoReturn:

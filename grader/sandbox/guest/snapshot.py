@@ -10,7 +10,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, cast
 
-from grader.sandbox.guest import scratch, seeding
+from grader.sandbox.guest import seeding
+from grader.system import scratch
 
 
 class StudentModules:

@@ -14,11 +14,10 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from grader import leftovers
 from grader.course import PACKAGE, Course
 from grader.errors import MachineError
-from grader.sandbox.guest import scratch
 from grader.sandbox.host.machine import require_room
+from grader.system import leftovers, scratch
 
 CAN_FORK = hasattr(os, "fork")
 UTF_8 = {"LC_ALL": "C.UTF-8"} if sys.platform == "linux" else {"PYTHONUTF8": "1"}

@@ -10,11 +10,9 @@ from typing import Any
 
 import msgspec
 
-from grader.cores import join_this_thread
 from grader.course.settings import MB
 from grader.errors import DISK_FULL, GraderError, MachineError
 from grader.files import write_tree
-from grader.sandbox.guest import scratch
 from grader.sandbox.guest.confine import OUTSIDE_SIGNALS
 from grader.sandbox.guest.messages import (Call, Channel, Event, Loops, Message, Raised, Ready,
                                            Reply, Request, Result, Start, TooLargeError)
@@ -25,6 +23,8 @@ from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.fork_server import ForkServer
 from grader.sandbox.host.machine import require_room, writing_to
 from grader.sandbox.host.watchdog import OVERRUNS, TOO_MANY_PROGRAMS, Watchdog
+from grader.system import scratch
+from grader.system.cores import join_this_thread
 
 GARBLED = "The grader could not read what came back from your code."
 TOO_LARGE = "Your code returned far more data than any right answer holds."

@@ -21,6 +21,8 @@ from grader.sandbox.host.sandbox import Sandbox
 
 # The plain fork server preloads this, which saves starting a second one.
 INSPECTOR = "grader.source.guest.inspector"
+SERVICES = ["grader.sandbox.guest.probe", "grader.source.guest.outline", *(
+    f"grader.judge.guest.{name}" for name in ("control", "encoding", "interface", "program"))]
 PROBE_SECONDS = 30
 IS_MAC = sys.platform == "darwin"
 WSL_STEPS = """Grade it in WSL 2, which is Linux inside Windows:
@@ -54,7 +56,8 @@ class Sandboxes:
             if key in self._fork_servers and self._fork_servers[key].has_died:
                 self._fork_servers.pop(key).close()
             if key not in self._fork_servers:
-                self._fork_servers[key] = ForkServer(key, self.course, self.private, self._method)
+                self._fork_servers[key] = ForkServer([*SERVICES, *key], self.course, self.private,
+                                                     self._method)
             return self._fork_servers[key]
 
     def open(self, files: Mapping[str, bytes] | Sandbox, preload: Sequence[str] = (),

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pyflakes.messages import UndefinedName
 
-from grader.sandbox.guest.syntax import name_of
 from grader.source.guest.tree import (Tree, assignments, changes, code, container_kind, inside,
                                       parameters, stores)
 from grader.source.slip import Slip
+from grader.syntax import name_of
 
 # How a failure's message shows that None was unwelcome, whether the check ran apart or beside.
 GOT_NONE = (r"actual: +None\b|assert None\b|Error: None (!=|is not)|Obtained: None|NoneType"

@@ -12,14 +12,14 @@ from flake8.checker import FileChecker
 from flake8.options.parse_args import parse_args
 from flake8.style_guide import Decision, DecisionEngine
 
-from grader.sandbox.guest import scratch
-from grader.sandbox.guest.bugs import find_bugs
-from grader.sandbox.guest.definitions import extract
-from grader.sandbox.guest.forbidden import forbidden_uses
 from grader.sandbox.guest.imports import is_standard
-from grader.sandbox.guest.reaches import reaches_in
-from grader.sandbox.guest.syntax import UNREADABLE, possible_imports, statements_in
+from grader.source.guest.bugs import find_bugs
+from grader.source.guest.definitions import extract
+from grader.source.guest.forbidden import forbidden_uses
+from grader.source.guest.reaches import reaches_in
 from grader.source.guest.slips import slips_in
+from grader.syntax import UNREADABLE, possible_imports, statements_in
+from grader.system import scratch
 
 __all__ = ["examine", "extract", "find_bugs", "forbidden_uses", "receive",
            "slips_in", "style_faults"]

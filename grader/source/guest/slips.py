@@ -3,10 +3,10 @@ from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
-from grader.sandbox.guest.syntax import UNREADABLE
 from grader.source.guest import classes, functions, loops, values
 from grader.source.guest.tree import Tree
 from grader.source.slip import Slip
+from grader.syntax import UNREADABLE
 
 # Where several fit a failure, the first is told.
 RULES = [*classes.RULES, *values.RULES, *loops.RULES, *functions.RULES]

@@ -1,0 +1,74 @@
+"""Grades a new course's solution and starter, to set what cannot be read from the files."""
+import math
+import time
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.course import Course
+from grader.course.settings import Limits
+from grader.grading.grader import Grader
+from grader.grading.reference import Solution, reference_faults
+from grader.read.reader import read_submission
+from grader.read.submission import Submission
+from grader.score.points import gates_pass, round_points
+
+ROOM = 10  # A beginner's right answer may be this many times slower than the solution.
+LEAST_CALL_SECONDS = 5
+MEMORY_MB = (500, 4000)  # The first that is enough is taken.
+TRIAL = Limits(call_seconds=120, part_seconds=3600)
+
+
+class SolutionTrial(NamedTuple):
+    limits: Limits
+    checks: int = 0
+    remarks: Sequence[str] = ()
+    faults: Sequence[str] = ()
+    points: float = 0  # The sum of the tests' @weight, if they have that.
+
+
+class StarterTrial(NamedTuple):
+    percent: int
+    compiles: bool
+
+
+def try_solution(course: Course, part_id: str) -> SolutionTrial:
+    first = _try_with(course, part_id, MEMORY_MB[0])
+    if any("memory" in fault.lower() for fault in first.faults):
+        return min(first, _try_with(course, part_id, MEMORY_MB[1]),
+                   key=lambda trial: len(trial.faults))
+    return first
+
+
+def _try_with(course: Course, part_id: str, memory_mb: int) -> SolutionTrial:
+    roomy = replace(course, policy=replace(course.policy,
+                                           limits=replace(TRIAL, memory_mb=memory_mb)))
+    solution = Solution(course, [part_id]).submission
+    with Grader(roomy, [part_id], trust=True) as grader:
+        grader.grade(Submission())  # The grader's own start must not count as the solution's time.
+        times = [time.monotonic()]
+        report = grader.grade(solution, True, lambda *_: times.append(time.monotonic()))
+        plan = grader.suite().plans[part_id]
+    slowest = max((end - start for start, end in pairwise(times)), default=0)
+    call_seconds = max(LEAST_CALL_SECONDS, math.ceil(ROOM * slowest))
+    # One call gets at most a fifth of the time that its part has left.
+    part_seconds = max(Limits().part_seconds,
+                       5 * call_seconds + math.ceil(ROOM * (times[-1] - times[0])))
+    limits = Limits(call_seconds=call_seconds, part_seconds=part_seconds, memory_mb=memory_mb)
+    remarks = plan.ways()
+    points = round_points(sum(check.details.points or 0 for check in plan.checks))
+    if points:
+        remarks.append(f"The part is worth {points:g} points, as the tests' @weight says.")
+        if idle := [check.name for check in plan.checks if check.details.points is None]:
+            remarks.append(f"These have no @weight, and earn nothing: {', '.join(idle)}")
+    return SolutionTrial(limits, len(plan.checks), remarks,
+                         list(reference_faults(report.parts[0])), points)
+
+
+def try_starter(course: Course, part_id: str) -> StarterTrial:
+    with Grader(course, [part_id], trust=True) as grader:
+        part = grader.grade(read_submission(course.starter, course)).parts[0]
+    earned = sum(criterion.score for criterion in part.criteria)
+    return StarterTrial(math.ceil(100 * earned / (part.max_score or 1)), gates_pass(part))

@@ -1,0 +1,1 @@
+"""Grades one submission: once, on every save, or by one check alone."""

@@ -1,0 +1,1 @@
+"""What the judge has done in the sandbox, besides the checks' own calls."""
