@@ -224,7 +224,7 @@ def test_the_judge_answers_no_request(tmp_path):
         import sys
         def f():
             server = sys.modules["grader.sandbox.guest.server"]
-            update = server.current().link.update()
+            update = server.current().serve.__self__.update()
             server.current()._exchange(server.Request("call", [["same", "os:getcwd"]], update))
             return 1""")
     assert course.failed() == ["test_f"] and "could not read" in course.graded.screen
