@@ -51,7 +51,7 @@ class Entry:
 
 
 def expected(entries, code, essay):
-    """Return the total, and whether it awaits review, by the rules of docs/decisions.md."""
+    """Return the total, and whether it awaits review, by the rules of docs/review.md."""
     def of(kind):
         return [each for each in entries if each.kind == kind]
 
