@@ -33,8 +33,8 @@ def test_each_decision_and_its_undoing(desk):
     assert not list(desk.out.glob("reports/s5.*"))
     undone = "".join(f"s{number},x,undo {form},Slip\n" for number, form in enumerate(forms))
     for _ in range(2):
-        book = desk.grade(path, *adjust(desk, rows + undone + "s5,all,undo,Back\n"))
-        assert list(column(book).values()) == ["0"] * 6
+        grades = desk.grade(path, *adjust(desk, rows + undone + "s5,all,undo,Back\n"))
+        assert list(column(grades).values()) == ["0"] * 6
     assert "a,waive style" in desk.refusal(path, *adjust(desk, "s0,x,forgive,Why\n"))
 
 

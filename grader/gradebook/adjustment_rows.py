@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from grader.course import Course
 from grader.errors import UsageError
 from grader.gradebook.decisions import TYPED, Bonus, Points, Remove, Undo
-from grader.gradebook.decisions.base import EVERY_PART, Ruling, Terms
+from grader.gradebook.decisions.base import EVERY_PART
+from grader.gradebook.decisions.ruling import Ruling, Terms
 from grader.gradebook.decisions.scores import is_bonus
 from grader.gradebook.digests import digest_of
 from grader.lms.sheets import parse_sheet, read_text

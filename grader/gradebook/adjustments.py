@@ -9,7 +9,8 @@ from grader.course.rubric import Manual
 from grader.errors import UsageError
 from grader.gradebook.adjustment_rows import AdjustmentRow
 from grader.gradebook.decisions import Extend, Mark, Points, SetScore, Undo
-from grader.gradebook.decisions.base import Decision, Ruling, user_name
+from grader.gradebook.decisions.base import Decision, user_name
+from grader.gradebook.decisions.ruling import Ruling
 from grader.gradebook.digests import digest_of
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.ledger import Ledger

@@ -12,7 +12,8 @@ import msgspec
 
 from grader.errors import UsageError
 from grader.gradebook.decisions import Logged, Remove, Waive
-from grader.gradebook.decisions.base import EVERY_PART, Decision, Ruling
+from grader.gradebook.decisions.base import EVERY_PART, Decision
+from grader.gradebook.decisions.ruling import Ruling, Tally
 from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import CACHE, LOG, OPENER, REPORTS, TERM, Folder
 from grader.gradebook.history import Change, change_between
@@ -23,7 +24,7 @@ from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules,
 from grader.gradebook.releases import v0_2
 from grader.gradebook.rows import Row, part_row_of
 from grader.gradebook.store import Store
-from grader.gradebook.tally import Tally, report_from
+from grader.gradebook.tally import report_from, settle
 from grader.record import Report
 from grader.score.points import gates_pass
 
@@ -186,9 +187,9 @@ class Gradebook:
         if rulings is None:
             rulings = [each for each in self.ledger.of(student.key)
                        if each.part in (part_id, EVERY_PART)]
-        return Tally(result, student.attempts.get(part_id, []), rulings, rules,
-                     self._extensions.get(student.key, {}).get(part_id),
-                     part_id in self.lost.get(student.file_name, ()))
+        return settle(Tally(result, student.attempts.get(part_id, []), rulings, rules),
+                      self._extensions.get(student.key, {}).get(part_id),
+                      part_id in self.lost.get(student.file_name, ()))
 
     def report_of(self, student: Student, part_ids: Sequence[str] = (),
                   by_staff: bool = True) -> Report:
@@ -199,9 +200,9 @@ class Gradebook:
     def update(self, student: Student) -> Row | None:
         """Save a student, bring their row up to date, and note any change of their total."""
         old, removal = self.rows.get(student.key), self.removal_of(student)
-        signature = digest_of(self._rules_digest, student, self.ledger.of(student.key),
+        digest = digest_of(self._rules_digest, student, self.ledger.of(student.key),
                               self._extensions.get(student.key))
-        if old and old.signature == signature:
+        if old and old.digest == digest:
             return old
         self.term.save("student", student.key, student)
         if removal:
@@ -209,7 +210,7 @@ class Gradebook:
             return None
         parts = [self.tally(student, part_id) for part_id in self.parts]
         report_from(parts)
-        row = self.rows[student.key] = Row(signature=signature, parts={
+        row = self.rows[student.key] = Row(digest=digest, parts={
             each.part.id: part_row_of(each, student, self.parts[each.part.id]) for each in parts})
         self.term.save("row", student.key, row)
         self._note(change_between(student, old, row))

@@ -3,8 +3,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from grader.gradebook.decisions import Edit, Give, Keep, Redo, Undo, Wording
-from grader.gradebook.decisions.base import Decision, Ruling
+from grader.gradebook.decisions.base import Decision
 from grader.gradebook.decisions.comments import Comment
+from grader.gradebook.decisions.ruling import Ruling
 
 OwnerOf = Callable[[Decision], str]
 

@@ -17,7 +17,7 @@ STYLE_CODE = re.compile(r"\b[CEFNW]\d{3}\b")
 SHARES = re.compile(r"([\d.]+)% +([\d.]+)%$", re.MULTILINE)  # Of draws: expected, and observed.
 DATA = re.compile(r"['\"\[].*|\d")
 NOISE = 3  # Percentage points.
-Signs = dict[str, str]  # By what a check asked: how the code failed. Both are digests.
+Signature = dict[str, str]  # By what a check asked: how the code failed. Both are digests.
 Member = TypeVar("Member")
 
 
@@ -68,35 +68,36 @@ def mistakes_in(result: PartResult, rules: PartRules) -> dict[str, Cause]:
             and (cause.criterion.id in rules.official or not cause.criterion.max_score)}
 
 
-def signs_of(cause: Cause) -> Signs:
+def signature_of(cause: Cause) -> Signature:
     if cause.first.status != "failed":
         return {"stub": ""}
-    signs = {}
+    signature = {}
     for check in cause.checks:
         if check.status == "failed":
             message = without_slip(check.message).partition("\nprinted:")[0]
             asked, _, actual = message.partition("\nactual:")
-            signs[_short(check.name, actual and asked)] = _short(actual or _symptom(message))
-    return signs
+            signature[_short(check.name, actual and asked)] = _short(actual or _symptom(message))
+    return signature
 
 
-def split_by_signs(members: Iterable[tuple[Member, Signs]]) -> list[list[Member]]:
+def split_by_signature(members: Iterable[tuple[Member, Signature]]) -> list[list[Member]]:
     """Join those who give one wrong answer alike, and answer no question differently.
 
     They need not fail just the same checks: style, or a check's random inputs, may decide that.
     """
-    groups: list[tuple[Signs, list[Member]]] = []
+    groups: list[tuple[Signature, list[Member]]] = []
     having: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for member, signs in members:
-        alike = sorted({place for sign in signs.items() for place in having[sign]})
-        place = next((place for place in alike if all(
-            groups[place][0].get(asked, how) == how for asked, how in signs.items())), len(groups))
+    for member, signature in members:
+        alike = sorted({place for answer in signature.items() for place in having[answer]})
+        agreeing = (place for place in alike if all(
+            groups[place][0].get(asked, how) == how for asked, how in signature.items()))
+        place = next(agreeing, len(groups))
         if place == len(groups):
             groups.append(({}, []))
-        groups[place][0].update(signs)
+        groups[place][0].update(signature)
         groups[place][1].append(member)
-        for sign in signs.items():
-            having[sign].add(place)
+        for answer in signature.items():
+            having[answer].add(place)
     return [group for _, group in groups]
 
 

@@ -4,9 +4,9 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from grader.gradebook.mistakes import Failed, Signs, failures_in, mistakes_in, signs_of
+from grader.gradebook.decisions.ruling import Tally, is_awaited
+from grader.gradebook.mistakes import Failed, Signature, failures_in, mistakes_in, signature_of
 from grader.gradebook.records import PartRules, Student
-from grader.gradebook.tally import Tally, is_awaited
 from grader.lms.sheets import Cell, points_text
 from grader.record import Criterion
 
@@ -33,11 +33,11 @@ class PartRow(Struct, kw_only=True):
     earned: str
     penalties: list[float]
     decisions: dict[str, str]  # Described, by id.
-    signs: dict[str, Signs] = {}  # By mistake. They agree for students who fail in the same way.
+    signatures: dict[str, Signature] = {}  # By mistake. They agree for those who fail alike.
 
 
 class Row(Struct, kw_only=True):
-    signature: str = ""  # Changes with anything that it is made from.
+    digest: str = ""  # Changes with anything that it is made from.
     parts: dict[str, PartRow] = {}
 
     def only(self, part_ids: Sequence[str]) -> "Row":
@@ -96,8 +96,8 @@ def part_row_of(tally: Tally, student: Student, rules: PartRules) -> PartRow:
         max_score=part.max_score, cells={} if fault else cells, notes=[fault] if fault else notes,
         shortfall="" if fault else _shortfall(tally), is_stale=tally.is_stale,
         is_lost=tally.is_lost, failed=[] if fault else failures_in(tally.result, rules),
-        signs={} if fault else {key: signs_of(cause) for key, cause
-                                in mistakes_in(tally.result, rules).items()},
+        signatures={} if fault else {key: signature_of(cause) for key, cause
+                                     in mistakes_in(tally.result, rules).items()},
         is_decided=bool(part.adjustments or part.override),
         version=attempt.work.version if attempt and part.handed_in else "",
         earned=attempt.result if attempt else "", penalties=[part.penalty, part.late_penalty],

@@ -106,7 +106,7 @@ def _is_starter(file: UploadedFile, name: str, course: Course) -> bool:
 
 def _place(submission: Submission, name: str, candidates: list[UploadedFile],
            limits: Uploads) -> None:
-    """Take the candidate nearest the top. A different one that is just as near is a doubt."""
+    """Take the candidate nearest the top. A different one that is just as near is a fault."""
     best = candidates[0]
     rivals = [file for file in candidates if file.content != best.content]
     if fault := _fault_in(best, limits):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from grader.gradebook.gradebook import Gradebook
-from grader.gradebook.mistakes import mistakes_in, split_by_signs
+from grader.gradebook.mistakes import mistakes_in, split_by_signature
 from grader.gradebook.records import Student
 from grader.gradebook.rows import PartRow, Row
 from grader.score.causes import Cause
@@ -52,10 +52,10 @@ def groups_in(gradebook: Gradebook, listed: Listed) -> list[Group]:
     """Return those who fail in the same way, the largest group first."""
     makers = defaultdict(list)
     for student, part_id, part in _graded(listed, list(gradebook.parts)):
-        for mistake, signs in part.signs.items():
-            makers[part_id, mistake].append((student, signs))
+        for mistake, signature in part.signatures.items():
+            makers[part_id, mistake].append((student, signature))
     found = [(part_id, mistake, students) for (part_id, mistake), members in sorted(makers.items())
-             for students in split_by_signs(members) if students[1:]]
+             for students in split_by_signature(members) if students[1:]]
     found.sort(key=lambda group: -len(group[-1]))
     return [_group(gradebook, *group) for group in found[:MAX_GROUPS]]
 

@@ -7,10 +7,10 @@ from textwrap import indent
 
 from msgspec import Struct
 
+from grader.gradebook.decisions.ruling import is_awaited
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.digests import digest_of
 from grader.gradebook.records import Assignment, Attempt, Student
-from grader.gradebook.tally import is_awaited
 from grader.gradebook.work import load_submission
 from grader.lms.base import Feedback
 from grader.lms.known import BY_NAME
@@ -23,7 +23,7 @@ CAUSES_TOLD = 10  # Of each part.
 
 
 class Returned(Struct):
-    signature: str
+    digest: str
     files: dict[str, bytes]
     text: str
     gist: str = ""  # Changes with what the files say, and not with their looks.
@@ -48,13 +48,13 @@ class Returns:
         # With a roster, an id that it does not bear out could lead to someone else.
         gets_files = (self.lms.how_to_send_feedback and not self.why_no_files
                       and (not self.sheet or student.key in self.sheet.rows))
-        signature = digest_of(self.lms.name, self.part_ids, bool(gets_files),
-                              [self.gradebook.rows[each.key].signature
+        digest = digest_of(self.lms.name, self.part_ids, bool(gets_files),
+                              [self.gradebook.rows[each.key].digest
                                for each in (student, *sharers)])
         returned = self.gradebook.cache.load("returned", student.key, Returned)
-        if not returned or returned.signature != signature:
+        if not returned or returned.digest != digest:
             report = self.gradebook.report_of(student, self.part_ids)
-            returned = Returned(signature, {}, as_text(report))
+            returned = Returned(digest, {}, as_text(report))
             if attempt and gets_files and not student.faults:
                 returned.files, returned.gist = self._files(student, attempt, sharers, report)
             self.gradebook.cache.save("returned", student.key, returned)

@@ -8,11 +8,13 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.gradebook.comments import UsedComment, comments_in
 from grader.gradebook.decisions import TYPED, Edit, Give, Keep, Redo, Remove, Undo, Wording
-from grader.gradebook.decisions.base import EVERY_PART, Decision, Ruling, new_id, user_name
+from grader.gradebook.decisions.base import EVERY_PART, Decision, new_id, user_name
 from grader.gradebook.decisions.comments import Comment
+from grader.gradebook.decisions.ruling import Ruling
 from grader.gradebook.digests import digest_of
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.records import Student
+from grader.gradebook.rows import Row
 from grader.lms.sheets import number_in, points_text
 from grader.lms.text import as_typed, one_line
 from grader.review.lines import line_in, moved_line
@@ -143,8 +145,8 @@ class GroupCommentForm(TextForm, kw_only=True, tag="comment-on-all"):
         wording, had_it = self.wording(gradebook, self.comment, stamp), []
         made: list[Decision] = [wording]
         for student in (student_named(gradebook, name) for name in self.members):
-            row = gradebook.rows.get(student.key)
-            if not (row and self.part in row.parts and self.mistake in row.parts[self.part].signs):
+            part = gradebook.rows.get(student.key, Row()).parts.get(self.part)
+            if not part or self.mistake not in part.signatures:
                 raise ConflictError("This group has changed since you opened it. Read it again.")
             theirs = [each for each in gradebook.ledger.comments_of(student.key)
                       if (each.comment, each.part) == (wording.id, self.part)]

@@ -24,13 +24,13 @@ class Pages:
         self.pairs = Pairs(gradebook)
         self.on_disk = {f"{name}/{file}" for name in (REPORTS, ESSAYS) if self.folder.has(name)
                         for file in os.listdir(self.folder.path / name)}
-        self.written = self.cache.load_all("written", tuple[str, list[str]])  # Signature, paths.
+        self.written = self.cache.load_all("written", tuple[str, list[str]])  # Digest, paths.
 
     def write_student(self, student: Student, row: Row) -> None:
         """Write a student's files and their panel of the class page, if any would change."""
         self.give_way()
-        signature, paths = self.written.get(student.key, ("", []))
-        if signature == row.signature and self.on_disk.issuperset(paths):
+        digest, paths = self.written.get(student.key, ("", []))
+        if digest == row.digest and self.on_disk.issuperset(paths):
             return
         paths = self._write_documents(student)
         if not student.faults:  # After a fault of ours, the files of an earlier run stay.
@@ -41,7 +41,7 @@ class Pages:
                                                 status=row.status))
         self.cache.put("panel", student.key, panel_of(self.gradebook, student, can_mark=False))
         self.pairs.prepare(student)
-        self.cache.save("written", student.key, (row.signature, paths))
+        self.cache.save("written", student.key, (row.digest, paths))
         self.cache.commit()
 
     def remove_student(self, student: Student) -> None:
@@ -50,16 +50,16 @@ class Pages:
 
     def write_index(self, notices: list[str]) -> None:
         gradebook = self.gradebook
-        signature = digest_of([row.signature for _, row in gradebook.listed()],
+        digest = digest_of([row.digest for _, row in gradebook.listed()],
                               gradebook.assignments[-1], notices).encode()
-        if self.cache.get("index", "") == signature and self.folder.has(INDEX):
+        if self.cache.get("index", "") == digest and self.folder.has(INDEX):
             return
         self.give_way()
         self.cache.put("index", "", b"")  # If we are killed now, it is written again.
         self.cache.commit()
         page = class_page(gradebook, notices, self._panel)
         self.folder.write(INDEX, in_steps(page, self.give_way))
-        self.cache.put("index", "", signature)
+        self.cache.put("index", "", digest)
 
     def _panel(self, student: Student) -> Markup:
         return Markup(self.cache.get("panel", student.key).decode())

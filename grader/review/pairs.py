@@ -37,13 +37,13 @@ class Pairs:
         # A group hands in one attempt, and is not a copy of itself.
         attempts = list({(attempt.source, attempt.work.version): (student.key, attempt)
                          for student in students if (attempt := student.attempt(part_id))}.values())
-        signature = digest_of(self._key(part_id, Work()), sorted(self._others[part_id]),
+        digest = digest_of(self._key(part_id, Work()), sorted(self._others[part_id]),
                               [(key, each.work.files) for key, each in attempts])
         kept = self.gradebook.cache.load("pairs", part_id, tuple[str, list[SimilarWork]])
-        if kept and kept[0] == signature:
+        if kept and kept[0] == digest:
             return kept[1]
         matches = list(self._matches(part_id, attempts))
-        self.gradebook.cache.save("pairs", part_id, (signature, matches))
+        self.gradebook.cache.save("pairs", part_id, (digest, matches))
         return matches
 
     def _matches(self, part_id: str, attempts: list[tuple[str, Attempt]]) -> Iterator[SimilarWork]:

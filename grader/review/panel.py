@@ -3,12 +3,13 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.gradebook.decisions.base import EVERY_PART, Ruling
+from grader.gradebook.decisions.base import EVERY_PART
+from grader.gradebook.decisions.ruling import Ruling, Tally
 from grader.gradebook.folder import ESSAYS
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.mistakes import for_staff
 from grader.gradebook.records import Cells, Student, Work
-from grader.gradebook.tally import Tally, report_from
+from grader.gradebook.tally import report_from
 from grader.gradebook.work import load_files
 from grader.read.essays import is_document
 from grader.record import Check, Part

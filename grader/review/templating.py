@@ -13,7 +13,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from grader.gradebook.decisions.comments import Comment
-from grader.gradebook.tally import is_awaited
+from grader.gradebook.decisions.ruling import is_awaited
 from grader.lms.sheets import points_text
 from grader.read.entries import DAMAGE
 from grader.read.essays import is_document

@@ -3,8 +3,8 @@
 A new kind joins `Logged`, and also `TYPED` if staff are to write it in a file or a form.
 """
 from grader.gradebook.decisions.allowances import Excuse, Extend, Remove, Waive
-from grader.gradebook.decisions.base import Ruling
 from grader.gradebook.decisions.comments import Edit, Give, Keep, Wording
+from grader.gradebook.decisions.ruling import Ruling
 from grader.gradebook.decisions.scores import Bonus, Mark, Points, SetScore
 from grader.gradebook.decisions.undo import Redo, Undo
 

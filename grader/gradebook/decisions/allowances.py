@@ -1,16 +1,13 @@
 """Exceptions to the course's rules. They hold whatever the student hands in."""
 import re
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.course.rubric import GATES
 from grader.gradebook.deadlines import extension_of
-from grader.gradebook.decisions.base import Ruling, Stage, Terms
+from grader.gradebook.decisions.ruling import Ruling, Stage, Tally, Terms
 from grader.lms.sheets import moment_in
 from grader.record import Part
-
-if TYPE_CHECKING:
-    from grader.gradebook.tally import Tally
 
 
 class Waive(Ruling, kw_only=True, tag="waive"):
@@ -38,7 +35,7 @@ class Waive(Ruling, kw_only=True, tag="waive"):
     def slot(self) -> object:
         return Waive, self.criterion
 
-    def apply(self, tally: "Tally") -> None:
+    def apply(self, tally: Tally) -> None:
         tally.waived_at.append(self.when)
         criterion = tally.criteria.get(self.criterion)
         if tally.part.handed_in and criterion and not criterion.passed:
@@ -55,7 +52,7 @@ class Excuse(Ruling, kw_only=True, tag="excuse"):
     def summary(self) -> str:
         return "excused"
 
-    def apply(self, tally: "Tally") -> None:
+    def apply(self, tally: Tally) -> None:
         tally.part.excused = self.reason
 
 
@@ -88,7 +85,7 @@ class Extend(Ruling, kw_only=True, tag="extend"):
     def corrects(self, earlier: Ruling) -> bool:
         return isinstance(earlier, Extend)
 
-    def apply(self, tally: "Tally") -> None:
+    def apply(self, tally: Tally) -> None:
         until = datetime.fromisoformat(self.until) if self.until else None
         tally.extensions.append((self, extension_of(until, self.days, tally.rules.late)))
 

@@ -1,15 +1,11 @@
 """Comments. The text and points are logged once, and each student's comment refers to them."""
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
-from grader.gradebook.decisions.base import Decision, Ruling, Stage, Terms
+from grader.gradebook.decisions.base import Decision
+from grader.gradebook.decisions.ruling import Ruling, Stage, Tally, Terms
 from grader.gradebook.decisions.scores import Scored, signed
 from grader.gradebook.records import Attempt
 from grader.record import Adjustment
-
-if TYPE_CHECKING:
-    from grader.gradebook.tally import Tally
 
 
 class Line(Struct, frozen=True, kw_only=True):
@@ -87,7 +83,7 @@ class Comment(Scored, kw_only=True):
             return files.get(self.line.file) == self.line.digest
         return super().is_current(attempts)
 
-    def apply(self, tally: "Tally") -> None:
+    def apply(self, tally: Tally) -> None:
         points = 0 if self.points and tally.has_set_aside(self) else self.points
         if self.is_current(tally.attempts):
             adjustment = Adjustment(points, self.reason)

@@ -1,15 +1,14 @@
 """Points that staff give for work that they have read."""
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from grader.gradebook.decisions.base import NO_WORK, Ruling, Stage, Terms
+from grader.gradebook.decisions.ruling import Ruling, Stage, Tally, Terms
 from grader.gradebook.records import Attempt, Work
 from grader.lms.sheets import number_in, points_text
 from grader.record import Adjustment, Part
-from grader.score.points import round_points
+from grader.score.points import gates_pass, round_points
 
-if TYPE_CHECKING:
-    from grader.gradebook.tally import Tally
+NO_WORK = "none"  # The version of a part that was not handed in.
 
 
 def signed(points: float) -> str:
@@ -49,7 +48,14 @@ class Scored(Ruling, kw_only=True):
     def corrects(self, earlier: Ruling) -> bool:
         return isinstance(earlier, (Points, Bonus))
 
-    def _adjust(self, tally: "Tally", adjustment: Adjustment) -> None:
+    def give_way(self, tally: Tally, other: Ruling) -> None:
+        """The notes say so too, unless a marker has revised their own mark."""
+        super().give_way(tally, other)
+        is_anothers = (self.who, self.source) != (other.who, other.source)
+        if self.slot != other.slot or is_anothers and self.is_current(tally.attempts):
+            tally.notes.append(f"{self.who} had {self}, which does not count")
+
+    def _adjust(self, tally: Tally, adjustment: Adjustment) -> None:
         if not self.is_current(tally.attempts):
             tally.notes.append(f"changed since {self}, which still counts")
         tally.part.adjustments.append(adjustment)
@@ -76,12 +82,12 @@ class Points(Scored, kw_only=True, tag="points"):
         super().bind(work, gate_failed)
         self.gate_failed = gate_failed
 
-    def apply(self, tally: "Tally") -> None:
+    def apply(self, tally: Tally) -> None:
         if tally.has_set_aside(self):
             return
         # Points that made up for a gate do not count on top of what the gate no longer withholds.
-        repaid = tally.repay(self.points) if self.points > 0 and self._met_a_gate(tally) else 0
-        if repaid:
+        if repaid := self._now_earned(tally):
+            tally.repaid += repaid
             tally.caveats[self.id] = (f"not counted: the {points_text(repaid)} that made up for a "
                                       "gate, which now passes")
             tally.part.adjustments.append(Adjustment(
@@ -90,7 +96,13 @@ class Points(Scored, kw_only=True, tag="points"):
         else:
             self._adjust(tally, Adjustment(round(self.points, 2), self.reason))
 
-    def _met_a_gate(self, tally: "Tally") -> bool:
+    def _now_earned(self, tally: Tally) -> float:
+        if tally.set_by or not (self._met_a_gate(tally) and gates_pass(tally.part)):
+            return 0
+        earned = sum(criterion.score for criterion in tally.part.criteria)
+        return max(0, min(self.points, earned - tally.repaid))
+
+    def _met_a_gate(self, tally: Tally) -> bool:
         if self.gate_failed is not None:
             return self.gate_failed
         return bool(tally.handed_in and tally.handed_in[0].first_failed_a_gate
@@ -114,7 +126,7 @@ class Bonus(Scored, kw_only=True, tag="bonus"):
     def summary(self) -> str:
         return f"bonus {points_text(self.points)}"
 
-    def apply(self, tally: "Tally") -> None:
+    def apply(self, tally: Tally) -> None:
         self._adjust(tally, Adjustment(round(self.points, 2), self.reason, bonus=True))
 
 
@@ -151,7 +163,7 @@ class Mark(Scored, kw_only=True, tag="mark"):
     def is_twin(self, other: Ruling) -> bool:
         return (self.slot, self.when) == (other.slot, other.when)
 
-    def apply(self, tally: "Tally") -> None:
+    def apply(self, tally: Tally) -> None:
         criterion = tally.criteria.get(self.criterion)
         if not tally.part.handed_in or not criterion:
             tally.notes.append(f"{self} waits for the work")
@@ -203,7 +215,7 @@ class SetScore(Scored, kw_only=True, tag="set"):
     def overrules(self, earlier: Ruling) -> bool:
         return isinstance(earlier, Scored) and not isinstance(earlier, Bonus)
 
-    def apply(self, tally: "Tally") -> None:
+    def apply(self, tally: Tally) -> None:
         if self.is_current(tally.attempts):
             tally.set_by, tally.part.override = self, Adjustment(self.points, self.reason)
         else:

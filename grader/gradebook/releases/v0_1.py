@@ -16,12 +16,12 @@ from grader.course import Course
 from grader.errors import UsageError
 from grader.gradebook.adjustment_rows import AdjustmentRow, read_rows, row_digest
 from grader.gradebook.decisions import Bonus, Mark, Points
+from grader.gradebook.decisions.ruling import is_awaited
 from grader.gradebook.decisions.scores import Scored, is_bonus
 from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS, UPLOAD
 from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
-from grader.gradebook.tally import is_awaited
 from grader.gradebook.work import keep_work
 from grader.lms.base import Column, Roster
 from grader.lms.columns import column_of_upload, column_once_meant
