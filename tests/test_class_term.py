@@ -5,6 +5,7 @@ import zipfile
 import pytest
 from class_harness import HALF_RIGHT, HEADER, RIGHT, WRONG, column, write
 from harness import edit, slm, zipped
+from review_harness import Review
 
 NAMES = ["owl", "fox", "hare"]
 
@@ -115,6 +116,26 @@ def test_next_weeks_deadline_leaves_last_weeks_penalty(desk):
     path = desk.download({f"1-8 - A - Mar 19, 2026 120 PM/{name}": RIGHT
                           for name in ("sums.py", "essay.md")})
     assert desk.grade(path, "--part", "y")["1"]["total"] == "19"
+
+
+def test_a_kept_deadline_keeps_its_offset(desk):
+    desk.set_policy("# due = 2027-03-01", "due = 2026-03-01")  # At 23:59, five hours behind UTC.
+    first = desk.download({"1-9 - A - Mar 2, 2026 100 AM/sums.py": RIGHT})
+    assert desk.grade(first)["1"]["x.total"] == "9"
+    path = desk.download({f"1-8 - A - Mar 1, 2026 120 PM/{name}": RIGHT
+                          for name in ("sums.py", "essay.md")})
+    assert desk.grade(path, "--part", "y")["1"]["x.total"] == "9"
+
+
+def test_a_review_and_a_rerun_rewrite_no_report_that_is_as_it_was(desk):
+    desk.set_policy("# due = 2027-03-01", "due = 2026-03-01")
+    desk.grade(*canvas(desk, 1, {"owl": {"sums.py": HALF_RIGHT}}),
+               "--adjust", desk.file("adjust.csv", HEADER + "owl,x,extend 2 days,Away\n"))
+    written = {path: path.stat().st_mtime_ns for path in desk.out.glob("reports/*")}
+    with Review(desk.out, desk.course) as review:
+        assert review.ask("gradebook.csv")[0] == 200
+    assert slm("class", "--out", desk.out, cwd=desk.course).returncode == 0
+    assert written and {path: path.stat().st_mtime_ns for path in written} == written
 
 
 def test_canvas_feedback_is_of_the_kind_that_was_handed_in(desk):

@@ -90,7 +90,10 @@ class Gradebook:
         """Work out whose each decision and extension is, after students or parts have changed."""
         self.parts = dict(sorted(self.parts.items()))
         self.directory = Directory(self.students.values())
-        self._rules_digest = digest_of(self.engine, self.parts)
+        # As they will be read back, where 0 is 0.0. Otherwise a review after a run, and a run
+        # after a review, would find every row out of date.
+        stored = msgspec.convert(msgspec.to_builtins(self.parts), dict[str, PartRules])
+        self._rules_digest = digest_of(self.engine, msgspec.to_builtins(stored))
         self.ledger = Ledger(self.decisions.values(), self.owner_of)
         self._extensions: dict[str, dict[str, datetime]] = defaultdict(dict)
         for part_id, rules in self.parts.items():
@@ -140,7 +143,8 @@ class Gradebook:
         self.term.save("term", "format", FORMAT)
         self.term.save("term", "assignments", self.assignments)
         for part_id, rules in self.parts.items():
-            self.term.save("part", part_id, rules)
+            # Times go as text, or they would lose their offset, which is the course's clock.
+            self.term.save("part", part_id, msgspec.to_builtins(rules))
         self._copy_decisions()  # They are saved with the students that they name, or not at all.
         self.term.start_saving()
         self._save_decisions()
@@ -201,7 +205,7 @@ class Gradebook:
         """Save a student, bring their row up to date, and note any change of their total."""
         old, removal = self.rows.get(student.key), self.removal_of(student)
         digest = digest_of(self._rules_digest, student, self.ledger.of(student.key),
-                              self._extensions.get(student.key))
+                           self._extensions.get(student.key))
         if old and old.digest == digest:
             return old
         self.term.save("student", student.key, student)

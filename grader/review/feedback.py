@@ -49,8 +49,8 @@ class Returns:
         gets_files = (self.lms.how_to_send_feedback and not self.why_no_files
                       and (not self.sheet or student.key in self.sheet.rows))
         digest = digest_of(self.lms.name, self.part_ids, bool(gets_files),
-                              [self.gradebook.rows[each.key].digest
-                               for each in (student, *sharers)])
+                           [self.gradebook.rows[each.key].digest
+                            for each in (student, *sharers)])
         returned = self.gradebook.cache.load("returned", student.key, Returned)
         if not returned or returned.digest != digest:
             report = self.gradebook.report_of(student, self.part_ids)

@@ -51,7 +51,7 @@ class Pages:
     def write_index(self, notices: list[str]) -> None:
         gradebook = self.gradebook
         digest = digest_of([row.digest for _, row in gradebook.listed()],
-                              gradebook.assignments[-1], notices).encode()
+                           gradebook.assignments[-1], notices).encode()
         if self.cache.get("index", "") == digest and self.folder.has(INDEX):
             return
         self.give_way()

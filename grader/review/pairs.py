@@ -38,7 +38,7 @@ class Pairs:
         attempts = list({(attempt.source, attempt.work.version): (student.key, attempt)
                          for student in students if (attempt := student.attempt(part_id))}.values())
         digest = digest_of(self._key(part_id, Work()), sorted(self._others[part_id]),
-                              [(key, each.work.files) for key, each in attempts])
+                           [(key, each.work.files) for key, each in attempts])
         kept = self.gradebook.cache.load("pairs", part_id, tuple[str, list[SimilarWork]])
         if kept and kept[0] == digest:
             return kept[1]

@@ -68,7 +68,7 @@ class Extend(Ruling, kw_only=True, tag="extend"):
         if criterion:
             raise ValueError(f"a deadline is for a whole part. Write just {common['part']}.")
         if days := re.fullmatch(r"\+? ?(\d{1,3}) ?(?:days?|day\(s\)|d)", value.lower()):
-            return cls(days=int(days[1]), **common)
+            return cls(days=float(days[1]), **common)
         if moment := moment_in(value):
             return cls(until=moment.isoformat(" "), **common)
         raise ValueError(f"the deadline is {value!r}. Write a date such as 2027-03-04 23:59, or "
