@@ -2,10 +2,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from grader.batch.worker import Fault
 from grader.course import Course
@@ -24,7 +22,6 @@ from grader.read.used_files import used_files
 from grader.record import plain
 
 NAMES_TOLD = 8
-Outcome = Literal["counts", "older", "lacks the part"]
 
 
 class Contents(Struct):
@@ -89,9 +86,9 @@ class Intake:
                 return attempt
             for count in reversed(range(1, len(hand_ins))):
                 before = self._attempt(submitter, hand_ins[:count], part_id, False)
-                if isinstance(before, Fault) or not self._is_same_work(before, attempt, part_id):
+                if isinstance(before, Fault) or not self.is_same_work(before, attempt, part_id):
                     break
-                _date_from(before, attempt)
+                attempt.date_from(before)
             attempts[part_id] = attempt
         return attempts
 
@@ -135,33 +132,7 @@ class Intake:
             name for name in each.names if without_copy_suffix(PurePosixPath(name).name) in used))
             for each in listings]
 
-    def add(self, attempts: list[Attempt], new: Attempt, part_id: str,
-            names_are_unique: bool) -> Outcome:
-        """Let an attempt count, unless the one that counts is newer, or alone holds the part."""
-        if not attempts:
-            attempts.append(new)
-            return "counts"
-        held = attempts[-1]
-        is_new = held.submission != new.submission
-        if is_new and _is_older(new, attempts, names_are_unique):
-            return "older"
-        if is_new and held.work.is_handed_in and not new.work.is_handed_in:
-            return "lacks the part"
-        new.lms_deadline = held.lms_deadline
-        # For the same upload, a later time is the LMS's correction.
-        if (held.upload != new.upload and _came_sooner(held, new)
-                and self._is_same_work(held, new, part_id)):
-            _date_from(held, new)
-        if is_new:
-            attempts.append(new)
-            return "counts"
-        # A download with no roster, or a plain folder, may know less than the last one did.
-        known = new if new.source == held.source or new.time else held
-        attempts[-1] = replace(known, work=new.work, time=new.time or held.time, result=held.result,
-                               first_failed_a_gate=held.first_failed_a_gate)
-        return "counts"
-
-    def _is_same_work(self, one: Attempt, other: Attempt, part_id: str) -> bool:
+    def is_same_work(self, one: Attempt, other: Attempt, part_id: str) -> bool:
         """Say whether two attempts differ only in files that the part does not use."""
         return bool(one.submission and one.work.essays == other.work.essays
                     and (files := self._used_files(one, part_id))
@@ -211,24 +182,3 @@ class Intake:
                         not submission.problem,
                         [plain(file.path.name, 100) for file in upload.found
                          if not meant_as(file.path, self.expected)][:NAMES_TOLD])
-
-
-def _date_from(earlier: Attempt, attempt: Attempt) -> None:
-    """Work is no later than the first upload that held it as it is now."""
-    attempt.time, attempt.marked_late = earlier.time, earlier.marked_late
-    attempt.upload = earlier.upload
-
-
-def _came_sooner(held: Attempt, new: Attempt) -> bool:
-    if held.time:
-        return not new.time or held.time.timestamp() < new.time.timestamp()
-    return new.marked_late and not held.marked_late and new.source == held.source
-
-
-def _is_older(new: Attempt, attempts: list[Attempt], names_are_unique: bool) -> bool:
-    held = attempts[-1]
-    was_seen = any((each.submission, each.item_names) == (new.submission, new.item_names)
-                   for each in attempts)
-    if new.time and held.time:  # Today's roster may have lent its time to an old download.
-        return was_seen if new.time == held.time else new.time.timestamp() < held.time.timestamp()
-    return was_seen and names_are_unique and new.item_names != held.item_names

@@ -9,15 +9,16 @@ from typing import NamedTuple
 from grader.batch.cache_key import cache_key_of, files_for_grading
 from grader.batch.dispatch import Dispatcher
 from grader.batch.grading import Grading
-from grader.batch.inputs import Inputs
+from grader.batch.inputs import Inputs, enter_inputs
 from grader.batch.pools import dask_pool, local_pool
 from grader.batch.request import ClassRequest
 from grader.batch.worker import Job
 from grader.course import Course
 from grader.gradebook.digests import digest_of, engine_digest
-from grader.gradebook.folder import HISTORY, Folder
-from grader.gradebook.gradebook import Gradebook, open_gradebook
+from grader.gradebook.folder import Folder
+from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.history import Change
+from grader.gradebook.opening import open_gradebook
 from grader.gradebook.records import Assignment, Student
 from grader.gradebook.rows import Row
 from grader.grading.reference import Solution
@@ -52,7 +53,7 @@ def grade_class(course: Course, request: ClassRequest, progress: ShowProgress) -
         gradebook = stack.enter_context(open_gradebook(folder, engine_digest()))
         if not (top or request.part_ids) and gradebook.assignments:
             course = course.only(gradebook.assignments[-1].part_ids)
-        inputs = Inputs(gradebook, course, request, download)
+        inputs = enter_inputs(gradebook, course, request, download)
         check_installed(course, inputs.part_ids)
         dispatcher, cache_key = _dispatcher(course, request, inputs.part_ids)
         grading = Grading(gradebook, stack.enter_context(dispatcher), cache_key)
@@ -88,8 +89,7 @@ def _grade(gradebook: Gradebook, inputs: Inputs, grading: Grading,
     grading.forget_unused()
     gradebook.term.commit()
     gradebook.cache.commit()
-    notices = [*gradebook.notices, *inputs.notices, *exports.copies, *exports.notices,
-               *not_uploaded(gradebook)]
+    notices = [*gradebook.notices, *exports.copies, *exports.notices, *not_uploaded(gradebook)]
     return Summary(inputs.assignment, [(student, row.only(inputs.part_ids))
                                        for student, row in exports.listed],
                    len(grading.graded), inputs.new_decisions, gradebook.changes, notices)
@@ -103,8 +103,6 @@ def _start_saving(gradebook: Gradebook, grading: Grading) -> None:
         dispatcher.check_reference()
     gradebook.cache.put("reference", digest, b"")
     gradebook.start_saving()
-    if not gradebook.folder.has(HISTORY):  # It tells a lost term from an early release's.
-        gradebook.folder.write(HISTORY, b"")
 
 
 def _dispatcher(course: Course, request: ClassRequest,

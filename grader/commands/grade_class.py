@@ -89,8 +89,8 @@ def _counts(summary: "Summary") -> Iterator[str]:
     yield (f"Part {', '.join(part_ids)}. Students: {len(summary.rows)} ({summary.assignment.lms}). "
            f"Graded now: {summary.graded}. Unchanged: {with_files - summary.graded}.")
     if old := sum(not all(attempt.submission for attempt in attempts) for attempts in held):
-        yield (f"Not graded again: {old}, whose scores are from a release that did not keep "
-               "all their files. To grade them again, give their download.")
+        yield (f"Not graded again: {old}, as this folder has their scores but not all their "
+               "files. To grade them again, give their download.")
     for status, count in Counter(row.status for _, row in summary.rows).most_common():
         yield f"{count:>6}  {status}"
 

@@ -25,8 +25,7 @@ class Adjustments:
     def __init__(self, gradebook: Gradebook, course: Course,
                  coming: Mapping[str, Mapping[str, Attempt]]) -> None:
         self.gradebook, self.course, self.coming = gradebook, course, coming
-        self.new: list[Decision] = []
-        self.notices: list[str] = []
+        self.notices = gradebook.notices
         self._by_owner: dict[str, list[Decision]] = defaultdict(list)
         for decision in gradebook.ledger.decisions:
             self._by_owner[self._owner(decision)].append(decision)
@@ -34,10 +33,11 @@ class Adjustments:
         self._marked: dict[object, str] = {}  # Where this run gave each mark or score.
         self._stacked: list[tuple[AdjustmentRow, Ruling]] = []
 
-    def add(self, rows: list[AdjustmentRow], may_wait: bool) -> None:
+    def add(self, rows: list[AdjustmentRow]) -> None:
+        may_wait = not any(each.sheet for each in self.gradebook.assignments)
         for row in rows:
             self._find_student(row, may_wait)
-        self._given |= {(self._owner(row.decision), row.decision.rows[0]) for row in rows}
+        self._given = {(self._owner(row.decision), row.decision.rows[0]) for row in rows}
         for row in rows:
             theirs = self._by_owner[self._owner(row.decision)]
             if known := next((each for each in theirs if row.decision.rows[0] in each.rows), None):
@@ -47,7 +47,7 @@ class Adjustments:
         for row, earlier in self._stacked:  # A later row may have undone the earlier one.
             if earlier in self._standing(row.decision):
                 self._tell_of_stacking(row, earlier)
-        self._stacked.clear()
+        self.gradebook.add(each for theirs in self._by_owner.values() for each in theirs)
 
     def _owner(self, decision: Decision) -> str:
         return self.gradebook.owner_of(decision) or f"unknown {id_key(decision.name)}"
@@ -110,7 +110,6 @@ class Adjustments:
                 self.gradebook.bind(new, student, standing,
                                     self.coming.get(student.key, {}).get(new.part))
         self._by_owner[owner].append(new)
-        self.new.append(new)
 
     def _correct(self, row: AdjustmentRow, new: Ruling, standing: list[Ruling]) -> None:
         """Replace a row only where the same marker has edited it in the same file."""

@@ -1,8 +1,7 @@
 """The gradebook of a results folder. All that it shows follows from that folder alone."""
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from datetime import datetime
 from typing import cast
@@ -10,18 +9,16 @@ from unicodedata import normalize
 
 import msgspec
 
-from grader.errors import UsageError
 from grader.gradebook.decisions import Logged, Remove, Waive
 from grader.gradebook.decisions.base import EVERY_PART, Decision
 from grader.gradebook.decisions.ruling import Ruling, Tally
 from grader.gradebook.digests import digest_of
-from grader.gradebook.folder import CACHE, LOG, OPENER, REPORTS, TERM, Folder
+from grader.gradebook.folder import LOG, Folder
 from grader.gradebook.history import Change, change_between
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.log import Log, read_log
 from grader.gradebook.people import Directory
 from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
-from grader.gradebook.releases import v0_2
 from grader.gradebook.rows import Row, part_row_of
 from grader.gradebook.store import Store
 from grader.gradebook.tally import report_from, settle
@@ -29,41 +26,18 @@ from grader.record import Report
 from grader.score.points import gates_pass
 
 FORMAT = 2
-REVIEW_SECONDS = 30  # How long a run waits for a review to write its files and let go.
-TERM_DAMAGED = (f"It is damaged. The decisions of staff are safe in {LOG}. Restore it from a "
-                "backup, or else move it away and grade each download again, oldest first.")
-CACHE_DAMAGED = ("If it is damaged, delete it. It holds no grade and no decision, and the next "
-                 "run makes it again.")
-
-
-@contextmanager
-def open_gradebook(folder: Folder, engine: str) -> Iterator["Gradebook"]:
-    """Open a folder, and keep any other run out of it until we end, however we end."""
-    with open_stores(folder, REVIEW_SECONDS if folder.has(OPENER) else 0) as (term, cache):
-        yield Gradebook(folder, term, cache, engine)
-
-
-@contextmanager
-def open_stores(folder: Folder, wait_seconds: float = 0) -> Iterator[tuple[Store, Store]]:
-    with (closing(Store(folder.path / TERM, TERM_DAMAGED, wait_seconds)) as term,
-          closing(Store(folder.path / CACHE, CACHE_DAMAGED, wait_seconds)) as cache):
-        yield term, cache
 
 
 class Gradebook:
     def __init__(self, folder: Folder, term: Store, cache: Store, engine: str) -> None:
         self.folder, self.term, self.cache, self.engine = folder, term, cache, engine
-        self.format = term.load("term", "format", int)  # None until the first run is saved.
-        if (self.format or FORMAT) > FORMAT:
-            raise UsageError(f"A later release wrote {folder.path}. Upgrade the grader.")
-        v0_2.upgrade(term)
         self.revision = term.load("term", "revision", str)  # New for each process that saves.
         self.students = term.load_all("student", Student)
         self.parts = term.load_all("part", PartRules)
         self.assignments = term.load("term", "assignments", list[Assignment]) or []  # Latest last.
         self.rows = term.load_all("row", Row)
-        self.lost = term.load_all("lost", list[str])  # See `note_lost_work`.
-        self.notices: list[str] = []  # On what was found as the folder was opened.
+        self.lost = term.load_all("lost", list[str])  # By report: the parts that were lost.
+        self.notices: list[str] = []  # For whoever runs the command.
         self.log = Log(folder.path / LOG)
         # The log is the record. This copy only mends one that was cut short or deleted.
         self._copied: dict[str, Decision] = term.load_all("decision", cast(type, Logged))
@@ -128,14 +102,6 @@ class Gradebook:
             self._save_decisions()
         self.ledger = Ledger(self.decisions.values(), self.owner_of)
 
-    def note_lost_work(self) -> None:
-        """Remember what the reports of a lost term say was handed in, so that none of it is a 0."""
-        for path in self.folder.path.glob(f"{REPORTS}/*.json"):
-            with suppress(OSError, ValueError, msgspec.DecodeError):
-                parts = msgspec.json.decode(path.read_bytes(), type=Report).parts
-                self.lost[path.stem] = [part.id for part in parts if part.handed_in]
-                self.term.save("lost", path.stem, self.lost[path.stem])
-
     def start_saving(self) -> None:
         self.folder.make()
         self.revision = uuid.uuid4().hex
@@ -159,6 +125,9 @@ class Gradebook:
         for key in self.decisions.keys() - self._copied.keys():
             self.term.save("decision", key, self.decisions[key])
         self._copied = dict(self.decisions)
+
+    def has_deadline(self, part_ids: Iterable[str]) -> bool:
+        return any(self.parts[part_id].late.due for part_id in part_ids)
 
     def removal_of(self, student: Student) -> Remove | None:
         return next((each for each in self.ledger.of(student.key) if isinstance(each, Remove)),

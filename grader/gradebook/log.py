@@ -1,6 +1,7 @@
 """What staff decided, in a file that is only ever added to: one JSON object on each line."""
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from grader.gradebook.decisions import Logged
 from grader.gradebook.decisions.base import Decision
 from grader.gradebook.releases import v0_2
 
-_DECODERS = msgspec.json.Decoder(Logged), msgspec.json.Decoder(v0_2.Act)
+_DECODER = msgspec.json.Decoder(Logged)
 
 
 class Log:
@@ -43,7 +44,7 @@ class Log:
         try:
             with self.path.open("r+b") as stream:
                 tail = stream.read().rpartition(b"\n")[2]
-                if tail and _decoded(tail):
+                if _is_whole(tail):
                     stream.write(b"\n")
                 else:  # A kill tore this line, so it was never confirmed.
                     stream.truncate(stream.seek(-len(tail), os.SEEK_END))
@@ -65,24 +66,32 @@ class Log:
 def read_log(path: Path) -> dict[str, Decision]:
     """Return a log's decisions by id."""
     try:
-        lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n")
+        lines = path.read_bytes().removeprefix(BOM_UTF8).split(b"\n")
     except OSError as error:
         raise cannot_read(path, error) from None
-    found = [_decoded(line) for line in lines]
-    for number, (line, each) in enumerate(zip(lines[:-1], found), 1):
-        if line.strip() and not each:
+    found: list[Decision] = []
+    unread = {}
+    for number, line in enumerate(lines, 1):
+        try:
+            found.append(_DECODER.decode(line))
+        except (msgspec.DecodeError, UnicodeError):
+            unread[number] = line
+    found += v0_2.take_decisions(unread)
+    for number, line in unread.items():
+        if line.strip() and number < len(lines):  # A kill may have torn the last.
             raise UsageError(f"{path}, line {number} is damaged. Restore the file from a backup, "
                              "or take that line out: the next run in that folder puts back every "
                              "decision that it has seen before.")
-    return v0_2.converted(filter(None, found))
+    decisions: dict[str, Decision] = {}
+    for each in sorted(found, key=lambda each: each.order):
+        decisions.setdefault(each.id, each)
+    return decisions
 
 
-def _decoded(line: bytes) -> Decision | v0_2.Act | None:
-    for decoder in _DECODERS:
-        with suppress(msgspec.DecodeError, UnicodeError):
-            found: Decision | v0_2.Act = decoder.decode(line)
-            return found
-    return None
+def _is_whole(line: bytes) -> bool:
+    with suppress(msgspec.DecodeError, UnicodeError):
+        return bool(msgspec.json.decode(line.removeprefix(BOM_UTF8), type=dict))
+    return False
 
 
 def _sync_folder(folder: Path) -> None:

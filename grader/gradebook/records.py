@@ -38,7 +38,7 @@ class Work(Struct, kw_only=True):
 
 class Attempt(Struct, kw_only=True):
     work: Work
-    submission: str = ""  # The digest of all that is needed to grade it again.
+    submission: str = ""  # The digest of all that is needed to grade it again, if that was kept.
     result: str = ""  # With the part's id, the key of its `PartResult`.
     time: datetime | None = None  # With no zone, it is on the course's clock.
     marked_late: bool = False
@@ -49,6 +49,10 @@ class Attempt(Struct, kw_only=True):
     upload: str = ""  # A digest of the upload that `time` and `marked_late` belong to.
     notes: list[str] = []  # For the student.
     first_failed_a_gate: bool | None = None  # When it was first graded.
+
+    def date_from(self, earlier: "Attempt") -> None:
+        """Work is no later than the first upload that held it as it is now."""
+        self.time, self.marked_late, self.upload = earlier.time, earlier.marked_late, earlier.upload
 
 
 class PartResult(Struct, kw_only=True):
@@ -114,4 +118,3 @@ class Assignment(Struct, kw_only=True):
     lms: str
     sheet: UploadSheet | None = None
     strays: list[str] = []
-    old_upload: str = ""  # Release 0.1.0's upload.csv, which alone says where the totals went.

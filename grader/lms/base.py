@@ -15,7 +15,7 @@ from grader.lms.download import Item
 from grader.lms.sheets import Cell, Sheet, as_csv
 from grader.lms.submitter import HandIn, Submitter
 from grader.lms.text import label_of, one_line
-from grader.read.lms_names import LmsName
+from grader.read.lms_names import PARSERS, LmsName
 
 # Header labels. The first id that a roster has is the one that the gradebook shows.
 IDS = ("identifier", "id", "username", "orgdefinedid", "idnumber", "sid", "studentid", "userid",
@@ -95,7 +95,7 @@ class Lms:
     numbers_each_upload = False  # An item's name is never used again.
 
     def parse(self, item: Item) -> LmsName | None:
-        return None
+        return PARSERS[self.name](item.name, item.is_folder)
 
     def owns(self, item: Item) -> bool:
         return bool(self.parse(item))

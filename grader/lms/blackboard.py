@@ -10,7 +10,7 @@ from grader.lms.comments import with_our_comment
 from grader.lms.download import Item
 from grader.lms.sheets import Verbatim, as_csv, number_in
 from grader.read.entries import DAMAGE
-from grader.read.lms_names import LmsName, Receipts, parse_blackboard
+from grader.read.lms_names import Receipts
 
 RECEIPT_BYTES = 1_000_000
 COMMENT_HEADERS = ("Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format")
@@ -22,9 +22,6 @@ class Blackboard(Lms):
     lists_download_ids = takes_comments = True
     grade_header = r"(?!(?:Weighted )?Total \[).+ \[Total Pts: \d.*\] ?\|\d+"
     how_to_import = "in the Grade Center, choose Work Offline, then Upload."
-
-    def parse(self, item: Item) -> LmsName | None:
-        return parse_blackboard(item.name, item.is_folder)
 
     def read_download(self, items: list[Item]) -> Download:
         """Take names from the receipts, as a file's name cannot show where a username starts."""

@@ -6,7 +6,7 @@ from grader.lms.base import (Column, Download, Feedback, Grade, Lms, Roster, gra
                              labels_of, naming_columns)
 from grader.lms.download import Item
 from grader.lms.sheets import as_csv
-from grader.read.lms_names import LmsName, parse_brightspace
+from grader.read.lms_names import parse_brightspace
 
 
 class Brightspace(Lms):
@@ -17,9 +17,6 @@ class Brightspace(Lms):
     how_to_import = "under Grades, choose Enter Grades, then Import."
     how_to_send_feedback = ("among the assignment's submissions, choose Add Feedback Files. Then "
                             "publish the feedback.")
-
-    def parse(self, item: Item) -> LmsName | None:
-        return parse_brightspace(item.name, item.is_folder)
 
     def read_download(self, items: list[Item]) -> Download:
         return super().read_download([item for item in items if item.name != "index.html"])

@@ -13,7 +13,7 @@ from grader.lms.documents import WRITERS
 from grader.lms.download import Item
 from grader.lms.sheets import as_csv, number_in
 from grader.lms.text import label_of
-from grader.read.lms_names import LmsName, parse_canvas
+from grader.read.lms_names import parse_canvas
 
 # Its importer goes by position.
 NAMING = ("student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid",
@@ -36,9 +36,6 @@ class Canvas(Lms):
     if_late = ("If Canvas's own late policy is on, they would pay twice. Turn it off in the "
                "gradebook's settings, or set percent_per_day = 0 in course.toml and run again.")
     how_to_send_feedback = "on the assignment's page, choose Re-Upload Submissions."
-
-    def parse(self, item: Item) -> LmsName | None:
-        return parse_canvas(item.name, item.is_folder)
 
     def read_download(self, items: list[Item]) -> Download:
         download = super().read_download(items)

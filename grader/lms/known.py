@@ -6,9 +6,10 @@ from grader.lms.canvas import Canvas
 from grader.lms.folders import Folders
 from grader.lms.gradescope import Gradescope
 from grader.lms.moodle import Moodle, MoodleGradebook
+from grader.read.lms_names import PARSERS
 
 FOLDERS, GRADESCOPE = Folders(), Gradescope()
-# Those that name each file for its student. In a tie the first wins, so the loosest come last.
-NAMING: list[Lms] = [Blackboard(), Brightspace(), Moodle(), Canvas()]
-BY_NAME: dict[str, Lms] = {
-    lms.name: lms for lms in (*reversed(NAMING), MoodleGradebook(), GRADESCOPE, FOLDERS)}
+# A roster is the first one's that could have exported it.
+BY_NAME: dict[str, Lms] = {lms.name: lms for lms in (
+    Canvas(), Moodle(), Brightspace(), Blackboard(), MoodleGradebook(), GRADESCOPE, FOLDERS)}
+NAMING = [BY_NAME[name] for name in PARSERS]

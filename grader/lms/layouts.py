@@ -8,6 +8,7 @@ from grader.lms.base import Download
 from grader.lms.download import Item, OnDisk, visible
 from grader.lms.known import FOLDERS, GRADESCOPE, NAMING
 from grader.read.entries import UnreadableError
+from grader.read.lms_names import parse_any
 from grader.read.names import expected_names, meant_as
 from grader.read.owners import personal_part
 
@@ -87,4 +88,4 @@ def _is_zipped_folder(download: Item, owners: list[Item]) -> bool:
 
 
 def _any_lms(item: Item) -> bool:
-    return any(lms.owns(item) for lms in NAMING)
+    return bool(parse_any(item.name, item.is_folder))

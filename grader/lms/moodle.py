@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from grader.lms.base import GROUPS, Column, Feedback, Grade, Lms, Person, Roster, labels_of
 from grader.lms.comments import has_teachers_words, with_our_comment
-from grader.lms.download import Item
 from grader.lms.sheets import Cell, as_csv
 from grader.lms.text import few_of, label_of
-from grader.read.lms_names import LmsName, parse_moodle
+from grader.read.lms_names import parse_moodle
 
 EXTENSION = re.compile(r"(?i)extension\sgranted\suntil:?\s*(.*?)(?: - |$)")
 COMMENTS = "feedbackcomments"
@@ -25,9 +24,6 @@ class Moodle(Lms):
                      '"Allow updating records that have been modified more recently in Moodle", or '
                      "it skips everyone whom an earlier upload has reached.")
     how_to_send_feedback = 'choose "Upload multiple feedback files in a zip".'
-
-    def parse(self, item: Item) -> LmsName | None:
-        return parse_moodle(item.name, item.is_folder)
 
     def exported(self, header: list[str]) -> bool:
         return {"identifier", "grade"} <= labels_of(header)

@@ -36,11 +36,6 @@ class LmsName(NamedTuple):
     late: bool = False
 
 
-def parse_any(name: str, is_folder: bool) -> LmsName | None:
-    parsers = parse_blackboard, parse_brightspace, parse_moodle, parse_canvas
-    return next(filter(None, (parse(name, is_folder) for parse in parsers)), None)
-
-
 def parse_canvas(name: str, is_folder: bool) -> LmsName | None:
     found = next(filter(None, (re.fullmatch(pattern, name, re.ASCII) for pattern in CANVAS)), None)
     if not found or is_folder:
@@ -76,6 +71,15 @@ def parse_blackboard(name: str, is_folder: bool) -> LmsName | None:
             return LmsName(normalize("NFC", found["owner"]), found["id"], found["id"],
                            found["file"], found["time"], time)
     return None
+
+
+# Each LMS that names files for their students. In a tie the first wins, so the loosest come last.
+PARSERS = {"Blackboard": parse_blackboard, "Brightspace": parse_brightspace,
+           "Moodle": parse_moodle, "Canvas": parse_canvas}
+
+
+def parse_any(name: str, is_folder: bool) -> LmsName | None:
+    return next(filter(None, (parse(name, is_folder) for parse in PARSERS.values())), None)
 
 
 class Receipts:

@@ -13,7 +13,8 @@ from grader.errors import UsageError, describe
 from grader.gradebook.decisions.base import Decision
 from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import TERM, Folder
-from grader.gradebook.gradebook import Gradebook, open_stores
+from grader.gradebook.gradebook import Gradebook
+from grader.gradebook.opening import open_stores
 from grader.gradebook.records import Student
 from grader.gradebook.store import BusyError
 from grader.review.exports import Exports, not_uploaded
@@ -35,8 +36,8 @@ class Session:
         self._last_request = 0.0
         if not folder.has(TERM):
             raise UsageError(
-                f"{folder.path} is from an early release, or has lost {TERM}. First run: slm "
-                f"class --out {folder.path}" if folder.is_ours() else
+                f"{folder.path} has no {TERM}. First run: slm class --out {folder.path}"
+                if folder.is_ours() else
                 f"{folder.path} has no grades. First run: slm class DOWNLOAD --out {folder.path}")
         with self.turn():
             pass

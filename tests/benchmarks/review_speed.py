@@ -23,7 +23,7 @@ from grader.files import write_tree
 from grader.gradebook.decisions import Give, Wording
 from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import Folder
-from grader.gradebook.gradebook import open_gradebook
+from grader.gradebook.opening import open_gradebook
 from grader.read.reader import read_submission
 
 sys.path.append(str(Path(__file__).parent.parent))

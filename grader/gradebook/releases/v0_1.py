@@ -14,20 +14,24 @@ from msgspec.structs import replace
 
 from grader.course import Course
 from grader.errors import UsageError
-from grader.gradebook.adjustment_rows import AdjustmentRow, read_rows, row_digest
+from grader.gradebook.adjustment_rows import read_rows, row_digest
+from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.decisions import Bonus, Mark, Points
 from grader.gradebook.decisions.ruling import is_awaited
 from grader.gradebook.decisions.scores import Scored, is_bonus
 from grader.gradebook.digests import digest_of
-from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS, UPLOAD
+from grader.gradebook.folder import GRADEBOOK, HISTORY, LOG, REPORTS, UPLOAD, Folder
 from grader.gradebook.gradebook import Gradebook
+from grader.gradebook.identity import claim_folder
 from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
+from grader.gradebook.releases.v0_2 import OLD_UPLOADS
 from grader.gradebook.work import keep_work
 from grader.lms.base import Column, Roster
-from grader.lms.columns import column_of_upload, column_once_meant
+from grader.lms.columns import column_at, places_like, title_of
 from grader.lms.known import FOLDERS
 from grader.lms.roster import parse_roster
-from grader.lms.sheets import read_text
+from grader.lms.sheets import number_in, read_text
+from grader.lms.text import id_key, label_of
 from grader.read.submission import Submission
 from grader.record import Part, Report
 from grader.score.points import gates_pass
@@ -38,12 +42,14 @@ SHOWN_FILE = re.compile(r'<details open data-name="([^"]*)">.*?</summary>\s*'
                         r'</details>', re.DOTALL)
 
 
-def is_old(gradebook: Gradebook) -> bool:
-    return (not gradebook.format and not any(map(gradebook.folder.has, (LOG, HISTORY)))
-            and any(gradebook.folder.path.glob(f"{REPORTS}/*.json")))
+def wrote(folder: Folder) -> bool:
+    """Every later release has a history, and says in each report whether a part is excused."""
+    report = next(folder.path.glob(f"{REPORTS}/*.json"), None)
+    return bool(report and not (folder.has(LOG) or folder.has(HISTORY))
+                and b'"excused":' not in report.read_bytes())
 
 
-def take_in(gradebook: Gradebook, course: Course) -> None:
+def take_in(gradebook: Gradebook, course: Course, is_renamed: bool) -> None:
     """Read the reports, which hold each penalty and adjustment just as it was counted."""
     rows, files = _old_rows(gradebook.folder.path / GRADEBOOK), _old_files(gradebook)
     names = {name for theirs in files.values() for name in theirs}
@@ -78,8 +84,9 @@ def take_in(gradebook: Gradebook, course: Course) -> None:
                     source=student.key)]
     upload = read_text(gradebook.folder.path / UPLOAD) if gradebook.folder.has(UPLOAD) else ""
     _add_ids(gradebook.students.values(), upload)
-    gradebook.assignments.append(Assignment(part_ids=sorted(gradebook.parts), title="",
-                                            lms=FOLDERS.name, old_upload=upload))
+    part_ids = sorted(gradebook.parts)
+    gradebook.assignments.append(Assignment(part_ids=part_ids, title="", lms=FOLDERS.name))
+    gradebook.term.save(OLD_UPLOADS, " ".join(part_ids), upload)
     gradebook.index()
     gradebook.add(decisions)
     for student in gradebook.students.values():
@@ -87,12 +94,52 @@ def take_in(gradebook: Gradebook, course: Course) -> None:
     gradebook.changes.clear()
     gradebook.cache.run("DROP TABLE IF EXISTS kept")
     gradebook.notices.append(f"Read {len(gradebook.students)} students' grades from release 0.1.0.")
+    claim_folder(gradebook, course, is_renamed)  # Another course could not read the adjustments.
+    if gradebook.folder.has(ADJUSTMENTS):
+        _add_ignored_rows(gradebook, course)
 
 
-def adjustment_rows(gradebook: Gradebook, course: Course) -> list[AdjustmentRow]:
-    """Return the rows that it kept, as it ignored those for other parts than that run's."""
-    if not gradebook.folder.has(ADJUSTMENTS):
-        return []
+def column_in(gradebook: Gradebook, roster: Roster, points: float) -> Column | None:
+    """Return the column that its totals went to, unless it may have picked that one by mistake.
+
+    Only a roster can tell, so this alone waits for one. Unasked, that release took a column with
+    the parts' points that was the only one, or the only empty one.
+    """
+    text = gradebook.term.load(OLD_UPLOADS, " ".join(gradebook.assignments[-1].part_ids), str)
+    try:
+        upload = parse_roster(Path(UPLOAD), text or "")
+        columns = [column_at(roster, place, points) for place in roster.lms.grade_columns(roster)]
+    except UsageError:  # There may be no upload, or it may have been edited.
+        return None
+    headers = upload.sheet.header
+    last = max(place for place, header in enumerate(headers)
+               if label_of(header) != "endoflineindicator")
+    place = next(iter(upload.lms.grade_columns(upload)), last)
+    header = headers[place]
+    was_new = header.removesuffix(" Points Grade") == title_of(header)  # No LMS has added to it.
+    same = places_like(Column(header, 0, None if was_new else place), roster)
+    if column := next((each for each in columns if each.place in same), None):
+        sent, held = _grades(upload, place), _grades(roster, column.place)
+        was_imported = 2 * len(sent.items() & held.items()) > len(sent)
+        has_rival = any(each != column and each.points == points and not _grades(roster, each.place)
+                        for each in columns)
+        if was_new or was_imported or column.points != points or has_rival and not held:
+            return column
+    elif was_new:
+        return Column(header, points)
+    if roster.lms.new_header:
+        gradebook.notices.append(f"Release 0.1.0 put these totals in {header!r}, perhaps unasked. "
+                                 "To go on using that column, name it with --column.")
+    return None
+
+
+def _grades(roster: Roster, place: int | None) -> dict[str, float]:
+    return {id_key(person.id): grade for person in roster.people
+            if (grade := number_in(person.cells[place or 0])) is not None}
+
+
+def _add_ignored_rows(gradebook: Gradebook, course: Course) -> None:
+    """It kept its adjustments, but ignored those for other parts than that run's."""
     # Its reports held these rows, whatever name each student goes by here.
     counted = {row for each in gradebook.decisions.values() for row in each.rows}
     rows = [row for row in read_rows(gradebook.folder.path / ADJUSTMENTS, course)
@@ -100,21 +147,7 @@ def adjustment_rows(gradebook: Gradebook, course: Course) -> list[AdjustmentRow]
             or gradebook.directory.find(row.decision.name, row.decision.part)]
     for row in rows:
         row.decision.source = ""
-    return rows
-
-
-def column_in(roster: Roster, points: float, assignment: Assignment,
-              notices: list[str]) -> Column | None:
-    """Return the column that its totals went to, unless it may have picked that one unasked."""
-    with suppress(UsageError):  # There may be no upload, or it may have been edited.
-        upload = parse_roster(Path(UPLOAD), assignment.old_upload)
-        if column := column_once_meant(upload, roster, points):
-            return column
-        if roster.lms.new_header:
-            notices.append(
-                f"Release 0.1.0 put these totals in {column_of_upload(upload).header!r}, "
-                "perhaps unasked. To go on using that column, name it with --column.")
-    return None
+    Adjustments(gradebook, course, {}).add(rows)
 
 
 def _student(path: Path, row: dict[str, str], report: Report) -> Student:

@@ -1,5 +1,6 @@
 """Release 0.2.0 had one record for every kind of decision, in its log and in term.sqlite."""
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, Literal
 
@@ -12,9 +13,10 @@ from grader.gradebook.decisions.comments import Line
 from grader.gradebook.store import Store
 
 FORMAT = 1
+OLD_UPLOADS = "old upload"  # By the parts: an upload.csv of 0.1.0, which this release passed on.
 
 
-class Act(Struct, kw_only=True):
+class OldDecision(Struct, kw_only=True):
     id: str
     when: datetime
     who: str
@@ -40,33 +42,26 @@ class Act(Struct, kw_only=True):
     rows: list[str] = []
 
 
-def converted(entries: Iterable[Decision | Act]) -> dict[str, Decision]:
-    """Return decisions by id. Each act keeps its id, so that logs of both releases merge."""
-    entries = sorted(entries, key=lambda each: (each.when, each.id))
-    decisions: dict[str, Decision] = {}
-    for entry in entries:
-        for each in _converted(entry) if isinstance(entry, Act) else [entry]:
-            # Each comment had a copy of its wording. The first is from before any edit.
-            decisions.setdefault(each.id, each)
-    # Any extension replaced an earlier one, so an edited row was not logged as a correction.
-    acts = [each for each in entries if isinstance(each, Act)]
-    undone = {target for act in acts for target in act.undoes}
-    earlier: dict[tuple[str, ...], list[str]] = {}
-    for act in acts:
-        if act.kind == "extend" and act.rows and act.id not in undone:
-            row = act.student or act.name, act.part, act.source, act.who, act.reason
-            decisions[act.id].corrected, earlier[row] = earlier.get(row, []), [act.id]
-    return decisions
+def take_decisions(lines: dict[int, bytes]) -> list[Decision]:
+    """Take this release's lines out of those of a log, to which any computer may have added."""
+    entries = []
+    for number, line in list(lines.items()):
+        with suppress(msgspec.DecodeError, UnicodeError):
+            entries.append(msgspec.json.decode(line, type=OldDecision))
+            del lines[number]
+    return list(_all_converted(entries).values())
 
 
 def upgrade(term: Store) -> None:
     """Convert term.sqlite. Like any change, this is saved with the run or not at all."""
     if term.load("term", "format", int) != FORMAT:
         return
-    acts = term.load_all("act", Act)
-    for key, decision in converted(acts.values()).items():
+    entries = term.load_all("act", OldDecision)
+    for key, decision in _all_converted(entries.values()).items():
         term.save("decision", key, decision)
-    term.delete("act", acts)
+    term.delete("act", entries)
+    for assignment in term.load("term", "assignments", list[dict[str, Any]]) or []:
+        term.save(OLD_UPLOADS, " ".join(assignment["part_ids"]), assignment["old_upload"])
     for key, row in term.load_all("row", dict[str, Any]).items():
         # A row is made again, but the history needs what it said until now.
         for part in row["parts"].values():
@@ -74,17 +69,35 @@ def upgrade(term: Store) -> None:
         term.save("row", key, row)
 
 
-def _converted(act: Act) -> Iterator[Decision]:
-    fields: dict[str, Any] = msgspec.structs.asdict(act) | {
-        "source": "" if act.source == "kept/adjust.csv" else act.source, "targets": act.undoes,
-        "corrected": [] if act.kind == "undo" else act.undoes, "line": None}
-    if act.kind == "comment":
-        yield Wording(id=act.comment, when=act.when, who=act.who, reason=act.reason,
-                      points=act.points)
+def _all_converted(entries: Iterable[OldDecision]) -> dict[str, Decision]:
+    """Return decisions by id. Each keeps its id, so that logs of both releases merge."""
+    entries = sorted(entries, key=lambda each: (each.when, each.id))
+    decisions: dict[str, Decision] = {}
+    for old in entries:
+        for each in _converted(old):
+            # Each comment had a copy of its wording. The first is from before any edit.
+            decisions.setdefault(each.id, each)
+    # Any extension replaced an earlier one, so an edited row was not logged as a correction.
+    undone = {target for old in entries for target in old.undoes}
+    earlier: dict[tuple[str, ...], list[str]] = {}
+    for old in entries:
+        if old.kind == "extend" and old.rows and old.id not in undone:
+            row = old.student or old.name, old.part, old.source, old.who, old.reason
+            decisions[old.id].corrected, earlier[row] = earlier.get(row, []), [old.id]
+    return decisions
+
+
+def _converted(old: OldDecision) -> Iterator[Decision]:
+    fields: dict[str, Any] = msgspec.structs.asdict(old) | {
+        "source": "" if old.source == "kept/adjust.csv" else old.source, "targets": old.undoes,
+        "corrected": [] if old.kind == "undo" else old.undoes, "line": None}
+    if old.kind == "comment":
+        yield Wording(id=old.comment, when=old.when, who=old.who, reason=old.reason,
+                      points=old.points)
         fields["reason"] = ""
-        if act.file:
-            fields["line"] = Line(file=act.file, digest=act.version, number=act.line,
-                                  place=act.place, code=act.code)
+        if old.file:
+            fields["line"] = Line(file=old.file, digest=old.version, number=old.line,
+                                  place=old.place, code=old.code)
     kinds: dict[str, type[Decision]] = {**TYPED, "undo": Undo, "comment": Give, "reword": Edit}
-    kind = kinds[act.kind]
+    kind = kinds[old.kind]
     yield kind(**{name: fields[name] for name in kind.__struct_fields__ if name in fields})
