@@ -31,6 +31,9 @@ FORMAT = 2
 class Gradebook:
     def __init__(self, folder: Folder, term: Store, cache: Store, engine: str) -> None:
         self.folder, self.term, self.cache, self.engine = folder, term, cache, engine
+        if cache.get("engine", "") != engine.encode():  # Other code may work things out otherwise.
+            cache.run("DELETE FROM entries")
+            cache.put("engine", "", engine.encode())
         self.revision = term.load("term", "revision", str)  # New for each process that saves.
         self.students = term.load_all("student", Student)
         self.parts = term.load_all("part", PartRules)
