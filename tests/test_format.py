@@ -116,6 +116,12 @@ def test_what_is_safe_is_mended_and_no_more(tmp_path, before, after):
     {"test_a.py": "from b import test_b\n", "b.py": "def test_b():\n    pass\n"},
     {"test_a.py": "from b import c\n", "b.py": "import pytest\nc = pytest.fixture(print)\n"},
     {"tools/__init__.py": "from os import sep\n"},
+    {"a.py": "import b\n", "b.py": "import c\n", "c.py": "print(1)\n"},
+    {"p/a.py": "from . import b\nfrom .b import B\n", "p/b.py": "B = print(1)\n"},
+    {"a.py": "try:\n    import tqdm\nexcept Exception:\n    print(1)\n"},
+    {"a.py": "class A:\n    import os\n\n\nprint(A.os)\n"},
+    {"a.py": "from b import B, up\nup()\nfrom b import B\nprint(B)\n"},
+    {"a.py": "from math import e\nfrom b import *\nfrom math import e\nprint(e)\n"},
 ])
 def test_an_import_that_something_may_depend_on_stays(tmp_path, files):
     assert formatted(tmp_path, files) == files

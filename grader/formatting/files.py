@@ -71,8 +71,8 @@ class _Work:
             mender = self._mended(group[0], without_tabs(content.decode()))
             new = {path: _saved_like(self.sources[path], mender.text) for path in group}
             changed = mender.text != content.decode()
-            if changed and (doubt := self._new_doubt(new)):
-                yield Formatted(group[0], False, [f"{group[0]} is left alone, or else: {doubt}"])
+            if changed and (problem := self._new_problem(new)):
+                yield Formatted(group[0], False, [f"{group[0]} is left alone, or else: {problem}"])
                 continue
             self.sources |= new
             for path in group:
@@ -107,7 +107,7 @@ class _Work:
     def _graded_as(self, path: PurePosixPath) -> PurePosixPath:
         return path.with_name(PurePosixPath(self._names.get(str(path), path.name)).name)
 
-    def _new_doubt(self, new: Mapping[PurePosixPath, bytes]) -> str:
+    def _new_problem(self, new: Mapping[PurePosixPath, bytes]) -> str:
         """Say why the grader would no longer take these files: a size limit, or a rival copy."""
         contents = self.sources | dict(new)
         entries = [FileEntry(entry.path, len(contents[entry.path]),

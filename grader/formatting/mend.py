@@ -1,7 +1,7 @@
 """Mends one file, a step at a time.
 
 A step is kept only if the program is the same after it, and it leaves fewer style faults and no
-more of any kind. So a file without faults is never touched, and no tool has to be trusted.
+more of any kind. So a file without faults is never touched.
 """
 import tempfile
 from collections import Counter
@@ -18,14 +18,13 @@ from grader.source.style_hints import StyleFault
 
 LAYOUT = ("E1", "E2", "E3", "E5", "E70", "W1", "W2", "W3")
 MAX_ROUNDS = 3
-MAX_SINGLE_LINES = 60  # Each try checks the whole file again.
+MAX_SINGLE_LINES = 60  # In a round. Each try checks the whole file again.
 
 
 class Mender:
     def __init__(self, text: str, width: int, ignored: tuple[str, ...]) -> None:
         self.text, self._width, self._ignored = text, width, ignored
         self._all_faults = self._faults_in(text)
-        self._tries_left = MAX_SINGLE_LINES
 
     @property
     def faults(self) -> list[StyleFault]:
@@ -39,14 +38,14 @@ class Mender:
             if self._lines_with(LAYOUT):
                 self._offer(self._tidied(ruff.lay_out(self.text, self._width)))
             if self._lines_with(("F401", "F811")):
-                shorter = remove_unused_imports(self.text, self.faults, around)
-                if meaning(shorter):
-                    self._offer(self._tidied(shorter), same_as=shorter)
+                shorter = remove_unused_imports(self.text, around)
+                self._offer(self._tidied(shorter), same_as=shorter)
             self._edit_lines(("W291", "W293"), str.rstrip)
             for edit in (shorten, split_string, wrap):
                 self._edit_lines(("E501",), partial(edit, width=self._width))
-            for line in self._lines_with(LAYOUT):  # Where laying out the whole file was refused.
-                if self._may_try() and line in self._lines_with(LAYOUT):
+            # These are left where laying out the whole file was refused.
+            for line in self._lines_with(LAYOUT)[:MAX_SINGLE_LINES]:
+                if line in self._lines_with(LAYOUT):
                     self._offer(self._tidied(ruff.lay_out(self.text, self._width, line)))
             if self.text == before:
                 break
@@ -66,10 +65,6 @@ class Mender:
             if meaning("\n".join(edited)) == wanted:
                 lines = edited
         self._offer("\n".join(lines))
-
-    def _may_try(self) -> bool:
-        self._tries_left -= 1
-        return self._tries_left >= 0
 
     def _tidied(self, text: str) -> str:
         fixed = ruff.fix(text, self._width)

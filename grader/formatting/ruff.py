@@ -1,6 +1,10 @@
 """Runs ruff on a text."""
+import json
 import re
 import subprocess
+from collections.abc import Collection
+
+from ruff import find_ruff_bin
 
 from grader.errors import GraderError
 
@@ -12,26 +16,28 @@ HIDDEN_SWITCH = re.compile(r"(#\s*(?:fmt|yapf))\ue000")
 
 
 def fix(text: str, width: int) -> str:
-    return _run(text, width, "check", "--fix-only", "--preview", "--ignore-noqa",
-                f"--select={FIXED}")
+    return _run(text, "check", "--fix-only", "--preview", "--ignore-noqa", f"--select={FIXED}",
+                f"--line-length={width}")
+
+
+def remove_imports(text: str, codes: str, kept: Collection[str]) -> str:
+    return _run(text, "check", "--fix-only", "--ignore-noqa", f"--select={codes}", "--config",
+                f"lint.pyflakes.allowed-unused-imports={json.dumps([*kept], ensure_ascii=False)}")
 
 
 def lay_out(text: str, width: int, line: int | None = None) -> str:
     """Return the text laid out anew: all of it, or only the statement on one line."""
     only = [f"--range={line}-{line + 1}"] if line else []
-    laid_out = _run(SWITCH.sub("\\1\ue000", text), width, "format", *only,
+    laid_out = _run(SWITCH.sub("\\1\ue000", text), "format", *only, f"--line-length={width}",
                     "--config", "format.quote-style='preserve'")
     return HIDDEN_SWITCH.sub(r"\1:", laid_out)
 
 
-def _run(text: str, width: int, *args: str) -> str:
+def _run(text: str, *args: str) -> str:
     try:
-        from ruff.__main__ import find_ruff_bin
-
-        run = subprocess.run([find_ruff_bin(), *args, "--isolated", "--no-cache", "--quiet",
-                              "--config", f"line-length={width}", "-"],
+        run = subprocess.run([find_ruff_bin(), *args, "--isolated", "--no-cache", "--quiet", "-"],
                              input=text.encode(), capture_output=True)
-    except (ImportError, OSError) as error:
+    except OSError as error:
         raise GraderError(f"ruff could not be started: {error}") from None
     if run.returncode:
         raise GraderError(f"ruff failed with exit code {run.returncode}: "
