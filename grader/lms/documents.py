@@ -1,31 +1,26 @@
 """Writes plain text as a document, for a student who can only be sent a file of that kind."""
 import io
 import textwrap
-import warnings
 import zipfile
 from collections.abc import Callable
 from xml.sax.saxutils import escape
 
-COLUMNS, ROWS = 90, 60  # Of an A4 page.
 OOXML = "http://schemas.openxmlformats.org"
+COLUMNS = 90  # Of an A4 page. Typst would let a longer word run off it.
+# The text is an input, so none of it is read as markup. With no date, equal texts give equal files.
+PDF_LAYOUT = b"""
+#set document(date: none)
+#set page(paper: "a4", margin: 1.7cm)
+#show raw: set text(9pt)
+#raw(sys.inputs.text, block: true)
+"""
 
 
 def _pdf(lines: list[str]) -> bytes:
-    from matplotlib import rc_context  # Slow to load, and seldom needed.
-    from matplotlib.backends.backend_pdf import PdfPages
-    from matplotlib.figure import Figure
+    import typst  # Large, and seldom needed.
 
-    rows = [row for line in lines for row in textwrap.wrap(line, COLUMNS) or [""]]
-    stream = io.BytesIO()
-    with (warnings.catch_warnings(), rc_context({"pdf.fonttype": 42}),
-          PdfPages(stream, metadata={"CreationDate": None}) as pages):
-        warnings.simplefilter("ignore")  # There is one for each letter that the font lacks.
-        for start in range(0, len(rows), ROWS):
-            page = Figure(figsize=(8.27, 11.69))
-            page.text(0.08, 0.95, "\n".join(rows[start:start + ROWS]), family="monospace", size=9,
-                      va="top", parse_math=False)
-            pages.savefig(page)  # type: ignore[no-untyped-call, unused-ignore]
-    return stream.getvalue()
+    text = "\n".join(textwrap.fill(line, COLUMNS) for line in lines)
+    return typst.compile(PDF_LAYOUT, sys_inputs={"text": text})
 
 
 def _docx(lines: list[str]) -> bytes:
