@@ -24,7 +24,7 @@ FOR_CLASS = $(strip $(foreach name,CLASS ROSTER ADJUST,$(if $(value $(name)),$(n
 	$(call given,COLUMN OUT))
 FOR_ONE = $(call given,SUBMISSION JSON MIN_SCORE CHECK PDB)
 
-.PHONY: grade format demo test test-all bench bench-models
+.PHONY: grade format demo test test-all check-scripts bench bench-models
 
 grade: $(READY)
 ifneq ($(FOR_CLASS),)
@@ -55,6 +55,10 @@ test: $(DEV_READY)
 test-all: test
 	$(BIN)/slm verify
 	$(PYTEST) -m slow
+
+# This alone needs Node.js.
+check-scripts:
+	npm exec --yes --package typescript@7.1.2 -- tsc
 
 bench: $(READY)
 	@$(BIN)/python tests/benchmarks/speed.py

@@ -10,7 +10,7 @@ LAYERS = [
     "authoring", "pack", "formatting batch", "review", "gradebook", "lms", "grading", "report",
     "score", "suite", "runner", "judge", "source link", "read",
     "sandbox.host", "course", "sandbox",
-    "add_ons files private_names syntax system web serving",
+    "add_ons files private_names syntax system web",
     "errors record __init__"]
 
 

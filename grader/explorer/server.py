@@ -2,7 +2,7 @@
 from typing import Any
 
 import msgspec
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, request, send_from_directory
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.serving import BaseWSGIServer
 
@@ -14,7 +14,8 @@ from grader.explorer.session import CodeError
 from grader.explorer.shapes import Question, Typed
 from grader.explorer.texts import MAX_MB, TOO_LARGE
 from grader.record import plain
-from grader.serving import is_from_another_site, listen_locally
+from grader.web import SCRIPTS
+from grader.web.serving import is_from_another_site, listen_locally
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -47,6 +48,10 @@ def _create_app(explorer: Explorer) -> Flask:
     @app.get("/tokens")
     def tokens_page() -> Response:
         return app.send_static_file("tokens.html") if explorer.has_tokens else abort(404)
+
+    @app.get("/web/<name>")
+    def shared_script(name: str) -> Response:
+        return send_from_directory(SCRIPTS, name)
 
     @app.get("/api/state")
     def state() -> dict[str, Any]:

@@ -20,7 +20,7 @@ from grader.review.marking import AnyForm, ConflictError, student_named
 from grader.review.overview import class_page
 from grader.review.panel import panel_of
 from grader.review.session import Session
-from grader.serving import HOST, is_from_another_site, listen_locally
+from grader.web.serving import HOST, is_from_another_site, listen_locally
 
 MAX_REQUEST_BYTES = 1_000_000
 HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'",  # The page itself has the rest.

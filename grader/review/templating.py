@@ -20,6 +20,7 @@ from grader.read.essays import is_document
 from grader.record import Part
 from grader.report.text import cost_of
 from grader.score.causes import Cause, group_by_cause
+from grader.web import SCRIPTS
 
 SHOWN_BYTES = 200_000  # Of one file.
 XML_BYTES = 5_000_000
@@ -64,7 +65,8 @@ def import_map() -> dict[str, dict[str, str]]:
     """Return the scripts as addresses that hold them: a page on disk cannot import files."""
     return {"imports": {
         path.stem: f"data:text/javascript;base64,{base64.b64encode(path.read_bytes()).decode()}"
-        for path in sorted(Path(__file__).with_name("scripts").glob("*.js"))}}
+        for folder in (SCRIPTS, Path(__file__).with_name("scripts"))
+        for path in sorted(folder.glob("*.js"))}}
 
 
 def text_of(name: str, content: bytes) -> str:

@@ -1,17 +1,23 @@
 // Draws each head as a grid, and the chosen head's shares on the text itself.
-import { $, element, fill, label } from "./dom.js";
+import { all, make, one } from "/web/dom.js";
+import { fill, label } from "./widgets.js";
+
+/** @import { Heads } from "./shapes.js" */
 
 const chosen = { block: 0, head: 0, token: Infinity };
+/** @type {(share: number) => string} */
 const percent = (share) => `${Math.round(100 * share)}%`;
 
+/** @type {(answer: Heads) => void} */
 export function drawAttention(answer) {
   const { tokens, blocks, is_cut: isCut } = answer;
   if (!blocks.length) return clearAttention();
   if (!blocks[chosen.block]?.[chosen.head]) Object.assign(chosen, { block: 0, head: 0 });
   const at = Math.min(chosen.token, tokens.length - 1);
   const shares = blocks[chosen.block][chosen.head][at];
-  const button = (isChosen, choice, ...children) => element("button", {
-    ariaPressed: isChosen,
+  /** @type {(isChosen: boolean, choice: object, ...children: (Node | string)[]) => HTMLElement} */
+  const button = (isChosen, choice, ...children) => make("button", {
+    ariaPressed: String(isChosen),
     onclick: () => {
       Object.assign(chosen, choice);
       drawAttention(answer);
@@ -22,30 +28,31 @@ export function drawAttention(answer) {
   const words = tokens.map(({ text }, token) => {
     const isUnseen = token > at && !shares[token];
     const made = button(token === at, { token }, label(text),
-      element("small", {}, isUnseen ? "later" : percent(shares[token])));
+      make("small", {}, isUnseen ? "later" : percent(shares[token])));
     made.classList.toggle("unseen", isUnseen);
     made.style.setProperty("--share", percent(shares[token]));
     return made;
   });
-  fill($("#looking"), words, words[at]);
+  fill(one("#looking"), words, words[at]);
 
-  const rows = blocks.map((heads, block) => element("div", {}, ...heads.map((grid, head) =>
+  const rows = blocks.map((heads, block) => make("div", {}, ...heads.map((grid, head) =>
     button(block === chosen.block && head === chosen.head, { block, head }, picture(grid),
       `Block ${block}, head ${head}`))));
-  fill($("#heads"), rows, rows[chosen.block].children[chosen.head]);
+  fill(one("#heads"), rows, all("button", rows[chosen.block])[chosen.head]);
 
   const most = tokens[shares.indexOf(Math.max(...shares))];
-  $("#attention-summary").textContent = `In block ${chosen.block}, head ${chosen.head}, `
+  one("#attention-summary").textContent = `In block ${chosen.block}, head ${chosen.head}, `
     + `“${label(tokens[at].text)}” looks most at “${label(most.text)}”.`
     + (isCut ? ` Only the first ${tokens.length} tokens are shown.` : "");
 }
 
 export function clearAttention() {
-  for (const stale of ["#looking", "#heads", "#attention-summary"]) $(stale).replaceChildren();
+  for (const stale of ["#looking", "#heads", "#attention-summary"]) one(stale).replaceChildren();
 }
 
+/** @type {(grid: number[][]) => HTMLCanvasElement} */
 function picture(grid) {
-  const canvas = element("canvas", { width: grid.length, height: grid.length });
+  const canvas = make("canvas", { width: grid.length, height: grid.length });
   const pen = canvas.getContext("2d");
   pen.fillStyle = getComputedStyle(document.body).getPropertyValue("--lit");
   grid.forEach((shares, row) => shares.forEach((share, column) => {

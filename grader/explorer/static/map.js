@@ -1,5 +1,14 @@
 // The word map: the path runs along the middle, with the roads that it did not take beside it.
-import { $, counted, element, fill, label, number, shape } from "./dom.js";
+import { make, one } from "/web/dom.js";
+import { counted, fill, label, number, shape } from "./widgets.js";
+
+/**
+ * @import { View } from "./shapes.js"
+ * @typedef {(path: string[], at: number) => unknown} Walk
+ * @typedef {{word?: string, text?: string, kind: string, column: number, y: number, path: string[],
+ *   at: number, button?: HTMLElement, x?: number, width?: number, reach?: number}} Place
+ * @typedef {{from: Place, to: Place, count: number, lit: boolean, note?: string}} Road
+ */
 
 const HEIGHT = 330;
 const MIDDLE = HEIGHT / 2;
@@ -10,19 +19,20 @@ const MAX_GAP = 280;
 const MARGIN = 28;
 const WIDEST_ROAD = 16;
 
+/** @type {(view: View, size: number, walk: Walk) => void} */
 export function drawMap(view, size, walk) {
   const { places, roads } = plan(view, size);
   const buttons = places.map((place) => (place.button = signpost(place, walk)));
   const here = places.find((place) => place.kind === "here");
-  const sheet = element("div", { className: "sheet" }, ...buttons);
-  const map = $("#map");
+  const sheet = make("div", { className: "sheet" }, ...buttons);
+  const map = one("#map");
   const scrolled = map.scrollLeft;
   fill(map, [sheet], here.button);
 
   const width = spread(places, map.clientWidth);
   const most = Math.max(1, ...roads.map((road) => road.count));
   const drawing = shape("svg", { width, height: HEIGHT, "aria-hidden": true });
-  roads.sort((one, other) => one.lit - other.lit);
+  roads.sort((some, other) => Number(some.lit) - Number(other.lit));
   drawing.append(...roads.map((road) => pave(road, most)), ...roads.flatMap(milestone));
   sheet.prepend(drawing);
   sheet.style.width = `${width}px`;
@@ -33,10 +43,15 @@ export function drawMap(view, size, walk) {
 }
 
 // Gives each word a column and a height, and the path and place that a click on it leads to.
+/** @type {(view: View, size: number) => {places: Place[], roads: Road[]}} */
 function plan({ path, at, first, steps, beyond }, size) {
+  /** @type {Place[]} */
   const places = [];
+  /** @type {Road[]} */
   const roads = [];
+  /** @type {(place: Place) => Place} */
   const put = (place) => (places.push(place), place);
+  /** @type {(from: Place, word: string, y: number, kind: string) => Place} */
   const turnOff = (from, word, y, kind) => put({
     word, y, kind, column: from.column + 1, at: from.at + 1,
     path: [...from.path.slice(0, from.at + 1), word],
@@ -47,6 +62,7 @@ function plan({ path, at, first, steps, beyond }, size) {
   }));
 
   // Where a long path is cut, a sign says so, and leads on to the rest.
+  /** @type {(edge: Place, side: number, hidden: number) => void} */
   const cut = (edge, side, hidden) => {
     const sign = put({
       text: `${counted(hidden, "more word")}…`, kind: "more", y: MIDDLE, path,
@@ -86,12 +102,15 @@ function plan({ path, at, first, steps, beyond }, size) {
   return { places, roads };
 }
 
+/** @type {(rank: number, total: number) => number} */
 const evenly = (rank, total) => MIDDLE + (rank - (total - 1) / 2) * Math.min(ROW, HEIGHT / total);
 
+/** @type {(place: Place) => string} */
 const name = ({ text, word }) => text ?? label(word);
 
+/** @type {(place: Place, walk: Walk) => HTMLElement} */
 function signpost(place, walk) {
-  const button = element("button", {
+  const button = make("button", {
     className: `word ${place.kind}`, title: name(place),
     onclick: ({ detail }) => detail < 2 && walk(place.path, place.at),
   }, name(place));
@@ -100,7 +119,9 @@ function signpost(place, walk) {
 }
 
 // Sets the columns side by side, each as wide as its widest word, and gives the whole width.
+/** @type {(places: Place[], room: number) => number} */
 function spread(places, room) {
+  /** @type {number[]} */
   const widths = [];
   for (const place of places) {
     place.width = place.button.offsetWidth;
@@ -121,6 +142,7 @@ function spread(places, room) {
 }
 
 // A road bends only between the columns, so that it never passes under another word.
+/** @type {(road: Road, most: number) => SVGElement} */
 function pave({ from, to, count, lit, note }, most) {
   const [start, end] = [from.x + from.reach, to.x - to.reach];
   const middle = (start + end) / 2;
@@ -135,6 +157,7 @@ function pave({ from, to, count, lit, note }, most) {
   return road;
 }
 
+/** @type {(road: Road) => SVGElement[]} */
 function milestone({ to, count, lit }) {
   if (!count || !(lit || to.kind === "ahead")) return [];
   const text = shape("text", { x: to.x - to.width / 2 - 4, y: to.y - 11 });

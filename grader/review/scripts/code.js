@@ -10,6 +10,7 @@ const PYTHON = new RegExp([
   /\w+|[^\w#"']+|[^]/.source,
 ].join("|"), "g");
 
+/** @type {(pre: HTMLElement) => HTMLElement[]} */
 function linesOf(pre) {
   const lines = [make("div")];
   const pattern = pre.matches(".python") ? PYTHON : /[^]+/g;
@@ -24,14 +25,18 @@ function linesOf(pre) {
 }
 
 // A notebook's lines are numbered within their cells, and its prose and outputs go between those.
+/** @type {(file: HTMLElement) => void} */
 export function layOut(file) {
   const pre = one(":scope > pre:not(.lines)", file);
   if (pre) {
-    const cells = new Map(JSON.parse(pre.dataset.cells).map(([cell, start]) => [start, cell]));
+    /** @type {[number, number][]} */
+    const starts = JSON.parse(pre.dataset.cells);
+    const cells = new Map(starts.map(([cell, start]) => [start, cell]));
     const lines = linesOf(pre);
     const pieces = all(":scope > .piece", file);
+    /** @param {number} cell */
     const addPiecesAbove = cell => {
-      while (pieces[0]?.dataset.cell < cell) pre.append(pieces.shift());
+      while (Number(pieces[0]?.dataset.cell) < cell) pre.append(pieces.shift());
     };
     let shown = 0;
     pre.replaceChildren();
@@ -51,8 +56,12 @@ export function layOut(file) {
   for (const note of all(":scope > .comment", file).reverse()) lineIn(file, note.dataset.at)?.after(note);
 }
 
+/** @type {(file: HTMLElement, number: number | string) => HTMLElement} */
 export const lineIn = (file, number) => file && one(`.line[data-line="${Number(number)}"]`, file);
-export const fileIn = (pane, name) => all("[data-name]", pane).find(file => file.dataset.name === name);
+/** @type {(pane: Element) => HTMLDetailsElement[]} */
+export const filesIn = pane => all("[data-name]", pane);
+/** @type {(pane: Element, name: string) => HTMLDetailsElement} */
+export const fileIn = (pane, name) => filesIn(pane).find(file => file.dataset.name === name);
 
 on("click", "[data-file]", link => {
   const pane = link.closest(".pane"), file = fileIn(pane, link.dataset.file);

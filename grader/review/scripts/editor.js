@@ -1,20 +1,35 @@
 // The form in which a comment is written, picked from those in use, or changed.
 import {request} from "api";
 import {fileIn, lineIn} from "code";
-import {all, fieldsOf, folded, make, matcher, on, one} from "dom";
+import {all, make, on, one} from "dom";
 import {discard, draftOf, draftsIn, fill, isSameDraft, keep} from "drafts";
+import {fieldsOf} from "markup";
+import {folded, matcher} from "search";
+
+/**
+ * @import {Values} from "drafts"
+ * @import {Fields} from "markup"
+ * @typedef {{file?: string, line?: number | string}} Place
+ */
 
 const OFFERED = 6;
+/** @type {{id: string, reason: string, points: number, edit: string, students: string[]}[]} */
 let comments = [];
 
 export async function loadComments() {
-  comments = await (await request("comments")).json();
+  comments = await request("comments");
   return comments;
 }
 
+/** @type {(form: HTMLFormElement) => HTMLTextAreaElement} */
+const reasonIn = form => one("[name=reason]", form);
+/** @type {(within?: Element) => HTMLFormElement[]} */
+const editorsIn = within => all(".editor", within);
+
+/** @type {(form: HTMLFormElement) => void} */
 function offer(form) {
   if (fieldsOf(form).action === "edit") return;
-  const matches = matcher(form.elements.reason.value);
+  const matches = matcher(reasonIn(form).value);
   const found = comments.filter(comment => matches(folded(comment.reason))).slice(0, OFFERED);
   one(".offers", form).replaceChildren(...found.map(({id, reason, points, students}) => make(
     "button", {name: "comment", value: id, formNoValidate: true},
@@ -22,17 +37,21 @@ function offer(form) {
     make("small", {}, ` · used for ${students.length}`))));
 }
 
+/** @type {(after: Element, fields: Fields) => HTMLFormElement} */
 function insertEditor(after, fields) {
-  const form = one("#editor").content.firstElementChild.cloneNode(true);
+  /** @type {HTMLTemplateElement} */
+  const template = one("#editor");
+  const form = document.importNode(template.content.querySelector("form"), true);
   form.dataset.fields = JSON.stringify(fields);
   after.after(form);
   return form;
 }
 
 // A draft moves with the form, so that a click on the wrong line loses nothing.
+/** @type {(after: Element, fields: Fields, values?: Values) => HTMLFormElement} */
 function openEditor(after, fields, values) {
   const form = insertEditor(after, fields), draft = draftOf(form);
-  for (const other of all(".editor")) {
+  for (const other of editorsIn()) {
     if (other !== form && (isSameDraft(form, other) || !draftOf(other))) other.remove();
   }
   if (draft || values) fill(form, draft ?? {values});
@@ -40,19 +59,20 @@ function openEditor(after, fields, values) {
     form.dataset.fields = JSON.stringify({...fields, replaces: draft.fields.replaces});
     keep(form);
   }
-  form.elements.reason.focus();
+  reasonIn(form).focus();
   return form;
 }
 
 // Puts each draft back in its form, after a pane or the class page has been drawn anew.
+/** @type {(pane?: HTMLElement) => void} */
 export function restoreDrafts(pane) {
   const within = pane ?? one("main");
   for (const draft of draftsIn(pane)) {
-    const isOpen = all(".editor", within).some(form => form.dataset.fields === JSON.stringify(draft.fields));
+    const isOpen = editorsIn(within).some(form => form.dataset.fields === JSON.stringify(draft.fields));
     // Its line may have been in work that has since been replaced.
     if (draft.pane.version !== fieldsOf(pane).version) draft.fields.file = draft.fields.line = undefined;
     const anchor = !draft.id && !isOpen && anchorOf(draft.fields, within);
-    const form = anchor ? insertEditor(anchor, draft.fields) : document.getElementById(draft.id);
+    const form = anchor ? insertEditor(anchor, draft.fields) : document.forms.namedItem(draft.id);
     if (form) {
       fill(form, draft);
       keep(form);
@@ -60,38 +80,47 @@ export function restoreDrafts(pane) {
   }
 }
 
+/** @type {(fields: Fields, within: Element) => Element} */
 function anchorOf({action, file, line, comment, mistake, members}, within) {
   if (action === "edit") return one(`[data-edit="${comment}"]`, within)?.closest(".comment");
   const button = all("[data-write]", within).find(({dataset}) => {
     const fields = JSON.parse(dataset.write);
     return fields.mistake === mistake && fields.members?.[0] === members?.[0];
   });
-  return lineIn(fileIn(within, file), line) ?? button?.parentNode;
+  return lineIn(fileIn(within, file), line) ?? button?.parentElement;
 }
 
+/** @type {(after: Element, fields: Fields) => Promise<void>} */
 async function write(after, fields) {
   const form = openEditor(after, fields);
   await loadComments();
   offer(form);
 }
 
+/** @param {Element} element */
+const fileNameOf = element => element.closest("[data-name]")?.getAttribute("data-name");
+
+/** @type {(line: HTMLElement) => Promise<void>} */
 function writeOnLine(line) {
-  return write(line, {action: "comment", file: line.closest("[data-name]").dataset.name,
+  return write(line, {action: "comment", file: fileNameOf(line),
                       line: Number(line.dataset.line)});
 }
 
 // Returns where a form is in the files, if it is an editor or a comment's button on a line.
+/** @type {(form: HTMLFormElement) => Place} */
 export function placeOf(form) {
-  const line = fieldsOf(form).line ?? form.closest("[data-at]")?.dataset.at
-    ?? form.previousElementSibling?.dataset.at;
-  return {file: form.closest("[data-name]")?.dataset.name, line};
+  const line = fieldsOf(form).line ?? form.closest("[data-at]")?.getAttribute("data-at")
+    ?? form.previousElementSibling?.getAttribute("data-at");
+  return {file: fileNameOf(form), line};
 }
 
+/** @type {(place: Place) => void} */
 export function focusLine({file, line}) {
   const pane = one(".pane:not([hidden])");
   if (pane) lineIn(fileIn(pane, file), line)?.focus({preventScroll: true});
 }
 
+/** @type {(form: HTMLFormElement) => void} */
 function close(form) {
   focusLine(placeOf(form));
   form.remove();
@@ -104,21 +133,22 @@ on("keydown", ".pane .line", (line, event) => {
   event.preventDefault();
   writeOnLine(line);
 });
-on("click", "[data-write]", button => write(button.parentNode, JSON.parse(button.dataset.write)));
+on("click", "[data-write]", button => write(button.parentElement, JSON.parse(button.dataset.write)));
 on("click", "[data-edit]", async button => {
   const comment = (await loadComments()).find(({id}) => id === button.dataset.edit);
   if (!comment) throw new Error("Nobody has this comment any more.");
   const form = openEditor(button.closest(".comment"),
                           {action: "edit", comment: comment.id, replaces: comment.edit},
-                          {reason: comment.reason, points: comment.points || ""});
+                          {reason: comment.reason, points: `${comment.points || ""}`});
   if (comment.students[1]) one(".primary", form).append(` for all ${comment.students.length}`);
 });
 on("input", ".editor", offer);
-on("click", ".editor [type=reset]", ({form}) => {
+on("click", ".editor [type=reset]", button => {
+  const form = button.closest("form");
   discard(form);
   close(form);
 });
-on("keydown", "form", (form, event) => {
+on("keydown", "form", (/** @type {HTMLFormElement} */ form, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   if (event.key === "Escape" && form.matches(".editor")) {
     event.preventDefault();

@@ -3,6 +3,7 @@ import {all, on, one} from "dom";
 import {choose, partOf, shownRows} from "table";
 import {open} from "viewer";
 
+/** @param {string} [id] */
 function openRow(id) {
   const rows = shownRows().map(row => ({id: row.dataset.id, part: partOf(row)}));
   return open(rows, Math.max(0, rows.findIndex(row => row.id === id)));
