@@ -9,6 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from harness import ROOT, SOLUTION, Graded, append, copy_project, copy_solution, edit, points, slm
@@ -232,6 +233,14 @@ def test_pack_of_one_part_leaves_out_the_other(solved):
     assert slm("pack", "--part", "b", cwd=solved).returncode == 0
     assert names_in(solved / "submission-b.zip") == [
         "small_language_model.py", "tokenizer.py", "word_node.py"]
+
+
+@pytest.mark.parametrize("part_id", ["f", "h"])
+def test_pack_leaves_out_provided_programs_and_what_only_they_import(part_id, tmp_path):
+    work = shutil.copytree(ROOT / "starter", tmp_path / "work")
+    assert slm("pack", work, "--part", part_id).returncode == 0
+    rubric = msgspec.toml.decode((ROOT / "assignment" / part_id / "rubric.toml").read_bytes())
+    assert names_in(tmp_path / f"submission-{part_id}.zip") == sorted(rubric["files"])
 
 
 def test_pack_names_what_is_missing_or_in_doubt(solved):

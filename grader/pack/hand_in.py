@@ -35,11 +35,12 @@ def files_to_hand_in(folder: Path, submission: Submission, course: Course,
 
 
 def _of_part(files: Files, course: Course, part_id: str) -> Files:
-    """Leave out what belongs to other parts, unless this part's code mentions it."""
-    kept = [name for name in files if name in course.rubrics[part_id].needed
+    """Leave out what belongs to other parts, unless the student's code for this one needs it."""
+    rubric = course.rubrics[part_id]
+    kept = [name for name in files if name in rubric.needed
             or part_id in (owners_of(PurePosixPath(name).name, course) or [part_id])]
     for name in kept:
-        if name.endswith(".py"):
+        if name.endswith(".py") and name not in rubric.given:
             kept += [other for other in files if other not in kept and re.search(
                 _mention_of(PurePosixPath(other)), files[name].decode(errors="replace"))]
     return {name: content for name, content in files.items() if name in kept}
