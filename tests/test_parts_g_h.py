@@ -62,16 +62,29 @@ def test_right_code_in_any_style_earns_everything(path, part):
      {"operations", "learning"}, "The gradient of normalize is wrong"),
     ("h", "transformer.py", "distances < 0", "distances < -1", {"attention", "learning"},
      "hides later tokens"),
+    ("g", "smoothed_model.py", "self._tables = [count_followers(ids, n - 1)]  # In",
+     "SmoothedModel._tables = [count_followers(ids, n - 1)]\n        # In", {"smoothing"},
+     "shared by every model"),
+    ("h", "autograd.py", "np.zeros_like(table.data)", "np.zeros(table.data.shape)", {"operations"},
+     "the rule of lookup gives float64"),
+    ("h", "transformer.py", "data[0, -1]", "data[0, 0]", {"sampling"}, "generated_sums(11, 2, ["),
     pytest.param("g", "byte_pairs.py", "    counted = _count_pieces(text)\n",
                  "    return learn_merges(text, n_merges)\n    counted = {}\n", {"speed"},
                  "rounds took longer", marks=pytest.mark.slow),
-], ids=["split", "softmax's axis", "a gradient", "the mask", "plain training"])
+], ids=["split", "softmax's axis", "a gradient", "the mask", "shared tables", "float64",
+        "the first place", "plain training"])
 def test_a_slip_is_named_and_costs_only_its_step(folder, part, file, old, new, lost, told):
     edit(folder / file, old, new)
     graded = Graded(folder, "--part", part)
     assert {name for name, score in scores(graded, part).items()
             if score < criteria(part)[name]} == lost
     assert told in graded.screen
+
+
+@pytest.mark.parametrize("part", "gh")
+def test_a_handout_needs_none_of_parts_a_to_f(part):
+    handout = (ROOT / "assignment" / part / "handout.md").read_text("utf-8")
+    assert re.findall(r"(?i)\bparts?\s[a-f]\b", handout) == []
 
 
 def test_training_saves_a_model_and_a_chart_and_loading_writes_the_same(tmp_path):

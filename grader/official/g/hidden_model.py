@@ -1,5 +1,6 @@
 """Hidden checks of smoothed_model.py."""
 import random
+from collections.abc import Iterator
 
 from pytest import approx
 
@@ -11,6 +12,16 @@ from . import hidden_oracle as oracle
 
 def random_ids(size: int, length: int) -> list[int]:
     return random.Random(length).choices(range(size), [1 / (1 + k) for k in range(size)], k=length)
+
+
+def small_models() -> Iterator[tuple[SmoothedModel, list[int], list[float]]]:
+    """Yield models of many settings, each with a text that it partly knows, and its chances."""
+    for n, discount, length in [(1, 0.5, 9), (2, 0.1, 12), (2, 0, 12), (3, 1, 40), (5, 0.6, 90),
+                                (8, 0.5, 30), (3, 0.5, 2)]:
+        ids = random_ids(4, length)
+        text = [*ids[3:12], 4, *ids[:5]]
+        expected = oracle.kneser_ney(ids, 6, n, discount, text)
+        yield SmoothedModel(ids, 6, n, discount), text, expected
 
 
 @precomputed
@@ -38,18 +49,27 @@ def test_shorten_changes_nothing() -> None:
     assert table == {(1,): {2: 1}, (3,): {2: 4}}
 
 
-@check("Use the model's own n and discount. A context may be new, empty, or longer than n - 1 ids, "
-       "and its last ids are those that count. Mind that context[-0:] is the whole list.",
-       criterion="smoothing", needs="test_chance", weight=2)
+@check("Use the model's own n and discount, which may be 0 or 1. A context may be new, empty, or "
+       "longer than n - 1 ids, and its last ids are those that count. Mind that context[-0:] is "
+       "the whole list. Leave the lists that you are given as they are.",
+       criterion="smoothing", needs="test_two_models", weight=2)
 def test_any_model() -> None:
     """chance is right for any n, discount and context."""
-    for n, discount, length in [(1, 0.5, 9), (2, 0.1, 12), (3, 1, 40), (5, 0.6, 90), (3, 0.5, 2)]:
-        ids = random_ids(4, length)
-        text = [*ids[3:9], 4, *ids[:5]]
-        expected = oracle.kneser_ney(ids, 6, n, discount, text)
-        model = SmoothedModel(ids, 6, n, discount)
-        assert [model.chance(text[:place], token) for place, token in enumerate(text)] == (
-            approx(expected))
+    for model, text, expected in small_models():
+        contexts = [text[:place] for place in range(len(text))]
+        assert list(map(model.chance, contexts, text)) == approx(expected)
+        assert contexts == [text[:place] for place in range(len(text))]
+
+
+@check("Give each token a context of n - 1 ids, by the model's own n, or as many as there are. "
+       "Leave the list that you are given as it is.", criterion="smoothing",
+       needs="test_any_model", weight=0.5)
+def test_any_text() -> None:
+    """chances is right for any n."""
+    for model, text, expected in small_models():
+        given = text.copy()
+        assert model.chances(given) == approx(expected)
+        assert given == text
 
 
 @check("By default n is 4 and the discount 0.75. Count the whole text, with a loop. At the start "

@@ -54,6 +54,17 @@ def test_chance() -> None:
     assert chances == approx([0.6432, 0.1016, 0.1849, 0.0703], abs=1e-4)
 
 
+@check("Make the tables in __init__, and keep them on self. A list or dict on the class, at the "
+       "top of the file or as a default argument is shared by every model.", needs="test_chance",
+       weight=0.5)
+def test_two_models() -> None:
+    """Each model has tables of its own."""
+    first = SmoothedModel([0, 1, 0, 1, 0, 1, 2, 0], 4, 2)
+    second = SmoothedModel([1, 3, 1, 3], 4, 2)
+    assert first.chance([1], 0) == approx(0.6432, abs=1e-4)
+    assert second.chance([1], 0) == approx(0.0703, abs=1e-4)
+
+
 @check("The context of a token is what stands before it, and never the token itself.",
        needs="test_chance")
 def test_chances() -> None:

@@ -30,24 +30,28 @@ def attention_and_oracle(batch: int, length: int, width: int, n_heads: int) -> t
 
 
 @check("Queries come from self.query, keys from self.key and values from self.value. Scale by the "
-       "width of one head. Try a batch, several heads, one token, and many.",
+       "width of one head. Try a batch, several heads, one token, and many. Reuse nothing from a "
+       "call with other sizes.",
        criterion="attention", needs="test_attention", weight=2)
 def test_any_attention() -> None:
     """Attention is right for any batch and any number of heads."""
     observe.stand_in_for_autograd()
-    for sizes in [(2, 3, 6, 3), (2, 2, 4, 2), (1, 1, 2, 2), (1, 70, 4, 4)]:
+    for sizes in [(2, 3, 6, 3), (1, 3, 6, 6), (2, 2, 4, 2), (1, 1, 2, 2), (1, 70, 4, 4)]:
         _, result, expected, _ = attention_and_oracle(*sizes)
         assert_close(result, expected)
 
 
-@check("Set self.shares to the array inside what attention_shares returns.", criterion="attention",
-       needs="test_attention", weight=0.5)
+@check("In every forward, set self.shares to the array inside what attention_shares returns. The "
+       "next text may have another length.", criterion="attention", needs="test_attention",
+       weight=0.5)
 def test_shares_are_kept() -> None:
     """Attention keeps its shares for the explorer."""
     observe.stand_in_for_autograd()
-    shares = attention_and_oracle(2, 3, 4, 2)[0].shares
-    assert np.shape(shares) == (2, 2, 3, 3)
-    assert_close(np.sum(shares, axis=3), np.ones((2, 2, 3)))
+    attention = observe.make(Attention, 4, 2)
+    for length in (3, 5, 2):
+        observe.forward(attention, np.ones((2, length, 4)))
+        assert np.shape(attention.shares) == (2, 2, length, length)
+        assert_close(np.sum(attention.shares, axis=3), np.ones((2, 2, length)))
 
 
 @check("Go through every block, in order. A block's network reads x after attention has been "
@@ -69,8 +73,8 @@ def test_any_model() -> None:
 
 
 @check("Apply the temperature first, and then top_p. The likeliest token is always kept, and a "
-       "top_p of 1 keeps all. Scores may be huge. Leave them as they are.", criterion="sampling",
-       needs="test_top_p")
+       "top_p of 1 keeps all, however their total rounds. Scores may be huge. Leave them as they "
+       "are.", criterion="sampling", needs="test_top_p")
 def test_any_chances() -> None:
     """next_chances is right for any scores and settings."""
     observe.stand_in_for_autograd()
@@ -79,8 +83,25 @@ def test_any_chances() -> None:
         scores = np.log([3, 1, 2, 4]) + 900
         assert_close(next_chances(scores, temperature, top_p), np.divide(weights, sum(weights)))
         assert_close(scores - 900, np.log([3, 1, 2, 4]))
+    for size in (6, 7, 10):
+        assert_close(next_chances(np.zeros(size), 1, 1), np.full(size, 1 / size))
     many = np.arange(1000) * 7 % 1000
     assert_close(next_chances(many / 1e6, 1, 0.6005) * 601, many >= 399)
+
+
+@check("Use the temperature and the top_p that you are given, and the model's own context_size. "
+       "n_tokens may be 0. Return all the given ids, even if the model cannot read so many.",
+       criterion="sampling", needs="test_generate", weight=0.5)
+def test_any_settings() -> None:
+    """generate is right for any settings."""
+    observe.stand_in_for_autograd()
+    assert observe.generated_sums(11, 3, [5], 0, 1, 0.9) == [5]
+    assert observe.generated_sums(11, 1, [5, 7], 2, 1, 0.9) == [5, 7, 7, 7]
+    assert observe.generated_sums(11, 3, [5, 1, 2, 3], 2, 1, 0.9) == [5, 1, 2, 3, 6, 0]
+    rows = np.log([[3, 1, 4]])
+    for temperature, top_p, drawn in [(0.01, 1, {2}), (1, 0.01, {2}), (100, 0.9, {0, 1, 2})]:
+        # 60 draws miss one of three tokens less than once in a billion.
+        assert set(observe.generated(rows, 2, [2], 60, temperature, top_p)) == drawn
 
 
 @check("Pass on the temperature and top_p, and draw each token with the rng that you are given.",

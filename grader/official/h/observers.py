@@ -9,8 +9,8 @@ import numpy as np
 STEP = 1e-6  # The checks work in float64. So short a step does not cross relu's corner.
 
 
-def _tensor(data: Any, *origin: Any) -> Any:
-    return import_module("autograd").Tensor(np.array(data, dtype=float), *origin)
+def _tensor(data: Any, *origin: Any, dtype: Any = float) -> Any:
+    return import_module("autograd").Tensor(np.array(data, dtype=dtype), *origin)
 
 
 def _data(result: Any) -> Any:
@@ -56,6 +56,24 @@ def _slopes(tensors: Sequence[Any], measure: Callable[[], Any]) -> list[Any]:
                 slope[index] += sign * float(measure()) / (2 * STEP)
             tensor.data[index] = value
     return slopes
+
+
+def types_from_float32(operation: Any, shapes: Sequence[Any],
+                       *others: Any) -> tuple[str, list[str]]:
+    """Give an operation and its rule float32. Return the types of the result and the gradients."""
+    tensors = [_tensor(np.ones(shape), dtype=np.float32) for shape in shapes]
+    result = operation(*tensors, *_copies(others))
+    data = _data(result)
+    gradients = result.rule(np.ones(data.shape, np.float32))
+    return str(data.dtype), [str(np.asarray(each).dtype) for each in gradients]
+
+
+def types_after_backward() -> list[str]:
+    """Go back through two tensors of float32, and return the types of their gradients."""
+    x = _tensor([3], dtype=np.float32)
+    loss = _tensor([6], [x, x], lambda grad: [grad, grad], dtype=np.float32)
+    import_module("autograd").backward(loss)
+    return [str(np.asarray(each.grad).dtype) for each in (x, loss)]
 
 
 def grads_after_backward(sums: dict[str, list[tuple[float, str]]], times: int = 1,
@@ -132,6 +150,11 @@ def set_parameters(model: Any, values: Sequence[Any]) -> None:
         tensor.data = np.array(value, dtype=float)
 
 
+def set_random_parameters(model: Any, seed: int) -> None:
+    rng = np.random.default_rng(seed)
+    set_parameters(model, [rng.uniform(-1, 1, tensor.data.shape) for tensor in model.parameters()])
+
+
 def forward(layer: Any, x: Any) -> Any:
     return _data(layer.forward(_tensor(x)))
 
@@ -173,3 +196,8 @@ def generated(rows: Any, context_size: int, ids: list[int], *settings: Any, seed
     model.forward = forward
     result = transformer.generate(model, ids, *settings, np.random.default_rng(seed))
     return list(map(int, result)) if isinstance(result, list) else result
+
+
+def generated_sums(size: int, context_size: int, ids: list[int], *settings: Any) -> Any:
+    """Call generate on a model that is sure of the sum of the ids that it has read, modulo size."""
+    return generated(30 * np.eye(size), context_size, ids, *settings)

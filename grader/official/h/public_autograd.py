@@ -5,7 +5,10 @@ from autograd import (add, cross_entropy, lookup, matmul, multiply, normalize, r
                       softmax, swap_axes, unbroadcast)
 from grader.judge.checks import check, observe, submission_random
 
-from .tools import assert_close, assert_rule, random_arrays
+from .tools import assert_close, assert_keeps_type, assert_rule, random_arrays
+
+TYPE_HINT = ("np.zeros, np.ones, np.eye and np.sqrt of a plain number give float64, and so does a "
+             "product with an array of ints. Use np.zeros_like, a dtype or astype.")
 
 
 @check("Sum away each axis that NumPy put in front.", criterion="arithmetic")
@@ -54,6 +57,14 @@ def test_add_broadcast() -> None:
     assert_rule("add", add, random_arrays((2, 3), (3,)))
 
 
+@check(TYPE_HINT, criterion="arithmetic", needs="test_matmul", weight=0.25)
+def test_arithmetic_type() -> None:
+    """add, multiply and matmul keep float32 as it is."""
+    for name, operation in {"add": add, "multiply": multiply, "matmul": matmul}.items():
+        assert_keeps_type(name, operation, [(2, 2), (2, 2)])
+        assert_keeps_type(name, operation, [(2, 1, 2), (2, 2)])
+
+
 @check("Start the loss at a gradient of 1. Give each tensor's grad to its rule, and what comes "
        "back to its inputs.", criterion="backward", weight=2)
 def test_chain() -> None:
@@ -85,6 +96,12 @@ def test_again() -> None:
     """A second backward starts afresh."""
     sums = {"x": [], "y": [(2, "x")], "loss": [(3, "y")]}
     assert observe.grads_after_backward(sums, times=2) == {"x": 6, "y": 3, "loss": 1}
+
+
+@check(TYPE_HINT, criterion="backward", needs="test_chain", weight=0.25)
+def test_backward_type() -> None:
+    """backward keeps float32 as it is."""
+    assert observe.types_after_backward() == ["float32", "float32"]
 
 
 @check("An entry that relu set to 0 has no say in the loss.", criterion="operations")
@@ -172,3 +189,16 @@ def test_cross_entropy() -> None:
 def test_cross_entropy_gradient() -> None:
     """cross_entropy has the right gradient."""
     assert_rule("cross_entropy", cross_entropy, random_arrays((2, 3)), np.array([2, 0]))
+
+
+@check(TYPE_HINT, criterion="operations", needs="test_cross_entropy", weight=0.5)
+def test_operations_type() -> None:
+    """The other operations keep float32 as it is."""
+    shapes, ids = [(2, 3)], np.array([1, 0])
+    assert_keeps_type("relu", relu, shapes)
+    assert_keeps_type("reshape", reshape, shapes, (3, 2))
+    assert_keeps_type("swap_axes", swap_axes, shapes, 0, 1)
+    assert_keeps_type("lookup", lookup, shapes, ids)
+    assert_keeps_type("softmax", softmax, shapes)
+    assert_keeps_type("normalize", normalize, shapes)
+    assert_keeps_type("cross_entropy", cross_entropy, shapes, ids)

@@ -128,7 +128,8 @@ def test_loss() -> None:
     assert_close(observe.loss(small_model(1), [[0, 1, 2]]), 0.6150)
 
 
-@check("Divide the scores by the temperature, before the softmax.", criterion="sampling")
+@check("Divide the scores by the temperature, before the softmax. A top_p of 1 keeps every token, "
+       "even if rounding leaves their total just below 1.", criterion="sampling")
 def test_temperature() -> None:
     """A low temperature sharpens the chances."""
     observe.stand_in_for_autograd()
@@ -145,16 +146,24 @@ def test_top_p() -> None:
     assert_close(next_chances(np.log([0.2, 0.5, 0.3]), 1, 0.7), [0, 0.625, 0.375])
 
 
+@check("Stop as soon as the total is top_p or more, even if the next token is just as likely.",
+       criterion="sampling", needs="test_top_p", weight=0.25)
+def test_exactly_top_p() -> None:
+    """A total of exactly top_p is enough."""
+    observe.stand_in_for_autograd()
+    # Halves are exact however the softmax is computed. Either token may be the one that is kept.
+    assert_close(sorted(next_chances(np.zeros(2), 1, 0.5)), [0, 1])
+
+
 @check("Give the model the last context_size ids, as a batch of one, and use the scores of the "
-       "last place. Return a new list, which starts with the given ids.", criterion="sampling",
-       weight=1.5)
+       "last place, which may be the only one. Return a new list, which starts with the given ids.",
+       criterion="sampling", weight=1.5)
 def test_generate() -> None:
     """generate feeds each new token back in."""
     observe.stand_in_for_autograd()
     first = submission_random().randrange(1, 10)
     ids = [first]
-    sure_of_the_sum = 30 * np.eye(11)
-    result = observe.generated(sure_of_the_sum, 2, ids, 5, 1, 0.9)
+    result = observe.generated_sums(11, 2, ids, 5, 1, 0.9)
     assert result == [first * k % 11 for k in (1, 1, 2, 3, 5, 8)]
     assert ids == [first]
 
@@ -165,7 +174,7 @@ def test_generate() -> None:
 def test_causal() -> None:
     """No later token changes an earlier prediction."""
     model = Transformer(5, 4, 4, 2, 2)
-    observe.set_parameters(model, random_arrays(*(each.data.shape for each in model.parameters())))
+    observe.set_random_parameters(model, submission_random().randrange(1000))
     first, second = (observe.scores(model, [[1, 2, 3, last]])[0] for last in (0, 4))
     assert not np.array_equal(first[3], second[3]), "The last id changes nothing at all."
     assert is_close(first[:3], second[:3]), "The last id changes the scores before it."

@@ -33,6 +33,15 @@ def rounded(values: Any) -> Any:
     return np.asarray(values, dtype=float).round(4).tolist()
 
 
+def assert_keeps_type(name: str, operation: Any, shapes: Sequence[Any], *others: Any) -> None:
+    """Assert that an operation and its rule answer float32 with float32."""
+    result, gradients = observe.types_from_float32(operation, shapes, *others)
+    # The loss is excused: before NumPy 2, a single float32 divided by an int was a float64.
+    assert result == "float32" or name == "cross_entropy", f"Given float32, {name} gives {result}."
+    for gradient in gradients:
+        assert gradient == "float32", f"Given float32, the rule of {name} gives {gradient}."
+
+
 def assert_rule(name: str, operation: Any, arrays: Sequence[Any], *others: Any) -> None:
     """Compare an operation's rule with finite differences. backward plays no part."""
     seen = observe.rule_of(operation, arrays, *others)
