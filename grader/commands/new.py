@@ -10,7 +10,9 @@ import click
 from grader.commands import options
 
 if TYPE_CHECKING:
-    from grader.authoring.new.create import NewPart, Place
+    from grader.authoring.draft import Draft
+    from grader.authoring.new.measure import Trials
+    from grader.authoring.new.place import Place
 
 LISTS = ("--solution", "--tests", "--starter")
 
@@ -45,8 +47,10 @@ class TakesLists(click.Command):
 def run(folder: Path, part: str | None, solution: tuple[Path, ...], tests: tuple[Path, ...],
         starter: tuple[Path, ...], course: Path | None) -> None:
     """Make a course or add a lab to one, from a solution and its tests, or else an example."""
-    from grader.authoring.new.create import create, example, place_for
-    from grader.authoring.new.materials import read_materials
+    from grader.authoring.new.create import create
+    from grader.authoring.new.materials import example, read_materials
+    from grader.authoring.new.place import place_for
+    from grader.authoring.new.plan import draft_of_files
     from grader.course import load_course
 
     place = place_for(folder, part)
@@ -55,48 +59,50 @@ def run(folder: Path, part: str | None, solution: tuple[Path, ...], tests: tuple
                                "--course.")
     like = load_course(options.course_at(course)).policy if course else None
     if solution and not (tests or starter):
-        from grader.authoring.notebook.part import NotebookPart
+        from grader.authoring.notebook.part import draft_of_notebook  # nbformat is slow to import.
 
-        made = create(place, NotebookPart(solution, place.part_id, click.echo), like, click.echo)
+        draft = draft_of_notebook(solution, place.part_id, click.echo)
     else:
-        made = create(place, read_materials(solution, tests, starter) if tests or starter
-                      else example(), like, click.echo)
-    _tell(made, place, folder)
-    if made.solution.faults:
+        materials = read_materials(solution, tests, starter) if tests or starter else example()
+        click.echo("Asking pytest for the tests...")
+        draft = draft_of_files(place.root, materials)
+    trials = create(place, draft, like, click.echo)
+    _tell(draft, trials, place, folder)
+    if trials.solution.faults:
         sys.exit(1)
 
 
-def _tell(made: "NewPart", place: "Place", folder: Path) -> None:
+def _tell(draft: "Draft", trials: "Trials", place: "Place", folder: Path) -> None:
     from grader.course import load_course
     from grader.record import plain
 
     print(f"Added part {place.part_id} to {folder}." if place.is_added
           else f"Made a course in {folder}.")
-    for label, names in (("Students hand in", made.plan.files),
-                         ("Students are given", made.plan.given),
-                         ("Students can read, of your tests", made.plan.public),
-                         ("Kept from students", made.plan.secret),
-                         (f"Stubs to look over, in {place.starter}/", made.plan.derived)):
+    for label, names in (("Students hand in", draft.rubric["files"]),
+                         ("Students are given", draft.given),
+                         ("Students can read, of your tests", draft.public),
+                         ("Kept from students", draft.secret),
+                         (f"Stubs to look over, in {place.starter}/", draft.derived)):
         if names:
             print(plain(f"  {label}: {', '.join(names)}"))
-    for name in made.plan.possible_answers():
+    for name in draft.possible_answers:
         print(plain(f"  {name} defines a name that the solution does, so it may give away an "
                     "answer. To keep it from students, use it only in hidden tests."))
-    for remark in made.solution.remarks:
+    for remark in trials.solution.remarks:
         print(f"  {remark}")
-    if made.starter.percent:
-        print(f"  The untouched starter earns up to {made.starter.percent}% of the points.")
-    if not made.starter.compiles:
+    if trials.starter.percent:
+        print(f"  The untouched starter earns up to {trials.starter.percent}% of the points.")
+    if not trials.starter.compiles:
         print("  The untouched starter cannot be imported, so it fails the first gate.")
-    if made.solution.faults:
-        lines = [f"- {indent(fault, '  ').lstrip()}" for fault in made.solution.faults]
+    if trials.solution.faults:
+        lines = [f"- {indent(fault, '  ').lstrip()}" for fault in trials.solution.faults]
         click.echo("\n".join(["But the solution fails, so the part cannot be used until you fix "
                               f"{place.solution}/ or {place.checks}/:", *map(plain, lines)]),
                    err=True)
-    elif made.solution.checks == 1:
+    elif trials.solution.checks == 1:
         print("  The solution passes its one check.")
     else:
-        print(f"  The solution passes all {made.solution.checks} checks.")
+        print(f"  The solution passes all {trials.solution.checks} checks.")
     if place.is_added and load_course(place.root).policy.late.due:
         print(f"  The `due` under [late] in course.toml holds for this lab too, until you give it "
               f"its own under [late.parts.{place.lab}].")

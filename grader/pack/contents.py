@@ -76,7 +76,7 @@ def pyproject(course: Course, plans: Mapping[str, Plan], for_students: bool = Fa
         "tool": {"hatch": {"build": {"targets": {"wheel": {"packages": ["grader"]}}}}}})
 
 
-def files_in(top: Path, prefix: str, but: Collection[Path] = ()) -> Files:
+def files_in(top: Path, prefix: str = "", but: Collection[Path] = ()) -> Files:
     """Read a folder, without caches, hidden files and editors' backups."""
     files = {}
     for folder, subfolders, names in os.walk(top):
@@ -84,7 +84,7 @@ def files_in(top: Path, prefix: str, but: Collection[Path] = ()) -> Files:
             listed[:] = [name for name in listed if not (
                 is_clutter(name) or name.endswith(("~", "#")) or Path(folder, name) in but)]
         for path in (Path(folder, name) for name in names):
-            files[f"{prefix}/{path.relative_to(top).as_posix()}"] = read(path)
+            files[Path(prefix, path.relative_to(top)).as_posix()] = read(path)
     return files
 
 

@@ -70,9 +70,8 @@ def _rubrics(course: Course, plans: Mapping[str, Plan]) -> Files:
 
 def _starter(course: Course, part_ids: Sequence[str]) -> Files:
     """Leave out each file that belongs only to parts that are off."""
-    return {name: content for name, content in files_in(course.starter, WORK).items()
-            if not (owners := owners_of(name.removeprefix(f"{WORK}/"), course))
-            or owners & {*part_ids}}
+    return {f"{WORK}/{name}": content for name, content in files_in(course.starter).items()
+            if not (owners := owners_of(name, course)) or owners & {*part_ids}}
 
 
 class Target(NamedTuple):
@@ -109,9 +108,9 @@ def _templates(course: Course, part_ids: Sequence[str]) -> Files:
               "ignored": "\n".join(name for each in add_ons_of(course) for name in each.ignored),
               "first_part": part_ids[0],
               "parts": "\n".join(_table_row(course, part_id) for part_id in part_ids)}
-    return {name.removeprefix("/").removesuffix(".in").replace("dot-", "."):
+    return {name.removesuffix(".in").replace("dot-", "."):
             KitTemplate(text.decode()).substitute(values).encode() if name.endswith(".in") else text
-            for name, text in files_in(TEMPLATES, "").items()}
+            for name, text in files_in(TEMPLATES).items()}
 
 
 def _table_row(course: Course, part_id: str) -> str:

@@ -1,5 +1,6 @@
 """The report in a terminal: the score, the first thing to fix, then each part."""
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console, RenderableType
@@ -18,8 +19,8 @@ UNWRAPPED = 10_000  # Columns. A log keeps each line whole, so that it can be se
 MARKS = {"passed": ("ok  ", "green"), "failed": ("FAIL", "bold red"), "pending": ("... ", "yellow")}
 
 
-def print_report(report: Report, console: Console | None = None) -> None:
-    _print(_lines(report), console or Console(highlight=False))
+def print_report(report: Report) -> None:
+    _print(_lines(report), open_console())
 
 
 def print_summary(report: Report) -> None:
@@ -27,7 +28,7 @@ def print_summary(report: Report) -> None:
     found = first_to_fix(report)
     _print([headline(report), *(Text(f"  Part {part.id}: {standing(part)}{_to_mark(part)}")
                                 for part in report.parts),
-            *(next_step("Fix this first", *found) if found else [])], Console(highlight=False))
+            *(next_step("Fix this first", *found) if found else [])], open_console())
 
 
 def _to_mark(part: Part) -> str:
@@ -38,18 +39,23 @@ def _to_mark(part: Part) -> str:
 def print_check(check: Check, script: str) -> None:
     """Print how one check went. Its calls start at the margin and stay whole, to be pasted."""
     mark = MARKS["passed" if check.passed else "failed"]
-    console = Console(highlight=False)
+    console = open_console()
     _print([Text.assemble(mark, " ", (check.name, "bold")), *details(check, 2)], console)
     if script:
         console.print(Text("\n# All the calls, to paste into Python in the folder of your files:",
                            "dim"), Text(script), sep="\n", soft_wrap=True)
 
 
+def open_console() -> Console:
+    console = Console(file=sys.stdout, highlight=False)  # Checks redirect sys.stdout later.
+    if not console.is_terminal:
+        console.width = UNWRAPPED
+    return console
+
+
 def _print(lines: Iterable[RenderableType], console: Console) -> None:
     # A reader such as `head` may leave early. rich would exit with 1, which means a low score.
     setattr(console, "on_broken_pipe", lambda: _fall_silent(console))
-    if not console.is_terminal:
-        console.width = UNWRAPPED
     for line in lines:
         console.print(line)
 

@@ -1,11 +1,10 @@
 """The report while watching: how far each part has come, and the one next thing to do."""
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.progress import BarColumn, Progress
 from rich.progress_bar import ProgressBar
 from rich.table import Table
@@ -13,7 +12,7 @@ from rich.text import Text
 
 from grader.record import Part, Report, plain
 from grader.report.strength import strength_lines
-from grader.report.terminal import UNWRAPPED, first_to_fix, headline, next_step
+from grader.report.terminal import first_to_fix, headline, next_step, open_console
 
 BAR_WIDTH = 24
 
@@ -23,9 +22,7 @@ class WatchScreen:
 
     def __init__(self, path: Path) -> None:
         self._name = plain(path.resolve().name)
-        self._console = Console(file=sys.stdout, highlight=False)  # Checks redirect sys.stdout.
-        if not self._console.is_terminal:
-            self._console.width = UNWRAPPED
+        self._console = open_console()
 
     @contextmanager
     def grading(self) -> Iterator[Callable[[int, int], None]]:

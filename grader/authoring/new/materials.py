@@ -11,6 +11,7 @@ from grader.judge.part_checks import SETTINGS_FILES, is_hidden
 from grader.pack.contents import files_in
 from grader.pack.zips import Files, read
 
+EXAMPLE = Path(__file__).with_name("example")
 Found = dict[Path, Path]  # Each file, and the argument that brought it.
 
 
@@ -19,6 +20,10 @@ class Materials(NamedTuple):
     tests: Files
     starter: Files
     named: set[str]  # Those of the tests that were named one by one.
+
+
+def example() -> Materials:
+    return read_materials([EXAMPLE / "code"], [EXAMPLE / "tests"], [])
 
 
 def read_materials(solution: Sequence[Path], tests: Sequence[Path],
@@ -75,7 +80,7 @@ def _find(arguments: Sequence[Path]) -> Found:
         path = argument.parent.resolve() / argument.name if argument.is_file() \
             else argument.resolve()
         if path.is_dir():
-            found |= {path / name[1:]: path for name in files_in(path, "")}
+            found |= {path / name: path for name in files_in(path)}
         else:
             found[path] = path
     return found

@@ -22,7 +22,7 @@ TRIAL = Limits(call_seconds=120, part_seconds=3600)
 
 
 class SolutionTrial(NamedTuple):
-    limits: Limits
+    limits: Limits = Limits()
     checks: int = 0
     remarks: Sequence[str] = ()
     faults: Sequence[str] = ()
@@ -30,8 +30,13 @@ class SolutionTrial(NamedTuple):
 
 
 class StarterTrial(NamedTuple):
-    percent: int
-    compiles: bool
+    percent: int = 0
+    compiles: bool = True
+
+
+class Trials(NamedTuple):
+    solution: SolutionTrial = SolutionTrial()
+    starter: StarterTrial = StarterTrial()
 
 
 def try_solution(course: Course, part_id: str) -> SolutionTrial:

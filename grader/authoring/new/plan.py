@@ -2,29 +2,31 @@
 import ast
 import re
 from collections.abc import Iterator
-from importlib.metadata import packages_distributions
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from grader.authoring.draft import Draft
 from grader.authoring.new import sources
-from grader.authoring.new.libraries import installed_libraries
+from grader.authoring.new.finding import find_checks
+from grader.authoring.new.libraries import libraries_of
 from grader.authoring.new.markers import stub_by_markers
 from grader.authoring.new.materials import Materials
 from grader.authoring.new.sources import imports_in, parse
 from grader.authoring.new.stubs import Stub
-from grader.course.rubric import Official
 from grader.errors import UsageError
 from grader.files import module_name
 from grader.formatting.ruff import lay_out
 from grader.judge.part_checks import is_hidden, mixed_files, public_files
 from grader.pack.zips import Files
-from grader.sandbox.guest.imports import TEST_LIBRARIES
-from grader.score.points import round_points
 
 Trees = dict[str, ast.Module]  # By file.
 
 
-class PartFiles:
+def draft_of_files(root: Path, materials: Materials) -> Draft:
+    return _PartFiles(materials, find_checks(root, materials)).draft()
+
+
+class _PartFiles:
     """The files of a part. `solution`, `tests` and `starter` are what the course will hold."""
 
     def __init__(self, materials: Materials, checks: list[str]) -> None:
@@ -55,39 +57,26 @@ class PartFiles:
         # The checks read data from a copy of their own, which no student's code can change.
         self.tests |= {file: self.solution[file] for file in self.given
                        if file in self._tested and file not in self.uses}
-        self.derived = self._derive_stubs()
-        self._shown = public_files(self.tests, self.checks)
-        self.public = sorted(self._shown)
-        self.secret = sorted(self.tests.keys() - self._shown.keys())  # No kit holds these.
-        self.secret += [f"the hidden tests in {file}" for file in mixed_files(self.tests)
-                        if file in self._shown]
 
-    def possible_answers(self) -> list[str]:
+    def draft(self) -> Draft:
+        derived, shown = self._derive_stubs(), public_files(self.tests, self.checks)
+        secret = sorted(self.tests.keys() - shown.keys())  # No kit holds these.
+        secret += [f"the hidden tests in {file}" for file in mixed_files(self.tests)
+                   if file in shown]
+        return Draft(self.solution, self.tests, self.starter, self._rubric(), None, self.given,
+                     sorted(shown), secret, derived, self._possible_answers(shown))
+
+    def _possible_answers(self, shown: Files) -> list[str]:
         """Return the public files that define a name which students are to write."""
         asked = {name for file in self.files if file in self._in_solution
                  for name in _definitions(self._in_solution[file])}
-        return [file for file in self.public if file in self._in_tests and file not in self.given
-                and asked & _definitions(parse(self._shown[file]))]
+        return [file for file in sorted(shown) if file in self._in_tests and file not in self.given
+                and asked & _definitions(parse(shown[file]))]
 
-    def rubric(self) -> dict[str, Any]:
-        """Return the keys of rubric.toml that follow from the files."""
-        everything = self.solution, self.tests, self.starter
-        libraries = sorted({*installed_libraries(self.solution, *everything),
-                            *installed_libraries(self.starter, *everything)})
-        providers = packages_distributions()
-        for_tests = installed_libraries(self.tests, *everything) - {*TEST_LIBRARIES}
-        preload = {name for name in self._modules_imported() if "." in name
-                   and name.partition(".")[0] in libraries}
+    def _rubric(self) -> dict[str, Any]:
         return {"files": self.files, "optional": self.optional, "uses": self.uses,
-                "given": self.given,
-                "scripts": [file for file in self.files if self._is_script(file)],
-                "checks": self.checks,
-                "libraries": libraries, "preload": sorted(preload),
-                "packages": sorted({package for name in (*libraries, *for_tests)
-                                    for package in providers.get(name, [])})}
-
-    def criteria(self, points: float) -> dict[str, Official]:
-        return {"official": Official(title="Official checks", points=round_points(points))}
+                "given": self.given, "scripts": list(filter(self._is_script, self.files)),
+                "checks": self.checks} | libraries_of(self.solution, self.tests, self.starter)
 
     def _helpers_of_the_solution(self) -> list[str]:
         """Move in the modules that came with the tests, but that the solution imports."""
@@ -143,7 +132,7 @@ class PartFiles:
     def _is_only_read(self, file: str) -> bool:
         """Say whether the tests take values from a module, and never change it."""
         module = module_name(file)
-        is_held = any(isinstance(node, ast.Import) and module in imports_in(iter([node]))
+        is_held = any(isinstance(node, ast.Import) and module in imports_in([node])
                       for tree in self._in_tests.values() for node in ast.walk(tree))
         is_patched = any(text.startswith(f"{module}.") for text in self._strings)
         return sources.is_data_module(self._in_solution[file]) and not (
@@ -205,14 +194,6 @@ class PartFiles:
         self.starter |= {file: self._marked[file] for file in stubs if file in self._marked}
         return sorted(stubs)
 
-    def _modules_imported(self) -> Iterator[str]:
-        for tree in self._in_solution.values():
-            for node in tree.body:
-                if isinstance(node, ast.Import):
-                    yield from (alias.name for alias in node.names)
-                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                    yield node.module
-
 
 def _trees(files: Files) -> Trees:
     return {name: parse(content) for name, content in files.items() if name.endswith(".py")}
@@ -223,8 +204,7 @@ def _imports(trees: Trees) -> set[str]:
 
 
 def _definitions(tree: ast.Module) -> set[str]:
-    return {node.name for node in tree.body
-            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))}
+    return {node.name for node in tree.body if isinstance(node, (sources.Function, ast.ClassDef))}
 
 
 def _has_code(tree: ast.Module) -> bool:

@@ -2,7 +2,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -64,7 +64,7 @@ def _is_test(node: ast.stmt) -> bool:
             and not any("fixture" in ast.unparse(each) for each in node.decorator_list))
 
 
-def imports_in(nodes: Iterator[ast.AST], file: str = "") -> set[str]:
+def imports_in(nodes: Iterable[ast.AST], file: str = "") -> set[str]:
     """Return dotted names. `from a import b` gives both a and a.b, as b may be a module."""
     names = set()
     for node in nodes:

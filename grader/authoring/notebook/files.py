@@ -22,8 +22,8 @@ def files_named(paths: Sequence[Path]) -> Files:
             raise UsageError(f"There is no file or folder at {path}.")
         else:
             # Beside a notebook that is named, a folder is one of its data.
-            prefix = path.resolve().name if any(each.suffix == ".ipynb" for each in paths) else ""
-            files |= {name.lstrip("/"): content for name, content in files_in(path, prefix).items()}
+            is_data = any(each.suffix == ".ipynb" for each in paths)
+            files |= files_in(path, path.resolve().name if is_data else "")
     return files
 
 

@@ -3,17 +3,16 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from importlib.machinery import PathFinder
-from importlib.metadata import packages_distributions
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import nbformat
 from nbformat import NotebookNode, v4
 
+from grader.authoring.draft import Draft, library_keys
 from grader.authoring.notebook import nbgrader, otter
 from grader.authoring.notebook.files import files_named, share_out
-from grader.authoring.notebook.source import code_in
+from grader.authoring.notebook.source import Source, code_in
 from grader.course import PACKAGE
 from grader.course.rubric import GATES, Manual, Official
 from grader.errors import UsageError
@@ -32,68 +31,58 @@ import self_check
 self_check.grade()"""
 
 
-class NotebookPart:
-    """It has the fields of `PartFiles` that `slm new` writes and tells."""
+def draft_of_notebook(paths: Sequence[Path], part_id: str, tell: Callable[[str], None]) -> Draft:
+    files = files_named(paths)
+    name, notebook = _source_among(files)
+    del files[name]
+    tool = otter if otter.is_source(notebook.cells) else nbgrader
+    try:
+        source = tool.read(notebook.cells)
+    except UsageError as error:
+        raise UsageError(f"{name}, {error}. Nothing was changed.") from None
+    given, secret = share_out(files, name, source)
+    code = [code_in(source.solved, source.hidden),
+            *(files[file].decode(errors="replace") for file in (*given, *secret)
+              if file.endswith(".py"))]
+    modules, missing = _libraries("\n".join(code), files)
+    if missing:
+        tell(f"{name} imports {', '.join(missing)}, which this Python does not have. "
+             "Install what your cells need, or they will stop there for every student.")
+    checks = _checks(source, name)
+    self_check = {
+        "self_check.py": read(PACKAGE / "runner/notebook/self_check.py"),
+        "self_check.json": msgspec.json.encode({"part": part_id, "tests": source.public})}
+    return Draft(
+        solution={name: _saved(source.solved, notebook)},
+        tests=checks | {file: files[file] for file in secret},
+        starter={file: files[file] for file in given} | self_check
+        | {name: _saved([*source.released, v4.new_code_cell(LAST_CELL)], notebook)},
+        rubric={"files": [name], "given": [*given, *self_check], "checks": list(checks)}
+        | library_keys({module for module in modules if "." not in module}, modules, set()),
+        criteria=_criteria(source, name), given=given, derived=[name],
+        public=[PUBLIC] if PUBLIC in checks else [],
+        secret=sorted({*checks, *files} - {PUBLIC, *given}))
 
-    def __init__(self, paths: Sequence[Path], part_id: str, tell: Callable[[str], None]) -> None:
-        files = files_named(paths)
-        name, notebook = _source_among(files)
-        del files[name]
-        tool = otter if otter.is_source(notebook.cells) else nbgrader
-        try:
-            source = self._source = tool.read(notebook.cells)
-        except UsageError as error:
-            raise UsageError(f"{name}, {error}. Nothing was changed.") from None
-        given, secret = share_out(files, name, source)
-        self.tests = {file: msgspec.json.format(msgspec.json.encode(NotebookTests(
-            notebook=name, tests=tests, cells=source.cells, before_each=seeding)))
-            for file, tests, seeding in zip(NOTEBOOK_TESTS, (source.public, source.hidden),
-                                            source.seeding)
-            if any(test.title for test in tests)}
-        self.checks = list(self.tests)
-        self.tests |= {file: files[file] for file in secret}
-        self.solution = {name: _saved(source.solved, notebook)}
-        self.starter = {file: files[file] for file in given} | {
-            name: _saved([*source.released, v4.new_code_cell(LAST_CELL)], notebook),
-            "self_check.py": read(PACKAGE / "runner/notebook/self_check.py"),
-            "self_check.json": msgspec.json.encode({"part": part_id, "tests": source.public})}
-        self.files, self.derived, self.given = [name], [name], given
-        self.public = [PUBLIC] if PUBLIC in self.tests else []
-        self.secret = sorted({*self.tests, *files} - {PUBLIC, *given})
-        code = [code_in(source.solved, source.hidden),
-                *(files[file].decode(errors="replace") for file in (*given, *secret)
-                  if file.endswith(".py"))]
-        self._modules, missing = _libraries("\n".join(code), files)
-        if missing:
-            tell(f"{name} imports {', '.join(missing)}, which this Python does not have. "
-                 "Install what your cells need, or they will stop there for every student.")
 
-    def possible_answers(self) -> list[str]:
-        return []
+def _checks(source: Source, name: str) -> Files:
+    return {file: msgspec.json.format(msgspec.json.encode(NotebookTests(
+        notebook=name, tests=tests, cells=source.cells, before_each=seeding)))
+        for file, tests, seeding in zip(NOTEBOOK_TESTS, (source.public, source.hidden),
+                                        source.seeding)
+        if any(test.title for test in tests)}
 
-    def rubric(self) -> dict[str, Any]:
-        libraries = sorted({module.partition(".")[0] for module in self._modules})
-        providers = packages_distributions()
-        return {"files": self.files, "given": [*self.given, "self_check.py", "self_check.json"],
-                "checks": self.checks, "libraries": libraries,
-                "preload": [module for module in self._modules if "." in module],
-                "packages": sorted({package for name in libraries
-                                    for package in providers.get(name, [])})}
 
-    def criteria(self, _: float) -> dict[str, Official | Manual]:
-        """The notebook keeps its own points, even if they come to none."""
-        source = self._source
-        criteria: dict[str, Official | Manual] = {}
-        if self.checks:
-            criteria["official"] = Official(title="Official checks", points=round_points(sum(
-                test.points for test in (*source.public, *source.hidden) if test.title)))
-        for answer in source.answers:
-            key = re.sub(r"\W", "_", answer.name, flags=re.ASCII).lower()
-            while key in (*criteria, *GATES, "official"):
-                key += "_"
-            criteria[key] = Manual(title=answer.title, points=round_points(answer.points),
-                                   file=self.files[0])
-        return criteria
+def _criteria(source: Source, name: str) -> dict[str, Official | Manual]:
+    """The notebook keeps its own points, even if they come to none."""
+    criteria: dict[str, Official | Manual] = {}
+    if points := [test.points for test in (*source.public, *source.hidden) if test.title]:
+        criteria["official"] = Official(title="Official checks", points=round_points(sum(points)))
+    for answer in source.answers:
+        key = re.sub(r"\W", "_", answer.name, flags=re.ASCII).lower()
+        while key in (*criteria, *GATES, "official"):
+            key += "_"
+        criteria[key] = Manual(title=answer.title, points=round_points(answer.points), file=name)
+    return criteria
 
 
 def _source_among(files: Files) -> tuple[str, NotebookNode]:
@@ -138,7 +127,7 @@ def _saved(cells: Sequence[NotebookNode], original: NotebookNode) -> bytes:
     return f"{v4.writes(notebook)}\n".encode(errors="replace")
 
 
-def _libraries(code: str, files: Files) -> tuple[list[str], list[str]]:
+def _libraries(code: str, files: Files) -> tuple[set[str], list[str]]:
     """Return the modules of installed libraries that the code imports, and the missing ones."""
     own = {word.removesuffix(".py") for name in files for word in name.split("/")}
     modules = {name.split()[0] for source, names in IMPORT.findall(code)
@@ -154,5 +143,4 @@ def _libraries(code: str, files: Files) -> tuple[list[str], list[str]]:
             spec = spec and PathFinder.find_spec(name, list(spec.submodule_search_locations or []))
         return bool(spec)
 
-    return (sorted(filter(exists, {*modules, *tops})),
-            sorted(top for top in tops if not specs[top]))
+    return set(filter(exists, modules | tops)), sorted(top for top in tops if not specs[top])

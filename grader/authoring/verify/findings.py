@@ -3,7 +3,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from grader.authoring.verify import documents, trials
+from grader.authoring.verify import reading, trials
 from grader.authoring.verify.handout import handout_faults
 from grader.authoring.verify.mistakes import read_mistakes
 from grader.batch.pools import local_pool
@@ -49,12 +49,12 @@ def _examine_lab(course: Course, part_ids: Sequence[str]) -> Iterator[tuple[str,
             if rubric.interface:
                 findings.append(Finding(
                     "Stubs and reference have the same signatures",
-                    list(documents.signature_faults(rubric, starter, reference))))
+                    list(reading.signature_faults(rubric, starter, reference))))
             findings += [
                 Finding(f"The points add up to {rubric.points:g}, and the handout agrees with the "
                         "settings", list(handout_faults(course, part_id))),
                 Finding(f"Every check runs ({len(plans[part_id].checks)})",
-                        list(documents.unlisted_checks(course, part_id, reference)),
+                        list(reading.unlisted_checks(course, part_id, reference)),
                         plans[part_id].ways())]
             if mistakes is not None:
                 if reference_faults:  # Every mistake would then seem to be caught.
