@@ -20,7 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = dict(os.environ)  # Before any test has changed it.
 READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ")
-LIBRARIES = ["bs4", "click", "hypothesis.strategies", "markdown_it", "msgspec.toml", "psutil",
+LIBRARIES = ["click", "hypothesis.strategies", "markdown_it", "msgspec.toml", "psutil",
              "pytest", "rich.console", "rich.progress", "rich.table", "sqlite3", "unittest.mock",
              "urllib.request", "yaml"]
 NOT_ONE_GRADING = ("--check", "--course", "--watch")

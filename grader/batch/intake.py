@@ -40,11 +40,8 @@ class Intake:
         self.starter, self.expected = Submission(), expected_names(course)
         if course.starter.is_dir():
             self.starter = read_submission(course.starter, course)
-        key = digest_of(gradebook.engine, course.rubrics, course.policy.uploads, course.policy.data,
-                        self.starter.files).encode()
-        if self.cache.get("reading", "") != key:
-            self.cache.delete("contents", self.cache.keys("contents"))
-            self.cache.put("reading", "", key)
+        self._rules = digest_of(course.rubrics, course.policy.uploads, course.policy.data,
+                                self.starter.files)  # All else that reading depends on.
         self._seen: dict[tuple[HandIn, ...], Contents | Fault] = {}
 
     def parts_held(self, submitters: Sequence[Submitter]) -> Counter[str]:
@@ -150,7 +147,7 @@ class Intake:
     def _contents(self, *hand_ins: HandIn) -> Contents | Fault:
         """Say what these hold together. They are read only if their files were touched."""
         if hand_ins not in self._seen:
-            stamp = digest_of([hand_in.stamp(self.course) for hand_in in hand_ins])
+            stamp = digest_of(self._rules, [hand_in.stamp(self.course) for hand_in in hand_ins])
             contents = self.cache.load("contents", stamp, Contents)
             if not contents or not self.term.has(SUBMISSIONS, contents.submission):
                 try:

@@ -3,7 +3,7 @@ import errno
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -68,6 +68,16 @@ class Store:
 
     def save(self, table: str, key: str, value: object) -> None:
         self.put(table, key, msgspec.msgpack.encode(value))
+
+    def recall(self, table: str, key: str, kind: type[Value], make: Callable[[], Value],
+               made_from: str = "") -> Value:
+        """Return what was made before, unless `made_from` has changed. Otherwise make it now."""
+        stamp, _, content = self.get(table, key).partition(b"\n")
+        if content and stamp == made_from.encode():
+            return self._decoded(content, kind)
+        value = make()
+        self.put(table, key, made_from.encode() + b"\n" + msgspec.msgpack.encode(value))
+        return value
 
     def keys(self, table: str) -> list[str]:
         return [key for key, in self.all("SELECT key FROM entries WHERE name = ?", table)]

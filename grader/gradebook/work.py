@@ -46,10 +46,7 @@ def keep_submission(term: Store, submission: Submission) -> str:
     # This JSON writer takes a name that is not valid text, as one in an upload may be.
     content = json.dumps(rest | {"files": _keep_files(term, submission.files),
                                  "documents": _keep_files(term, submission.documents)}).encode()
-    digest = digest_of(content)
-    if not term.has(SUBMISSIONS, digest):
-        term.put(SUBMISSIONS, digest, content)
-    return digest
+    return _keep(term, SUBMISSIONS, content)
 
 
 def load_submission(term: Store, digest: str) -> Submission:
@@ -59,14 +56,14 @@ def load_submission(term: Store, digest: str) -> Submission:
     except ValueError as error:
         raise term.damaged(error) from None
     submission = msgspec.convert(kept | {"files": {}, "documents": {}}, Submission)
-    return replace(submission, files=load_files(term, kept["files"]))
+    return replace(submission, files={name: load_file(term, file)
+                                      for name, file in kept["files"].items()})
 
 
-def load_files(term: Store, digests: Mapping[str, str]) -> dict[str, bytes]:
-    files = {name: term.get(FILES, digest) for name, digest in digests.items()}
-    if any(digest_of(files[name]) != digest for name, digest in digests.items()):
+def load_file(term: Store, digest: str) -> bytes:
+    if digest_of(content := term.get(FILES, digest)) != digest:
         raise term.damaged("a student's file is not as it was stored")
-    return files
+    return content
 
 
 def _cells(term: Store, notebook: Notebook) -> Cells:
@@ -75,15 +72,17 @@ def _cells(term: Store, notebook: Notebook) -> Cells:
         if cell:
             starts[number] = line
             line += cell.count("\n") + 2  # `Notebook.code` leaves an empty line between cells.
-    return Cells(notebook.name, starts, _keep_files(term, {"": notebook.saved})[""])
+    return Cells(notebook.name, starts, _keep(term, FILES, notebook.saved))
 
 
 def _keep_files(term: Store, files: Mapping[str, bytes]) -> dict[str, str]:
-    digests = {name: digest_of(content) for name, content in files.items()}
-    for name, digest in digests.items():
-        if not term.has(FILES, digest):
-            term.put(FILES, digest, files[name])
-    return digests
+    return {name: _keep(term, FILES, content) for name, content in files.items()}
+
+
+def _keep(term: Store, table: str, content: bytes) -> str:
+    if not term.has(table, digest := digest_of(content)):
+        term.put(table, digest, content)
+    return digest
 
 
 def _version(files: Mapping[str, bytes]) -> str:

@@ -3,7 +3,7 @@ import io
 import textwrap
 import zipfile
 from collections.abc import Callable
-from xml.sax.saxutils import escape
+from html import escape
 
 OOXML = "http://schemas.openxmlformats.org"
 COLUMNS = 90  # Of an A4 page. Typst would let a longer word run off it.

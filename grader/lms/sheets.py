@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from grader.errors import UsageError
 from grader.files import cannot_read
-from grader.lms.text import label_of
+from grader.lms.text import decoded, label_of
 
 MAX_MB = 20
 MAX_TITLE_ROWS = 30
@@ -53,8 +53,6 @@ def parse_sheet(path: Path, text: str, is_header: Callable[[set[str]], bool], ne
 
 
 def read_text(path: Path) -> str:
-    from bs4 import UnicodeDammit  # Most runs read no sheet.
-
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_MB * 1_000_000 + 1)
@@ -62,7 +60,7 @@ def read_text(path: Path) -> str:
         raise cannot_read(path, error) from None
     if len(content) > MAX_MB * 1_000_000:
         raise UsageError(f"{path} is larger than {MAX_MB} MB, which is too much for a class list.")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decoded(content)
     if "\0" in text:  # As in every .xlsx, .xls and .ods.
         raise UsageError(f"{path} is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
     return text

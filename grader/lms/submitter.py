@@ -1,5 +1,4 @@
 """A student or a group as one download shows them, with what they handed in."""
-import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
@@ -30,8 +29,7 @@ class HandIn:
         return gather(entries, name, limits)
 
     def stamp(self, course: Course) -> str:
-        stamps = [(item.name, item.stamp(course.policy.uploads)) for item in self.items]
-        return hashlib.sha256(ascii(stamps).encode()).hexdigest()
+        return ascii([(item.name, item.stamp(course.policy.uploads)) for item in self.items])
 
 
 @dataclass(slots=True, eq=False)

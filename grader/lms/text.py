@@ -1,4 +1,5 @@
-"""Names in any script: how they are shown, and how they are compared."""
+"""Text in any script: how it is read, how it is shown, and how names are compared."""
+import codecs
 import re
 from collections.abc import Collection
 from functools import lru_cache
@@ -7,6 +8,16 @@ from unicodedata import category, normalize
 # A terminal's colour codes, control characters, and those that turn the direction of text.
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 NAMES_SHOWN = 10
+
+
+def decoded(content: bytes) -> str:
+    """Read text as an editor or a spreadsheet saved it: in UTF-8, UTF-16 or Windows-1252."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", "replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.removeprefix(codecs.BOM_UTF8).decode("windows-1252", "replace")
 
 
 def one_line(text: str) -> str:

@@ -23,9 +23,8 @@ CAUSES_TOLD = 10  # Of each part.
 
 
 class Returned(Struct):
-    digest: str
-    files: dict[str, bytes]
     text: str
+    files: dict[str, bytes] = {}
     gist: str = ""  # Changes with what the files say, and not with their looks.
 
 
@@ -51,14 +50,14 @@ class Returns:
         digest = digest_of(self.lms.name, self.part_ids, bool(gets_files),
                            [self.gradebook.rows[each.key].digest
                             for each in (student, *sharers)])
-        returned = self.gradebook.cache.load("returned", student.key, Returned)
-        if not returned or returned.digest != digest:
+
+        def make() -> Returned:
             report = self.gradebook.report_of(student, self.part_ids)
-            returned = Returned(digest, {}, as_text(report))
             if attempt and gets_files and not student.faults:
-                returned.files, returned.gist = self._files(student, attempt, sharers, report)
-            self.gradebook.cache.save("returned", student.key, returned)
-        return returned
+                return Returned(as_text(report), *self._files(student, attempt, sharers, report))
+            return Returned(as_text(report))
+
+        return self.gradebook.cache.recall("returned", student.key, Returned, make, digest)
 
     def _attempt(self, student: Student) -> Attempt | None:
         attempts = list(filter(None, map(student.attempt, self.part_ids)))

@@ -5,9 +5,9 @@ from grader.errors import UsageError
 from grader.gradebook.decisions.comments import Line
 from grader.gradebook.records import Work
 from grader.gradebook.store import Store
-from grader.gradebook.work import FILES, load_files
+from grader.gradebook.work import FILES, load_file
 from grader.record import plain
-from grader.review.templating import text_of
+from grader.review.shown_text import text_of
 
 
 def line_in(term: Store, work: Work, file: str, number: int) -> Line:
@@ -34,5 +34,5 @@ def _lines(term: Store, file: str, digest: str) -> list[str]:
     """Return a file's lines as a comment quotes them. The folder may not have that version."""
     if not term.has(FILES, digest):
         return []
-    text = text_of(file, load_files(term, {file: digest})[file])
+    text = text_of(file, load_file(term, digest))
     return [plain(line.expandtabs().strip(), 300) for line in text.split("\n")]

@@ -13,7 +13,7 @@ from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.records import Student
 from grader.gradebook.rows import Row
 from grader.review.failures import groups_in, lessons_in
-from grader.review.pairs import Pairs
+from grader.review.pairs import pairs_among
 from grader.review.templating import import_map, template
 
 BINS = 10
@@ -42,7 +42,8 @@ def class_page(gradebook: Gradebook, notices: list[str],
         first_parts={student.key: _first_part(row, assignment.part_ids) for student, row in listed},
         handed_in={part: sum(bool(row.parts[part].version) for _, row in listed)
                    for part in assignment.part_ids},
-        matches=Pairs(gradebook).among([student for student, _ in listed]),
+        matches=pairs_among(gradebook, [student for student, _ in listed]),
+        students=gradebook.students,
         comments=comments_in(gradebook), marker=user_name(),
         removed=[(student, removal) for student in gradebook.students.values()
                  if (removal := gradebook.removal_of(student))],

@@ -8,10 +8,10 @@ from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import ESSAYS, INDEX, REPORTS
 from grader.gradebook.records import Student
 from grader.gradebook.rows import Row
-from grader.gradebook.work import load_files
+from grader.gradebook.work import load_file
 from grader.report.json_file import as_json
 from grader.review.overview import class_page
-from grader.review.pairs import Pairs
+from grader.review.pairs import prepare_pairs
 from grader.review.panel import document_path, panel_of
 from grader.review.pauses import GiveWay, in_steps, never
 from grader.review.templating import render
@@ -21,7 +21,6 @@ class Pages:
     def __init__(self, gradebook: Gradebook, give_way: GiveWay = never) -> None:
         self.gradebook, self.give_way = gradebook, give_way
         self.folder, self.cache = gradebook.folder, gradebook.cache
-        self.pairs = Pairs(gradebook)
         self.on_disk = {f"{name}/{file}" for name in (REPORTS, ESSAYS) if self.folder.has(name)
                         for file in os.listdir(self.folder.path / name)}
         self.written = self.cache.load_all("written", tuple[str, list[str]])  # Digest, paths.
@@ -40,7 +39,7 @@ class Pages:
             self.folder.write(paths[-1], render("feedback", name=student.name, report=report,
                                                 status=row.status))
         self.cache.put("panel", student.key, panel_of(self.gradebook, student, can_mark=False))
-        self.pairs.prepare(student)
+        prepare_pairs(self.gradebook, student)
         self.cache.save("written", student.key, (row.digest, paths))
         self.cache.commit()
 
@@ -69,7 +68,7 @@ class Pages:
         for work in (student.work(part_id) for part_id in self.gradebook.parts):
             for name, digest in work.files.items():
                 if path := document_path(student, work, name):
-                    self.folder.write(path, load_files(self.gradebook.term, {name: digest})[name])
+                    self.folder.write(path, load_file(self.gradebook.term, digest))
                     paths.append(path)
         return paths
 

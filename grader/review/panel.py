@@ -10,11 +10,12 @@ from grader.gradebook.gradebook import Gradebook
 from grader.gradebook.mistakes import for_staff
 from grader.gradebook.records import Cells, Student, Work
 from grader.gradebook.tally import report_from
-from grader.gradebook.work import load_files
+from grader.gradebook.work import load_file
 from grader.read.essays import is_document
 from grader.record import Check, Part
 from grader.review.notebooks import Piece, pieces_of
-from grader.review.templating import render, text_of
+from grader.review.shown_text import text_of
+from grader.review.templating import render
 
 
 class ShownFile(NamedTuple):
@@ -50,9 +51,7 @@ def panel_of(gradebook: Gradebook, student: Student, can_mark: bool) -> bytes:
     rulings = gradebook.ledger.of(student.key, with_undone=can_mark)
     for tally in parts:
         part_id, work = tally.part.id, student.work(tally.part.id)
-        files = [ShownFile(name, text_of(name, content), document_path(student, work, name),
-                           work.cells.get(name), _pieces(gradebook, work.cells.get(name)))
-                 for name, content in load_files(gradebook.term, work.files).items()]
+        files = [_shown(gradebook, student, work, name) for name in work.files]
         panes.append(Pane(for_staff(tally.result), tally,
                           [each for each in rulings if each.part in (part_id, EVERY_PART)], work,
                           files, gradebook.team_of(student, part_id)[1:] if can_mark else []))
@@ -60,10 +59,10 @@ def panel_of(gradebook: Gradebook, student: Student, can_mark: bool) -> bytes:
                   undone=gradebook.ledger.undone)
 
 
-def _pieces(gradebook: Gradebook, cells: Cells | None) -> list[Piece]:
-    if not (cells and cells.saved):
-        return []
-    return pieces_of(load_files(gradebook.term, {"": cells.saved})[""])
+def _shown(gradebook: Gradebook, student: Student, work: Work, name: str) -> ShownFile:
+    text, cells = text_of(name, load_file(gradebook.term, work.files[name])), work.cells.get(name)
+    pieces = pieces_of(load_file(gradebook.term, cells.saved)) if cells and cells.saved else []
+    return ShownFile(name, text, document_path(student, work, name), cells, pieces)
 
 
 def document_path(student: Student, work: Work, name: str) -> str:

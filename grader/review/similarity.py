@@ -5,14 +5,12 @@ import keyword
 import re
 import tokenize
 import zlib
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import combinations, islice
 from typing import NamedTuple
-
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 RUN = 12  # Tokens in a fingerprint.
 MAX_HOLDERS = 10  # Code that more students have is how the task is done.
@@ -23,50 +21,49 @@ MAX_PAIRS = 25
 FIXED_NAMES = {*keyword.kwlist, *dir(builtins)}
 DICTATED = {"def", "class", "import", "from", "@"}  # The handout decides lines that start so.
 DEFINED = re.compile(r"\bdef\s+(\w+)|\.(\w+)\s*(?::[^=\n]+)?=(?!=)|^\s*(\w+)\s*[:=]", re.MULTILINE)
-PRINT = np.dtype([("hash", "<u8"), ("file", "<u2"), ("first", "<u4"), ("last", "<u4")])
-FACTORS = np.array([pow(0x9E3779B97F4A7C15, place + 1, 2 ** 64) for place in range(RUN)], np.uint64)
-Hashes = NDArray[np.uint64]
+
+
+class Prints(NamedTuple):
+    """One file's fingerprints. They are packed, as a large class has millions."""
+
+    hashes: bytes  # Of each run of tokens.
+    lines: bytes  # Of each token.
+
+    def unique(self) -> set[int]:
+        return set(array("q", self.hashes))
+
+    def lines_of(self, wanted: set[int]) -> list[int]:
+        lines = array("I", self.lines)
+        return sorted({line for start, run in enumerate(array("q", self.hashes)) if run in wanted
+                       for line in range(lines[start], lines[start + RUN - 1] + 1)})
 
 
 class Pair(NamedTuple):
     left: int
     right: int
     share: float  # Of the shorter of the two files that are most alike.
-    hashes: Hashes
+    hashes: set[int]
 
 
-class Token(NamedTuple):
-    text: str
-    line: int
-    is_chosen: bool  # A name that a copier could change.
-
-
-def fingerprints(files: Iterable[str], starter: bytes = b"") -> bytes:
-    """Fingerprint each run of tokens in these sources, leaving out the starter's."""
-    prints = np.concatenate([np.empty(0, PRINT), *(
-        _prints(list(_tokens(source)), number) for number, source in enumerate(files))])
-    return prints[~np.isin(prints["hash"], np.frombuffer(starter, PRINT)["hash"])].tobytes()
-
-
-def _prints(tokens: list[Token], file: int) -> NDArray[np.void]:
+def fingerprints(source: str) -> Prints:
     """A chosen name counts as the distance to its last use in the run, which renaming keeps."""
-    prints = np.zeros(max(0, len(tokens) - RUN + 1), PRINT)
-    if len(prints):
-        values, last_use = [], dict[str, int]()
-        for place, token in enumerate(tokens):
-            values.append(min(RUN, place - last_use.get(token.text, -RUN)) if token.is_chosen
-                          else RUN + 1 + zlib.crc32(token.text.encode(errors="replace")))
-            last_use[token.text] = place
-        runs = sliding_window_view(np.array(values, np.uint64), RUN)
-        runs = np.where((runs <= RUN) & (runs > np.arange(RUN)), np.uint64(0), runs)
-        lines = [token.line for token in tokens]
-        prints["hash"], prints["file"] = runs @ FACTORS, file
-        prints["first"], prints["last"] = lines[:len(prints)], lines[RUN - 1:]
-    return prints
+    values, lines, last_use = [], array("I"), dict[str, int]()
+    for place, (text, line, is_chosen) in enumerate(_tokens(source)):
+        values.append(min(RUN, place - last_use.get(text, -RUN)) if is_chosen
+                      else RUN + 1 + zlib.crc32(text.encode(errors="replace")))
+        lines.append(line)
+        last_use[text] = place
+    # Each column is one place in a run. A name that was last used before the run began is 0.
+    columns = ([0 if place < value <= RUN else value for value in values[place:]]
+               for place in range(RUN))
+    return Prints(array("q", map(hash, zip(*columns))).tobytes(), lines.tobytes())
 
 
-def _tokens(source: str) -> Iterator[Token]:
-    """Yield the tokens of statements, without layout, comments, docstrings and signatures."""
+def _tokens(source: str) -> Iterator[tuple[str, int, bool]]:
+    """Yield each token's text and line, and whether it is a name that a copier could change.
+
+    Layout, comments, docstrings and the lines that the handout dictates are left out.
+    """
     defined = {name for names in DEFINED.findall(source) for name in names}
     before, is_left_out = "", False
     with suppress(SyntaxError, ValueError, tokenize.TokenError):  # Keep what came before.
@@ -78,56 +75,39 @@ def _tokens(source: str) -> Iterator[Token]:
                     is_left_out = kind == tokenize.STRING or text in DICTATED
                 if not is_left_out:
                     is_chosen = text in defined if before == "." else text not in FIXED_NAMES
-                    yield Token(text.replace("'", '"'), line, kind == tokenize.NAME and is_chosen)
+                    yield text.replace("'", '"'), line, kind == tokenize.NAME and is_chosen
                 before = text
 
 
-def similar_pairs(works: Sequence[bytes]) -> list[Pair]:
+def similar_pairs(works: Sequence[Iterable[Prints]], starter: Iterable[Prints]) -> list[Pair]:
     """Rank pairs of works. Only rare fingerprints are paired, so the time grows with the class."""
-    files, owners = [], []
-    for owner, work in enumerate(works):
-        prints = np.frombuffer(work, PRINT)
-        for number in np.unique(prints["file"]):
-            files.append(np.unique(prints["hash"][prints["file"] == number]))
-            owners.append(owner)
-    found: dict[tuple[int, int], Pair] = {}
+    given = {run for file in starter for run in file.unique()}
+    files = [(owner, file) for owner, work in enumerate(works) for file in work]
+    counts = Counter[int]()
+    for _, file in files:
+        counts.update(file.unique() - given)
     most = min(MAX_HOLDERS, max(3, len(works) // 3))
-    rare = _rare(files, most)
-    for one, other in _sharers(rare, most):
-        share = (len(np.intersect1d(files[one], files[other], assume_unique=True))
-                 / min(len(files[one]), len(files[other])))
-        shared = np.intersect1d(rare[one], rare[other], assume_unique=True)
-        left, right = owners[one], owners[other]
+    rare = {run for run, count in counts.items() if 1 < count <= most}
+    found: dict[tuple[int, int], Pair] = {}
+    for one, other in _sharers(file.unique() & rare for _, file in files):
+        left, right = files[one][0], files[other][0]
+        ours, theirs = files[one][1].unique() - given, files[other][1].unique() - given
+        share, shared = len(ours & theirs) / min(len(ours), len(theirs)), ours & theirs & rare
         if left != right and (share >= MIN_SHARE or len(shared) >= MANY_RARE):
             known = found.get((left, right), Pair(left, right, 0, shared))
-            found[left, right] = Pair(left, right, max(share, known.share),
-                                      np.union1d(shared, known.hashes))
+            found[left, right] = Pair(left, right, max(share, known.share), shared | known.hashes)
     ranked = sorted(found.values(), key=lambda pair: -pair.share * len(pair.hashes))
     return list(islice(_new_links(ranked), MAX_PAIRS))
 
 
-def _rare(files: list[Hashes], most: int) -> list[Hashes]:
-    """Return each file without the fingerprints that more than `most` files have."""
-    if not files:
-        return []
-    _, places, counts = np.unique(np.concatenate(files), return_inverse=True, return_counts=True)
-    holders = np.split(counts[places], np.cumsum([len(file) for file in files])[:-1])
-    return [file[count <= most] for file, count in zip(files, holders)]
-
-
-def _sharers(files: list[Hashes], most: int) -> Iterable[tuple[int, int]]:
-    """Return the pairs of files that share enough fingerprints, none of which is in over `most`."""
-    if not files:
-        return []
-    hashes = np.concatenate(files)
-    order = np.argsort(hashes, kind="stable")
-    hashes = hashes[order]
-    holders = np.repeat(np.arange(len(files)), [len(file) for file in files])[order]
-    codes = [(holders[:-gap] * len(files) + holders[gap:])[hashes[:-gap] == hashes[gap:]]
-             for gap in range(1, most)]
-    pairs, counts = np.unique(np.concatenate(codes), return_counts=True)
-    left, right = np.divmod(pairs[counts >= MIN_RARE], len(files))
-    return zip(left.tolist(), right.tolist())
+def _sharers(files: Iterable[set[int]]) -> list[tuple[int, int]]:
+    """Return the places of the files that share enough of these fingerprints."""
+    holders = defaultdict(list)
+    for place, runs in enumerate(files):
+        for run in runs:
+            holders[run].append(place)
+    counts = Counter(pair for places in holders.values() for pair in combinations(places, 2))
+    return sorted(pair for pair, count in counts.items() if count >= MIN_RARE)
 
 
 def _new_links(pairs: Iterable[Pair]) -> Iterator[Pair]:
@@ -138,12 +118,3 @@ def _new_links(pairs: Iterable[Pair]) -> Iterator[Pair]:
             ring = rings.get(pair.left, {pair.left}) | rings.get(pair.right, {pair.right})
             rings |= dict.fromkeys(ring, ring)
             yield pair
-
-
-def shared_lines(prints: bytes, pair: Pair) -> dict[int, list[int]]:
-    """Return the lines on which one of the pair has the shared code, by the file's number."""
-    found = np.frombuffer(prints, PRINT)
-    lines: dict[int, set[int]] = {}
-    for _, file, first, last in found[np.isin(found["hash"], pair.hashes)].tolist():
-        lines.setdefault(file, set()).update(range(first, last + 1))
-    return {file: sorted(numbers) for file, numbers in lines.items()}

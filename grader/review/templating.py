@@ -1,9 +1,6 @@
-"""The templates of the pages, and how a student's files are shown in them."""
+"""The templates of the pages, and the filters that they use."""
 import base64
-import html
-import io
 import re
-import zipfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,18 +12,23 @@ from markupsafe import Markup, escape
 from grader.gradebook.decisions.comments import Comment
 from grader.gradebook.decisions.ruling import is_awaited
 from grader.lms.sheets import points_text
-from grader.read.entries import DAMAGE
-from grader.read.essays import is_document
 from grader.record import Part
 from grader.report.text import cost_of
 from grader.score.causes import Cause, group_by_cause
 from grader.web import SCRIPTS
 
-SHOWN_BYTES = 200_000  # Of one file.
-XML_BYTES = 5_000_000
+TEMPLATES = Path(__file__).with_name("templates")
 CODE = re.compile(r"^ *```\w*\n(?P<block>.*?)\n *```$\n?|`(?P<inline>[^`\n]+)`",
                   re.DOTALL | re.MULTILINE)
-BODIES = {".docx": "word/document.xml", ".odt": "content.xml"}
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """To compile them takes as long as to write a small class's pages, so it is done once."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):  # The grader may be installed where we cannot write.
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
 
 
 def render(name: str, /, **facts: Any) -> bytes:
@@ -69,33 +71,8 @@ def import_map() -> dict[str, dict[str, str]]:
         for path in sorted(folder.glob("*.js"))}}
 
 
-def text_of(name: str, content: bytes) -> str:
-    """Return what a page can show of a file, which for some documents is nothing."""
-    if is_document(name):
-        return _document_text(Path(name).suffix, content)[:SHOWN_BYTES]
-    rest = len(content) - SHOWN_BYTES
-    if name.endswith(".py") or not content:
-        text = content[:SHOWN_BYTES].decode(errors="replace")
-    else:
-        from bs4 import UnicodeDammit
-
-        whole = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-        text = (whole or "")[:SHOWN_BYTES]
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return f"{text}\n[and {rest:,} bytes more]" if rest > 0 else text
-
-
 def _first_line(token: Any) -> int:
     return int(token.map[0]) + (2 if token.type == "fence" and token.content else 1)
-
-
-def _document_text(suffix: str, content: bytes) -> str:
-    with suppress(*DAMAGE, KeyError), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        with archive.open(BODIES[suffix]) as stream:
-            xml = stream.read(XML_BYTES).decode(errors="replace")
-        xml = re.sub(r"</(?:w:p|text:[ph])>|<w:br/>", "\n\n", xml)
-        return html.unescape(re.sub(r"<[^<>]*>", "", xml)).strip()
-    return ""
 
 
 @cache
@@ -108,8 +85,9 @@ def _markdown_parser() -> Any:
 
 @cache
 def _templates() -> jinja2.Environment:
+    compiled = _CompiledTemplates(str(TEMPLATES / "__pycache__"), f"%s.jinja-{jinja2.__version__}")
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True,
+        loader=jinja2.FileSystemLoader(TEMPLATES), bytecode_cache=compiled, autoescape=True,
         undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False)
     templates.filters.update(points=points_text, blocks=markdown_blocks, code=with_code,
                              causes=causes_of, cost=cost_of)
