@@ -150,6 +150,10 @@ def set_parameters(model: Any, values: Sequence[Any]) -> None:
         tensor.data = np.array(value, dtype=float)
 
 
+def set_all_to_zero(model: Any) -> None:
+    set_parameters(model, [np.zeros(tensor.data.shape) for tensor in model.parameters()])
+
+
 def set_random_parameters(model: Any, seed: int) -> None:
     rng = np.random.default_rng(seed)
     set_parameters(model, [rng.uniform(-1, 1, tensor.data.shape) for tensor in model.parameters()])

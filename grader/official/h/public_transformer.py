@@ -17,9 +17,10 @@ def small_model(k: float) -> Any:
     """Return a model of three ids, whose one block adds nothing."""
     observe.stand_in_for_attention()
     model = Transformer(3, 3, 2, 1, 1)
-    observe.set_parameters(model, [
-        [[1, 6], [0, 1], [-2, -1]], [[0, 1], [3, -4], [9, 9]], ZERO, ZERO, ZERO, ZERO,
-        np.zeros((2, 4)), np.zeros((4, 2)), [[1, 0, k], [0, 1, 0]]])
+    observe.set_all_to_zero(model)
+    observe.set_weights(model, {"embeddings": [[1, 6], [0, 1], [-2, -1]],
+                                "positions": [[0, 1], [3, -4], [9, 9]],
+                                "output": [[1, 0, k], [0, 1, 0]]})
     return model
 
 
@@ -96,8 +97,8 @@ def test_block_attention() -> None:
     observe.stand_in_for_attention()
     k = submission_random().randrange(2, 99)
     block = observe.make(Block, 2, 1)
-    observe.set_weights(block, {"attention.query": ZERO, "attention.value": [[k, 0], [0, 1]],
-                                "attention.output": SAME, "down": np.zeros((4, 2))})
+    observe.set_all_to_zero(block)
+    observe.set_weights(block, {"attention.value": [[k, 0], [0, 1]], "attention.output": SAME})
     assert_close(observe.forward(block, [[[1, 7]]]), [[[1 + 0.2 * k, 8.4]]])
 
 
