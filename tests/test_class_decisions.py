@@ -193,6 +193,16 @@ def test_an_essay_that_is_a_document_is_packed_and_reaches_its_marker(desk):
     assert [file.read_bytes() for file in desk.out.glob("essays/*")] == [b"%PDF-1.4\r\n"]
 
 
+def test_a_log_that_an_editor_saved_with_a_bom_and_no_line_end_is_added_to(desk):
+    path = desk.download({"owl/sums.py": RIGHT}, "folder")
+    desk.grade(path, *adjust(desk, "owl,x,-1,Untidy\n"))
+    log = desk.out / "decisions.jsonl"
+    log.write_text(log.read_text("utf-8").strip(), "utf-8-sig")
+    desk.grade(path, *adjust(desk, "owl,x,-1,Untidy\nowl,x,-2,Late\n"))
+    assert [json.loads(line)["points"] for line in log.read_text("utf-8-sig").splitlines()] == [
+        -1, -2]
+
+
 def release(commit, desk):
     """Return an earlier release with the tiny course, grading into the folder of `desk`."""
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True) \

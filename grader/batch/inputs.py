@@ -17,7 +17,6 @@ from grader.gradebook.adjustment_rows import AdjustmentRow, read_rows
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.decisions.base import EVERY_PART
 from grader.gradebook.gradebook import Gradebook
-from grader.gradebook.log import read_log
 from grader.gradebook.opening import take_up
 from grader.gradebook.records import Assignment, Student
 from grader.lms.base import Download
@@ -70,7 +69,7 @@ def _add_decisions(gradebook: Gradebook, course: Course, paths: list[Path],
     rows: list[AdjustmentRow] = []
     for path in paths:
         if path.suffix.lower() == ".jsonl":  # Another computer's log.
-            gradebook.add(read_log(path).values())
+            gradebook.add(gradebook.log.read(path).values())
         else:
             rows += read_rows(path, course)
     coming = {key: each for key, each in arrivals.items() if not isinstance(each, Fault)}

@@ -16,7 +16,7 @@ from grader.gradebook.digests import digest_of
 from grader.gradebook.folder import LOG, Folder
 from grader.gradebook.history import Change, change_between
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.log import Log, read_log
+from grader.gradebook.log import Log
 from grader.gradebook.people import Directory
 from grader.gradebook.records import Assignment, Attempt, PartResult, PartRules, Student, Work
 from grader.gradebook.rows import Row, part_row_of
@@ -29,7 +29,7 @@ FORMAT = 2
 
 
 class Gradebook:
-    def __init__(self, folder: Folder, term: Store, cache: Store, engine: str) -> None:
+    def __init__(self, folder: Folder, term: Store, cache: Store, log: Log, engine: str) -> None:
         self.folder, self.term, self.cache, self.engine = folder, term, cache, engine
         if cache.get("engine", "") != engine.encode():  # Other code may work things out otherwise.
             cache.run("DELETE FROM entries")
@@ -41,7 +41,7 @@ class Gradebook:
         self.rows = term.load_all("row", Row)
         self.lost = term.load_all("lost", list[str])  # By report: the parts that were lost.
         self.notices: list[str] = []  # For whoever runs the command.
-        self.log = Log(folder.path / LOG)
+        self.log = log
         # The log is the record. This copy only mends one that was cut short or deleted.
         self._copied: dict[str, Decision] = term.load_all("decision", cast(type, Logged))
         self.decisions = self._copied | self.log.decisions
@@ -54,7 +54,7 @@ class Gradebook:
         """Take in what the log lacks. As it is only ever added to, no copy can contradict it."""
         missing = self._copied.keys() - self.log.decisions.keys()
         for path in self.log.copies():
-            theirs = read_log(path)
+            theirs = self.log.read(path)
             if new := theirs.keys() - self.log.decisions.keys():
                 self.notices.append(f"Added {len(new)} decision(s) from {path.name}, a copy of "
                                     f"{LOG} such as a sync tool makes. You can now delete it.")

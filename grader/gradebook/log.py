@@ -2,7 +2,7 @@
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,16 +12,41 @@ from grader.errors import UsageError
 from grader.files import cannot_read, cannot_write, write_whole
 from grader.gradebook.decisions import Logged
 from grader.gradebook.decisions.base import Decision
-from grader.gradebook.releases import v0_2
 
 _DECODER = msgspec.json.Decoder(Logged)
+# Gets, by number, the lines that we cannot read. It takes out those that it has converted.
+Convert = Callable[[dict[int, bytes]], list[Decision]]
 
 
 class Log:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, convert: Convert) -> None:
+        self.path, self._convert = path, convert
         self._stamp = self._stamp_now()
-        self.decisions = read_log(path) if os.path.exists(path) else {}
+        self.decisions = self.read(path) if os.path.exists(path) else {}
+
+    def read(self, path: Path) -> dict[str, Decision]:
+        """Return by id the decisions in this log, or in another computer's."""
+        try:
+            lines = path.read_bytes().removeprefix(BOM_UTF8).split(b"\n")
+        except OSError as error:
+            raise cannot_read(path, error) from None
+        found: list[Decision] = []
+        unread = {}
+        for number, line in enumerate(lines, 1):
+            try:
+                found.append(_DECODER.decode(line))
+            except (msgspec.DecodeError, UnicodeError):
+                unread[number] = line
+        found += self._convert(unread)
+        for number, line in unread.items():
+            if line.strip() and number < len(lines):  # A kill may have torn the last.
+                raise UsageError(f"{path}, line {number} is damaged. Restore the file from a "
+                                 "backup, or take that line out: the next run in that folder puts "
+                                 "back every decision that it has seen before.")
+        decisions: dict[str, Decision] = {}
+        for each in sorted(found, key=lambda each: each.order):
+            decisions.setdefault(each.id, each)
+        return decisions
 
     def copies(self) -> list[Path]:
         """Return what a sync tool made of the log when two computers had both added to it."""
@@ -61,31 +86,6 @@ class Log:
     def _stamp_now(self) -> list[tuple[Path, int]]:
         return [(path, path.stat().st_size) for path in (self.path, *self.copies())
                 if os.path.exists(path)]
-
-
-def read_log(path: Path) -> dict[str, Decision]:
-    """Return a log's decisions by id."""
-    try:
-        lines = path.read_bytes().removeprefix(BOM_UTF8).split(b"\n")
-    except OSError as error:
-        raise cannot_read(path, error) from None
-    found: list[Decision] = []
-    unread = {}
-    for number, line in enumerate(lines, 1):
-        try:
-            found.append(_DECODER.decode(line))
-        except (msgspec.DecodeError, UnicodeError):
-            unread[number] = line
-    found += v0_2.take_decisions(unread)
-    for number, line in unread.items():
-        if line.strip() and number < len(lines):  # A kill may have torn the last.
-            raise UsageError(f"{path}, line {number} is damaged. Restore the file from a backup, "
-                             "or take that line out: the next run in that folder puts back every "
-                             "decision that it has seen before.")
-    decisions: dict[str, Decision] = {}
-    for each in sorted(found, key=lambda each: each.order):
-        decisions.setdefault(each.id, each)
-    return decisions
 
 
 def _is_whole(line: bytes) -> bool:

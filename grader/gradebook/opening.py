@@ -9,6 +9,7 @@ from grader.errors import UsageError
 from grader.gradebook.folder import CACHE, LOG, OPENER, REPORTS, TERM, Folder
 from grader.gradebook.gradebook import FORMAT, Gradebook
 from grader.gradebook.identity import claim_folder
+from grader.gradebook.log import Log
 from grader.gradebook.releases import v0_1, v0_2
 from grader.gradebook.store import Store
 from grader.lms.base import Column, Roster
@@ -25,7 +26,11 @@ CACHE_DAMAGED = ("If it is damaged, delete it. It holds no grade and no decision
 def open_gradebook(folder: Folder, engine: str) -> Iterator[Gradebook]:
     """Open a folder, and keep any other run out of it until we end, however we end."""
     with open_stores(folder, REVIEW_SECONDS if folder.has(OPENER) else 0) as (term, cache):
-        yield Gradebook(folder, term, cache, engine)
+        yield load_gradebook(folder, term, cache, engine)
+
+
+def load_gradebook(folder: Folder, term: Store, cache: Store, engine: str) -> Gradebook:
+    return Gradebook(folder, term, cache, Log(folder.path / LOG, v0_2.take_decisions), engine)
 
 
 @contextmanager

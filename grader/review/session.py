@@ -14,7 +14,7 @@ from grader.gradebook.decisions.base import Decision
 from grader.gradebook.digests import engine_digest
 from grader.gradebook.folder import TERM, Folder
 from grader.gradebook.gradebook import Gradebook
-from grader.gradebook.opening import open_stores
+from grader.gradebook.opening import load_gradebook, open_stores
 from grader.gradebook.records import Student
 from grader.gradebook.store import BusyError
 from grader.review.exports import Exports, not_uploaded
@@ -101,7 +101,7 @@ class Session:
                 term.start_saving()
                 cache.start_saving()
                 return self._gradebook
-            gradebook = Gradebook(self.folder, term, cache, engine_digest())
+            gradebook = load_gradebook(self.folder, term, cache, engine_digest())
             if not gradebook.assignments:
                 raise UsageError(f"{self.folder.path} has no grades yet. Run `slm class` again.")
             gradebook.start_saving()

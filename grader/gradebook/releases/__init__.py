@@ -1,1 +1,1 @@
-"""Converts what earlier releases wrote, as it is opened. One module per release."""
+"""Converts what earlier releases wrote, one module for each. Only opening.py calls them."""
