@@ -2,8 +2,9 @@
 
 Usage: python tests/benchmarks/speed.py [--runs N] [--only WORD]... [--seed N]
 
-peer/ is a gradescope-utils autograder for parts a and b. SLM_EXERCISM names a folder of exercises,
-each with tests/, starter/ and solution/, on which the peer is plain pytest.
+peer/ is a gradescope-utils autograder for parts a and b. On other people's tests the peer is plain
+pytest. SLM_SHARED names a folder with exercism/, suites/ and students/, in which each task has
+solution/ and tests/. A suite is left out unless this Python has its libraries.
 Every figure is the median of whole processes, ours and the peer's taking turns.
 """
 import argparse
@@ -16,7 +17,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -27,13 +30,15 @@ from grader.files import write_tree
 
 sys.path.append(str(Path(__file__).parent.parent))
 from explorer_harness import exploring  # noqa: E402
+from plain_pytest import copy_writable  # noqa: E402
 
 SLM = str(Path(sys.executable).with_name("slm"))
 PEER = Path(__file__).with_name("peer")
-EXERCISES = Path(os.environ.get("SLM_EXERCISM", COURSE.root.parent / "shared/exercism"))
+SHARED = Path(os.environ.get("SLM_SHARED", COURSE.root.parent / "shared"))
 PEER_PYTHON = COURSE.root / ".venv/peer/bin/python"
 PEER_LIBRARIES = ["gradescope-utils", "flake8", "pytest", "pytest-cov"]
 CORES = 2
+PATIENCE = 10  # The seconds after which plain pytest is stopped.
 BOOKS = ["alice", "bartleby", "casebook", "sawyer", "sherlock", "wild"]
 # The peer has no time limit and opens no archive, so it gets neither hangs nor broken zips.
 # It has no hypothesis either, and would be timed on tests that it cannot run.
@@ -60,10 +65,16 @@ def on_each_core(action, folders):
 
 
 def run_pytest(folder):
-    ended = subprocess.run([PEER_PYTHON, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"],
-                           cwd=folder, stdout=subprocess.DEVNULL,
-                           env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
-    assert ended.returncode < 3
+    with suppress(subprocess.TimeoutExpired):
+        subprocess.run([sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"],
+                       cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                       stderr=subprocess.DEVNULL, timeout=PATIENCE, env={
+                           "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "HOME": str(folder),
+                           "PATH": f"{Path(SLM).parent}:{os.environ['PATH']}"})
+
+
+def tasks_in(name):
+    return sorted(path.parent for path in SHARED.glob(f"{name}/*/solution"))
 
 
 class Bench:
@@ -126,24 +137,44 @@ class Bench:
 
     def exercises(self):
         """Each class does one exercise. A quarter of it hands in the starter."""
-        exercises = sorted(path.parent for path in EXERCISES.glob("*/solution"))
-        if not exercises:
-            return print("| Exercises | needs `SLM_EXERCISM` | | |")
-        self.compare("A class of 40 on an exercise, beside plain pytest", map(
-            self._exercise, random.Random(self.seed).sample(exercises, 2 * self.runs + 1)))
+        if tasks := tasks_in("exercism"):
+            self.compare("A class of 40 on an exercise, beside plain pytest", (
+                self._beside_pytest(task, [task / "solution"] * 30 + [task / "starter"] * 10)
+                for task in random.Random(self.seed).sample(tasks, 2 * self.runs + 1)))
 
-    def _exercise(self, exercise):
+    def suites(self):
+        """Half of each class hands in the solution with a slip."""
+        turns = []
+        for task in tasks_in("suites"):
+            slips = [copy_writable(task / "solution", Path(tempfile.mkdtemp(dir=self.scratch)))
+                     for _ in task.glob("wrong-*.diff")]
+            for slip, diff in zip(slips, sorted(task.glob("wrong-*.diff"))):
+                run("patch", "-p1", "-i", diff, cwd=slip)
+            with suppress(subprocess.CalledProcessError):
+                turns.append(self._beside_pytest(task, [task / "solution"] * 20 + slips * 10))
+                self.compare(f"A class of 40 on `{task.name}`", [turns[-1]] * 2)
+        if turns:
+            self.compare(f"The median of these {len(turns)} suites", turns[:1] + turns)
+
+    def real_programs(self):
+        turns = []
+        for task in tasks_in("students"):
+            folder = Path(tempfile.mkdtemp(dir=self.scratch))
+            zipfile.ZipFile(task / "class.zip").extractall(folder)
+            works = random.Random(self.seed).sample(sorted(folder.glob("class/*")), 200)
+            turns.append(self._beside_pytest(task, works))
+        if turns:
+            self.compare("200 real programs, hangs included", turns[:1] + turns)
+
+    def _beside_pytest(self, task, works):
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        run(SLM, "new", folder / "course", *(
-            word for kind in ("solution", "tests", "starter")
-            for file in (exercise / kind).glob("*.py") for word in (f"--{kind}", file)))
-        for number in range(40):
-            source = exercise / ("solution" if number % 4 else "starter")
-            write_tree(folder / f"class/student-{number}", {
-                file.name: file.read_bytes() + b"\n# %d\n" % number
-                for file in source.glob("*.py")})
-            copy = shutil.copytree(folder / f"class/student-{number}", folder / f"peer/{number}")
-            write_tree(copy, {file.name: file.read_bytes() for file in exercise.glob("tests/*.py")})
+        run(SLM, "new", folder / "course", "--solution", task / "solution", "--tests",
+            task / "tests")
+        for number, work in enumerate(works):
+            own = copy_writable(work, folder / f"class/student-{number}")
+            for file in own.rglob("*.py"):
+                file.write_bytes(file.read_bytes() + b"\n# %d\n" % number)
+            copy_writable(task / "tests", copy_writable(own, folder / f"peer/{number}"))
         return (self.time_class(folder / "class", "--course", folder / "course"),
                 on_each_core(run_pytest, list(folder.glob("peer/*"))))
 
@@ -259,8 +290,8 @@ class Bench:
 
 
 def main():
-    jobs = ["whole_class", "watch", "cold", "many_failures", "hangs", "exercises", "commands",
-            "later_parts", "long_commands", "explorer", "memory"]
+    jobs = ["whole_class", "watch", "cold", "many_failures", "hangs", "exercises", "suites",
+            "real_programs", "commands", "later_parts", "long_commands", "explorer", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0, help="another gives other submissions")
