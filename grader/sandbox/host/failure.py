@@ -37,8 +37,10 @@ class Failure(Raised, kw_only=True):
     @staticmethod
     def of(raised: Raised | None, limit: TimeLimit | None = None) -> "Failure":
         failure = Failure(**asdict(raised or Raised()), stopped=limit.violation if limit else "")
-        if limit and limit.stopped_in:
-            failure._end_at(limit.stopped_in)
+        # With no memory left, Python drops frames from a traceback.
+        has_lost_frames = "MemoryError" in failure.kinds and not failure.file
+        if loop := limit and (limit.stopped_in or has_lost_frames and limit.busiest_loop()):
+            failure._end_at(loop)
         return failure
 
     def _end_at(self, loop: Loop) -> None:

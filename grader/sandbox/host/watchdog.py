@@ -96,7 +96,7 @@ class Watchdog(threading.Thread):
         if limit.is_measured and (is_awaited or seconds < MAX_STEP):
             limit.spent += seconds
         limit.is_measured = True
-        if is_awaited and limit.needs_a_look:
+        if is_awaited and (limit.needs_a_look or reading.memory > self.limits.memory_mb * MB / 2):
             self._signal("SIGURG")
         overrun = _overrun(limit, is_asleep)
         if overrun or limit.spent > NOTICE_SECONDS:

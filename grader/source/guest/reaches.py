@@ -19,8 +19,9 @@ COVERAGE_DATA = {"add_arcs", "add_lines", "CoverageData"}
 COVERAGE = re.compile(rb"(import|from) coverage\b"
                       rb"|(sys\W*\.modules(\.get)?|import\w*)[(\[]\Wcoverage\b")
 HOOKS = {"gettrace", "getprofile"}
-OUR_MODULE = re.compile(r"grader\.(sandbox|own_tests|runner|judge|official|observers)\b[\w.:]*")
-IN_THE_KIT = ("guest.seeding", "guest.hypothesis_settings")  # Its conftest.py imports these.
+OUR_MODULE = re.compile(r"grader\.(sandbox|link|runner|judge|private_names|official|observers)\b"
+                        r"[\w.:]*")
+IN_THE_KIT = ("guest.seeding", ".hypothesis_settings")  # Its conftest.py imports these.
 # Ways to objects that were never handed over, and what must be sought there to count.
 WAYS_IN = re.compile(r"sys\W*\.modules|gc\W*\.get_|\.f_(locals|globals)|\.__globals__")
 SOUGHT = re.compile(r"grader(\.[\w.]*)?|\.?observers|_?announce|_servers|_channel|Watcher")
