@@ -93,14 +93,17 @@ def skip_failure_report(item: Any) -> None:
     _replace(item, "_repr_failure_py", lambda *args, **options: "")
 
 
-def around_rewriting_asserts(rewrite_module: Callable[[Any, bytes, str, Callable[[], None]], None]
-                             ) -> None:
-    """Take over each tree before pytest compiles it. The last argument does pytest's part."""
+def rewrite_asserts(module: Any, source: bytes, path: str, config: Any) -> None:
     from _pytest.assertion import rewrite
 
-    original = rewrite.rewrite_asserts
-    _replace(rewrite, "rewrite_asserts", lambda tree, source, path, *args: rewrite_module(
-        tree, source, path, lambda: original(tree, source, path, *args)))
+    rewrite.rewrite_asserts(module, source, path, config)
+
+
+def supply_rewritten_code(code_for: Callable[[str], Any]) -> None:
+    """Take the place of pytest's cache of bytecode. Given None, pytest compiles the file itself."""
+    from _pytest.assertion import rewrite
+
+    _replace(rewrite, "_read_pyc", lambda source, *_: code_for(str(source)))
 
 
 # coverage.py's tracer and analysis, without its database in between.

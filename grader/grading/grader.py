@@ -140,7 +140,7 @@ class Grader:
 
     def suite(self) -> Suite:
         if not self._suite:  # Made late, so that the other stages run meanwhile.
-            self._suite = Suite(self.course, self.part_ids, self.sandboxes)
+            self._suite = Suite(self.course, self.part_ids, self.sandboxes, self._inspector)
         return self._suite
 
     def _run_own_tests(self, part_id: str, files: Mapping[str, bytes],

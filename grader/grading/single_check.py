@@ -37,7 +37,7 @@ def run_check(name: str, path: Path, course: Course, part_ids: Sequence[str], tr
     is_in_editor, outcome = is_debugged and is_own and not pdb, None
     with closing(Sandboxes(course, trust or course.owns(path))) as sandboxes, \
             closing(Inspector(sandboxes)) as inspector:
-        suite = Suite(course, part_ids, sandboxes)
+        suite = Suite(course, part_ids, sandboxes, inspector)
         chosen = choose(name, course, suite.plans)
         rubric = course.rubrics[chosen.part_id]
         if chosen.check.file in NOTEBOOK_TESTS:

@@ -3,19 +3,16 @@
 A hidden check is traced only for staff: by the lines that it runs, code could spell out the inputs.
 """
 from collections.abc import Container, Mapping, Sequence
-from contextlib import closing
 
+import msgspec
 from msgspec.structs import replace
 
-from grader.judge.student import StudentCode
 from grader.judge.verdict import OfficialCheck, Verdict
 from grader.sandbox.guest.messages import Ran
 from grader.sandbox.guest.tracer import RAISED
-from grader.sandbox.host.budget import single_limit
-from grader.sandbox.host.failure import Failure, StudentError
+from grader.sandbox.host.failure import Failure
 from grader.source.guest.outline import Function
-
-OUTLINE_SECONDS = 5
+from grader.source.inspector import Inspector
 
 
 def worth_tracing(verdicts: Sequence[Verdict], reveal: bool) -> list[OfficialCheck]:
@@ -66,14 +63,6 @@ def _was_stopped(failure: Failure | None) -> bool:
     return bool(failure and (failure.stopped or "MemoryError" in failure.kinds))
 
 
-def outline_of(student: StudentCode) -> list[Function]:
-    """Read the code in a sandbox of its own, in which none of it has run."""
-    files = {name: content for name, content in student.files.items() if name.endswith(".py")}
-    try:
-        with closing(student.open({})) as sandbox:
-            functions: list[Function] = sandbox.call(
-                "grader.source.guest.outline:outline", [files], single_limit(OUTLINE_SECONDS),
-                list[Function])
-    except StudentError:
-        return []
-    return functions
+def outline_of(files: Mapping[str, bytes], inspector: Inspector) -> list[Function]:
+    sources = {name: content for name, content in files.items() if name.endswith(".py")}
+    return msgspec.convert(inspector.ask(None, "outline", [sources]) or [], list[Function])

@@ -19,7 +19,7 @@ class Inspector:
         self._files: Mapping[str, bytes] = {}
         self._turn = threading.Lock()  # A grading that was dropped may still be asking.
 
-    def ask(self, files: Mapping[str, bytes], function: str, args: Sequence[Any],
+    def ask(self, files: Mapping[str, bytes] | None, function: str, args: Sequence[Any],
             limit: TimeLimit | None = None) -> Any:
         """Return the answer of one of the inspector's functions, or None if it was too much."""
         limit = limit or single_limit(self._sandboxes.course.policy.limits.test_seconds)
@@ -27,7 +27,7 @@ class Inspector:
             if not (self._sandbox and self._sandbox.is_open):
                 self._sandbox, self._files = self._sandboxes.open({}), {}
             try:
-                if files is not self._files:
+                if files is not None and files is not self._files:
                     self._sandbox.call(f"{INSPECTOR}:receive", [files], limit)
                     self._files = files
                 return self._sandbox.call(f"{INSPECTOR}:{function}", args, limit)

@@ -9,6 +9,7 @@ from grader.judge.verdict import OfficialCheck, Verdict, failed, not_run, passed
 from grader.record import plain
 from grader.runner.account import account_of, own_part
 from grader.runner.check_run import CheckRun
+from grader.runner.compiled import compiled
 from grader.runner.guest.events import Baseline, Task, Typed
 from grader.runner.layout import lay_out
 from grader.runner.notebook.run import NotebookRun
@@ -68,6 +69,8 @@ class Beside:
         layout = lay_out(part.visible(hidden), self._files, part.rubric.needed + part.rubric.given,
                          self._plan.packages)
         runner = NotebookRun if task.files[0] in NOTEBOOK_TESTS else CheckRun
+        task = replace(task, compiled=compiled(part.folder, part.visible(hidden),
+                                               task.baseline.questions_objects))
         return runner(layout, task, self._budget, hidden, expected, on_check).run(
             self._sandboxes, [*part.rubric.preload, *self._plan.preload], part.libraries,
             observers if observers.is_file() else None)

@@ -18,6 +18,7 @@ from grader.record import Check
 from grader.sandbox.guest.messages import Ran
 from grader.sandbox.host.budget import Budget, Hangs
 from grader.sandbox.host.sandboxes import Sandboxes
+from grader.source.inspector import Inspector
 from grader.source.slips import FailedCheck
 from grader.suite.beside import Beside
 from grader.suite.names import ids_of
@@ -36,8 +37,9 @@ class Judged(NamedTuple):
 
 
 class Suite:
-    def __init__(self, course: Course, part_ids: Sequence[str], sandboxes: Sandboxes) -> None:
-        self.course, self.sandboxes = course, sandboxes
+    def __init__(self, course: Course, part_ids: Sequence[str], sandboxes: Sandboxes,
+                 inspector: Inspector) -> None:
+        self.course, self.sandboxes, self._inspector = course, sandboxes, inspector
         self.parts = {part_id: PartChecks(course, part_id) for part_id in part_ids}
         self.plans = plans_for(course, list(self.parts.values()), sandboxes)
 
@@ -85,7 +87,7 @@ class Suite:
         again = PartRun(self, part_id, student.files, reveal, traces=True)
         checks = worth_tracing(verdicts, reveal)
         traced = {each.check.node: each for each in (again.verdicts(checks) if checks else [])}
-        outline = outline_of(student)
+        outline = outline_of(student.files, self._inspector)
         verdicts = with_lines(verdicts, traced, outline, student.files)
         return verdicts, frozenset(blame(verdicts, outline, student.rubric, earlier))
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import entry_points
 from io import StringIO
+from pathlib import Path
 from typing import Any
 
 import _pytest
@@ -28,7 +29,8 @@ from grader.sandbox.guest import server
 
 # These follow the instructor's `addopts`, and so overrule them: every test runs, in this process.
 OPTIONS = ["--rootdir=.", "--continue-on-collection-errors", "--maxfail=0", "--color=no",
-           "--tb=line", "--assert=rewrite", "-W", "ignore::pytest.PytestAssertRewriteWarning"]
+           "--no-header", "--tb=line", "--assert=rewrite",
+           "-W", "ignore::pytest.PytestAssertRewriteWarning"]
 
 
 def run(fields: Any, key: bytes, send: Callable[[Any], None]) -> None:
@@ -41,7 +43,7 @@ def run(fields: Any, key: bytes, send: Callable[[Any], None]) -> None:
         RUNNING.append(CodeBeside(sandbox.files.read(), task.rubric, task.policy,
                                   sandbox.observers))
     Doctests(sandbox.files, task.baseline.doctests, task.records).install()
-    tampering = Tampering(sandbox.files, task.baseline, task.records)
+    tampering = Tampering(sandbox.files, task)
     reporter = Reporter(task, sandbox.files, tampering,
                         announcer(send, key, sandbox.files, tampering.reaches))
     options = [*OPTIONS, *(["-n0"] if "xdist" in sys.modules else [])]
@@ -49,6 +51,16 @@ def run(fields: Any, key: bytes, send: Callable[[Any], None]) -> None:
     status = pytest.main([*options, "--", *task.files], plugins=[reporter, tampering])
     if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
         raise RuntimeError(complaints.getvalue().strip()[-500:] or f"pytest ended with {status!r}")
+
+
+def warm_up() -> None:
+    """Run a small test in the fork server, so that its children find pytest's caches filled."""
+    Path("test_warm_up.py").write_text("def test_it(monkeypatch):\n    assert monkeypatch\n")
+    with pytest.MonkeyPatch.context() as patch, open(os.devnull, "w") as null:
+        patch.setattr(sys, "stdout", null)
+        pytest.main([*OPTIONS, "-c", os.devnull, "--noconftest", "--disable-plugin-autoload",
+                     "--import-mode=importlib", "--capture=no", "test_warm_up.py"])
+    sys.modules.pop("test_warm_up", None)
 
 
 def _set_up(top: str) -> None:

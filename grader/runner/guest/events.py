@@ -31,6 +31,7 @@ class Task(Struct, kw_only=True):
     only_lists: bool = False
     done: list[str] = []  # In an earlier process.
     traces: bool = False
+    compiled: dict[str, bytes] = {}  # Marshal data, by the name of a check's file.
     baseline: Baseline = field(default_factory=Baseline)
     records: bool = False  # Whether this is the reference's run, which fills the baseline.
     rubric: Rubric | None = None

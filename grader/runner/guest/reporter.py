@@ -66,7 +66,9 @@ class Reporter:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Hook:
         self._test = getattr(item, "function", None)
         hypothesis_settings.override_own(self._test)
-        with self._announced(item.nodeid), self._traced():
+        with self._announced(item.nodeid):
+            if self._task.traces:
+                self._result.typed = self._keyboard.typed = Typed()
             outcome = yield
         if self._task.records and self._skips:
             self._baseline.skips[item.nodeid] = self._skips
@@ -74,6 +76,20 @@ class Reporter:
             self._note_outcome("skipped")
         self._end(self._result.outcome or "failed")
         return outcome
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Hook:
+        """Trace only where the student's code can run, as tracing slows pytest down too."""
+        tracer = server.current().tracer
+        if not self._task.traces or tracer.is_on:
+            return (yield)
+        tracer.start(self._keyboard.on_call)
+        try:
+            return (yield)
+        finally:
+            self._result.ran += tracer.stop()
+
+    pytest_fixture_setup = pytest_runtest_call
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Hook:
@@ -132,16 +148,6 @@ class Reporter:
             self._result.raised = Raised(text=f"This test gave {points:g} of {most:g} points.")
         if points > 0 and most > 0 and not self._tampering.questioner.found:
             self._result.share = min(1, points / most)
-
-    @contextmanager
-    def _traced(self) -> Iterator[None]:
-        tracer = server.current().tracer
-        if self._task.traces:
-            self._result.typed = self._keyboard.typed = Typed()
-            tracer.start(self._keyboard.on_call)
-        yield
-        if self._task.traces:
-            self._result.ran = tracer.stop()
 
     def _note_outcome(self, outcome: str) -> None:
         if outcome == "failed" or self._result.outcome in ("", "passed"):

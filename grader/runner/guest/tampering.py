@@ -4,8 +4,10 @@ Code in the same process can always cover its tracks. Whatever the reference sho
 the course, and is held against nobody.
 """
 import builtins
-from collections.abc import Callable, Generator
+import marshal
+from collections.abc import Generator
 from pathlib import Path
+from types import CodeType
 from typing import Any
 from unittest import mock
 
@@ -13,9 +15,10 @@ import pytest
 
 from grader import private_names
 from grader.files import module_name
-from grader.runner.guest.events import Baseline
+from grader.runner.guest.compiling import compile_check, moved_to
+from grader.runner.guest.events import Task
 from grader.runner.guest.machinery import PYTEST, Machinery
-from grader.runner.guest.operands import SHOW, show_operands
+from grader.runner.guest.operands import SHOW
 from grader.runner.guest.questioning import APPROX, Questioner
 from grader.sandbox.guest.student_files import StudentFiles
 from grader.system import scratch
@@ -27,18 +30,21 @@ ASSERTING = ("unittest.case", "doctest", "_pytest.doctest", "_pytest.python_api"
 class Tampering:
     """A pytest plugin."""
 
-    def __init__(self, files: StudentFiles, baseline: Baseline, is_recording: bool) -> None:
-        """While the reference runs, the baseline is filled. For a student, it is read."""
+    def __init__(self, files: StudentFiles, task: Task) -> None:
+        """While the reference runs, the task's baseline is filled. For a student, it is read."""
         self.reaches: list[str] = []
         self.questioner = Questioner(self._may_be_rigged, self._is_a_sign)
-        self._files, self._baseline, self._is_recording = files, baseline, is_recording
-        private_names.around_rewriting_asserts(self._rewrite)
+        self._files, self._baseline, self._is_recording = files, task.baseline, task.records
+        self._compiled, self._config = task.compiled, None
+        private_names.supply_rewritten_code(self._code_for)
         self._machinery, self._builtins = Machinery(), dict(vars(builtins))
         self._checks = {path: Path(path).read_bytes() for path in files.check_paths()
                         if path.endswith(".py")}
 
-    def pytest_load_initial_conftests(self) -> None:
+    def pytest_load_initial_conftests(self, early_config: Any) -> None:
         """Plugins have had their turn, and a conftest.py may now import the student's code."""
+        if early_config.getini("enable_assertion_pass_hook"):  # It changes how checks are compiled.
+            self._compiled, self._config = {}, early_config
         self._machinery = Machinery(*PYTEST, *ASSERTING)
         setattr(builtins, SHOW, self.questioner.show)
         # A helper compares values too, under whichever of its names it is imported.
@@ -71,15 +77,18 @@ class Tampering:
             if (now := vars(builtins).get(name)) is not value and self._files.defines(now):
                 self._note(f"patched the built-in {name}")
 
-    def _rewrite(self, module: Any, source: bytes, path: str,
-                 as_pytest: Callable[[], None]) -> None:
-        if not self._files.name_of(path):  # The student's own would then import pytest.
-            as_pytest()
-        if path in self._checks:
-            if source != self._checks[path]:
-                self._note(f"rewrote {self._files.relative(path)}")
-            if self._baseline.questions_objects:
-                show_operands(module, self._files.relative(path))
+    def _code_for(self, path: str) -> CodeType | None:
+        if self._files.name_of(path):  # Rewritten, the student's own would import pytest.
+            return compile(Path(path).read_bytes(), path, "exec", dont_inherit=True)
+        if path not in self._checks:
+            return None
+        name, source = self._files.relative(path), Path(path).read_bytes()
+        if source != self._checks[path]:
+            self._note(f"rewrote {name}")
+        elif name in self._compiled:
+            return moved_to(path, marshal.loads(self._compiled[name]))
+        return moved_to(path, compile_check(source, name, self._baseline.questions_objects,
+                                            self._config))
 
     def _may_be_rigged(self, kind: type) -> bool:
         return issubclass(kind, (type(mock.ANY), *APPROX)) or any(

@@ -42,6 +42,8 @@ class ImportRule:
     def __init__(self, files: StudentFiles, libraries: Sequence[str]) -> None:
         self._files, self._folder, self._libraries = files, files.folder + os.sep, libraries
         self._path = [folder for folder in sys.path if folder != files.folder]
+        self._installed = tuple(folder + os.sep for folder in self._path
+                                if folder.endswith("-packages"))
         # A library may keep its classes in a private twin, as pytest does in _pytest.
         self._listed = {*libraries, *(f"_{name}" for name in libraries)}
 
@@ -66,6 +68,8 @@ class ImportRule:
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (),
                 level: int = 0) -> ModuleType | SimpleNamespace:
+        if sys._getframe(1).f_code.co_filename.startswith(self._installed) and globals:
+            return _import(name, globals, locals, fromlist, level)
         # A compiled library has no frames, so its imports seem to come from whoever called it.
         # Python passes a list for those, where an import statement passes a tuple or None.
         is_compiled = fromlist == [] and "__import__" not in _names_used_by(sys._getframe().f_back)

@@ -27,17 +27,19 @@ class Tracer:
         self._files = files
         self._names: dict[str, str] = {}  # By path.
         self._seen: dict[Step, None] = {}  # The latest comes last.
-        self._repeats = 0
+        self._repeats, self.is_on = 0, False
         self._listener: Listener | None = None
 
     def start(self, listener: Listener | None = None) -> None:
         self._seen, self._repeats, self._listener = {}, 0, listener
+        self.is_on = True
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
     def stop(self) -> list[Ran]:
         sys.settrace(None)
         threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
+        self.is_on = False
         return [Ran(*step) for step in list(self._seen)]
 
     def _on_call(self, frame: FrameType, *_: Any) -> Any:

@@ -45,6 +45,7 @@ class TimeLimit:
     loops: dict[Loop, float] = field(default_factory=dict)  # Those that it is in, and since when.
     last_look: float = 0
     violation: str = ""
+    last_seen_in: Loop | None = None
     stopped_in: Loop | None = None
     is_interrupted: bool = False
     is_measured: bool = False
@@ -62,6 +63,7 @@ class TimeLimit:
     def note_loops(self, loops: list[Loop]) -> None:
         self.loops = {loop: self.loops.get(loop, self.last_look) for loop in loops}
         self.last_look = self.spent
+        self.last_seen_in = self.busiest_loop() or self.last_seen_in
 
     def busiest_loop(self) -> Loop | None:
         """Of those that have lasted, take the innermost `while`, or else the innermost of all."""

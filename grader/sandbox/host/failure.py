@@ -39,7 +39,7 @@ class Failure(Raised, kw_only=True):
         failure = Failure(**asdict(raised or Raised()), stopped=limit.violation if limit else "")
         # With no memory left, Python drops frames from a traceback.
         has_lost_frames = "MemoryError" in failure.kinds and not failure.file
-        if loop := limit and (limit.stopped_in or has_lost_frames and limit.busiest_loop()):
+        if loop := limit and (limit.stopped_in or has_lost_frames and limit.last_seen_in):
             failure._end_at(loop)
         return failure
 

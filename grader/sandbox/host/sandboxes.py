@@ -21,7 +21,7 @@ from grader.sandbox.host.sandbox import Sandbox
 
 # The plain fork server preloads this, which saves starting a second one.
 INSPECTOR = "grader.source.guest.inspector"
-SERVICES = ["grader.sandbox.guest.probe", "grader.source.guest.outline", *(
+SERVICES = ["grader.sandbox.guest.probe", *(
     f"grader.judge.guest.{name}" for name in ("control", "encoding", "interface", "program"))]
 PROBE_SECONDS = 30
 IS_MAC = sys.platform == "darwin"

@@ -41,14 +41,14 @@ def missing_self_parameter(tree: Tree) -> Iterator[Slip]:
 
 
 def value_not_kept_on_self(tree: Tree) -> Iterator[Slip]:
+    on_self = {(tree.around(node, ast.ClassDef), node.attr) for node in tree.all(ast.Attribute)
+               if getattr(node.value, "id", "") == "self"}
     for owner, method in _methods(tree):
-        on_self = {node.attr for node in ast.walk(owner) if isinstance(node, ast.Attribute)
-                   and code(node.value) == "self"}
         read = {name.id for name in ast.walk(method)
                 if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Load)}
         for target in inside(method.body, ast.Name):
             name = target.id
-            if name not in on_self or not isinstance(target.ctx, ast.Store):
+            if (owner, name) not in on_self or not isinstance(target.ctx, ast.Store):
                 continue
             text = (f"`{name}` here is a variable of `{method.name}` alone, and is gone when that "
                     f"ends. For the object's own, write `self.{name}`.")

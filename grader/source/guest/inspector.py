@@ -16,12 +16,13 @@ from grader.sandbox.guest.imports import is_standard
 from grader.source.guest.bugs import find_bugs
 from grader.source.guest.definitions import extract
 from grader.source.guest.forbidden import forbidden_uses
+from grader.source.guest.outline import outline
 from grader.source.guest.reaches import reaches_in
 from grader.source.guest.slips import slips_in
 from grader.syntax import UNREADABLE, possible_imports, statements_in
 from grader.system import scratch
 
-__all__ = ["examine", "extract", "find_bugs", "forbidden_uses", "receive",
+__all__ = ["examine", "extract", "find_bugs", "forbidden_uses", "outline", "receive",
            "slips_in", "style_faults"]
 
 # Parsed once, before the fork: finding flake8's plugins takes longer than checking a file.

@@ -19,9 +19,12 @@ class Tree:
         self.file, self.module = file, ast.parse(source)
         self._parents = {child: node for node in ast.walk(self.module)
                          for child in ast.iter_child_nodes(node)}
+        self._by_kind: dict[type, list[Any]] = {}
 
     def all(self, kind: type[Node]) -> list[Node]:
-        return [node for node in self._parents if isinstance(node, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [node for node in self._parents if isinstance(node, kind)]
+        return self._by_kind[kind]
 
     def parent(self, node: ast.AST) -> ast.AST:
         return self._parents[node]
@@ -63,7 +66,7 @@ def inside(nodes: Iterable[ast.AST], kind: type[Node]) -> Iterator[Node]:
 
 
 def code(node: ast.AST) -> str:
-    return ast.unparse(node)
+    return node.id if isinstance(node, ast.Name) else ast.unparse(node)
 
 
 def parameters(function: ast.FunctionDef) -> list[str]:
