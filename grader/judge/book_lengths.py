@@ -1,6 +1,7 @@
 """Chooses how long a book to give each submission: long enough to pass any limit in its code."""
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from pathlib import PurePosixPath
 
 from grader.judge.books import SHORT_BOOK
@@ -16,6 +17,8 @@ HARMLESS = re.compile(rb"""\#.* | ('{3}|"{3})[\s\S]*?(?:\1|\Z)
                            | (['"])(?:\\.|(?!\2)[^\\\n])*\2? | seed[(=]\d+""", re.VERBOSE)
 # Code that is quick on one book has time to spare on the next, even if its work grows as a cube.
 LONGER_BOOKS, QUICK_SECONDS = (60_000, 135_000), 0.5
+_without_harmless = lru_cache(maxsize=16)(partial(HARMLESS.sub, b""))  # Each check asks again.
+_has_large_number = lru_cache(maxsize=16)(LARGE_NUMBER.search)
 
 
 def on_books(test: Callable[..., None]) -> Callable[..., None]:
@@ -42,8 +45,8 @@ def _holds_a_large_number(student: Running) -> bool:
               if name.endswith(".py") and name not in rubric.tests}
     sources = [unread.pop(name) for name in rubric.needed if name in unread]
     for source in sources:
-        code = HARMLESS.sub(b"", source)
-        if LARGE_NUMBER.search(code):
+        code = _without_harmless(source)
+        if _has_large_number(code):
             return True
         sources += [unread.pop(name) for name in list(unread)
                     if PurePosixPath(name).stem.encode() in code]

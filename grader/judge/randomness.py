@@ -2,6 +2,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -35,9 +36,11 @@ def assert_drawn_in_proportion(draw: Callable[[int], Sequence[Any]],
     while len(order) < most and not _is_within(seen, shares, tolerance, room):
         count = min(batch, most - len(order))
         more = draw(count)
-        if len(more) != count or set(more) - shares.keys():
+        numbered = b""
+        with suppress(KeyError):
+            numbered = bytes(map(numbers.__getitem__, more))
+        if len(numbered) != count:
             raise AssertionError(_side_by_side(shares, seen + Counter(more), tolerance))
-        numbered = bytes(map(numbers.__getitem__, more))
         order += numbered
         seen.update({outcome: numbered.count(number) for outcome, number in numbers.items()})
     if not _is_within(seen, shares, tolerance):

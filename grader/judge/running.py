@@ -1,4 +1,5 @@
 """What the helpers in checks.py need of the student's code, whichever way a check runs."""
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ class Run(NamedTuple):
 class Running(ABC):
     def __init__(self, files: Mapping[str, bytes], rubric: Rubric, randomness: Randomness) -> None:
         self.files, self.rubric, self.randomness = files, rubric, randomness
+        self.seed = zlib.crc32(b"".join(files[name] for name in sorted(files)
+                                        if name.endswith(".py")))
 
     @abstractmethod
     def observe(self, name: str, args: Sequence[Any], options: Mapping[str, Any]) -> Any: ...

@@ -16,8 +16,10 @@ from grader.source.inspector import Inspector
 
 
 def worth_tracing(verdicts: Sequence[Verdict], reveal: bool) -> list[OfficialCheck]:
-    """A check that was stopped is not waited for twice. Its stack shows where it was."""
-    found = [each for each in verdicts if each.outcome.status in ("passed", "failed")
+    """Nothing is waited for twice: not a slow check that passed, and not one that was stopped."""
+    found = [each for each in verdicts
+             if (each.outcome.status == "failed"
+                 or each.outcome.passed and each.check.details.slow <= 1)
              and (reveal or not (each.check.hidden or each.check.details.in_place_of_errors))
              and not _was_stopped(each.failure)]
     is_needed = any(not each.outcome.passed for each in found)

@@ -1,9 +1,8 @@
 """Inputs that differ with the submission, so that a table of the public answers earns nothing."""
 import random
 import re
-import zlib
 from collections.abc import Callable, Iterator
-from functools import partial, wraps
+from functools import lru_cache, partial, wraps
 from inspect import signature
 from string import digits
 from typing import Any
@@ -17,8 +16,7 @@ MARKER = re.compile(r"</?\w+>")
 
 def submission_random() -> random.Random:
     """Return a generator that the student's code seeds. To paste in its answers changes them."""
-    sources = (content for name, content in sorted(current().files.items()) if name.endswith(".py"))
-    return random.Random(zlib.crc32(b"".join(sources)))
+    return random.Random(current().seed)
 
 
 def respelled(test: Callable[..., None]) -> Callable[..., None]:
@@ -29,7 +27,7 @@ def respelled(test: Callable[..., None]) -> Callable[..., None]:
     """
     def spellings() -> Iterator[Spell]:
         yield lambda value: value
-        yield partial(_respell, _new_alphabet())
+        yield partial(_respell, _new_alphabet(current().seed))
 
     return run_with_each(test, spellings)
 
@@ -48,8 +46,9 @@ def run_with_each(test: Callable[..., None],
     return run
 
 
-def _new_alphabet() -> dict[int, int]:
-    chance = submission_random()
+@lru_cache(maxsize=1)
+def _new_alphabet(seed: int) -> dict[int, int]:
+    chance = random.Random(seed)
     old = new = ""
     for alphabet in ALPHABETS:
         shuffled = "".join(chance.sample(alphabet, len(alphabet)))

@@ -93,7 +93,7 @@ class GuestLink(Link):
             with seeding.undisturbed():
                 import_module(module)
             self._console.take()
-        return getattr(import_module(module), name) if name else import_module(module)
+        return getattr(sys.modules[module], name) if name else sys.modules[module]
 
 
 def _parts_of(error: BaseException) -> list[Any]:

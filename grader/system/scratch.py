@@ -42,6 +42,7 @@ def give_to(user: int, folder: str) -> None:
 
 
 def write_file(name: str, content: bytes) -> None:
-    os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+    if folder := os.path.dirname(name):
+        os.makedirs(folder, exist_ok=True)
     with open(name, "wb") as stream:
         stream.write(content)

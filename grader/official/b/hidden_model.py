@@ -2,14 +2,12 @@
 from string import punctuation
 from typing import Any
 
-from grader.judge.books import SHORT_BOOK, as_text, book_tokens, made_up_words
+from grader.judge.books import as_text, made_up_words
 from grader.judge.checks import (assert_drawn_in_proportion, check, for_all, observe, on_books,
-                                 plain_text, precomputed, saved)
+                                 plain_text, saved)
 from small_language_model import SmallLanguageModel
 from tokenizer import Tokenizer
-from word_node import WordNode
 
-from .observers import digest
 from .public_model import trained
 
 
@@ -173,21 +171,3 @@ def test_word_after_itself() -> None:
         assert_drawn_in_proportion(
             lambda count: observe.sentences_with(model, very, "very very", count),
             {True: 1, False: 1}, tolerance=0.1)
-
-
-@precomputed
-def book(length: int = SHORT_BOOK) -> tuple[str, list[int]]:
-    tokens = book_tokens(length, vocabulary=length // 9)
-    return as_text(tokens), digest(set(tokens), starting_words(tokens), tokens[:-1], tokens[1:])
-
-
-@check("Train with a loop, since Python allows only about 1,000 nested calls. Set no limit on the "
-       "tokens, the nodes or the starting words.", weight=2.5, needs="test_any_files", slow=5)
-@on_books
-def test_book(length: int) -> None:
-    """A whole book is learned."""
-    text, expected = book(length)
-    name = saved(text)
-    if observe.digest_of_training(SmallLanguageModel(), Tokenizer, WordNode, name) != expected:
-        # It may make its links in another way or order, so look at the map itself.
-        assert observe.all_learned_from(SmallLanguageModel, [text]) == oracle([text.split()])

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from inspect import unwrap
+from itertools import repeat
 from sys import getrecursionlimit, setprofile, setrecursionlimit
 from traceback import walk_stack
 from types import FrameType
@@ -105,7 +106,7 @@ def digest_of_training(model: Any, tokenizer: Any, node_class: Any, name: str) -
         node_class.add_next_node = add
     tokens = {id(node): _token(key) for key, node in model.get_word_nodes().items()}
     return digest(tokens.values(), starting_tokens(model),
-                  *(map(str, map(tokens.get, map(id, nodes))) for nodes in (before, after)))
+                  *(map(tokens.get, map(id, nodes), repeat("")) for nodes in (before, after)))
 
 
 def sentences_with(model: Any, node: Any, word: str, count: int) -> list[bool]:

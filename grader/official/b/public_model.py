@@ -2,15 +2,18 @@
 
 Texts have spaces round every token, so that a slip in part a's Tokenizer is not paid for twice.
 """
+import re
 from contextlib import suppress
 from typing import Any
 
 from grader.judge.books import SHORT_BOOK, as_text, book_tokens, made_up_words
-from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, plain_text,
-                                 precomputed, respelled, saved)
+from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, on_books,
+                                 plain_text, precomputed, respelled, saved)
 from small_language_model import SmallLanguageModel
 from tokenizer import Tokenizer
 from word_node import WordNode
+
+from .observers import digest
 
 
 def trained(*texts: str) -> Any:
@@ -155,17 +158,27 @@ def test_uses_tokenizer() -> None:
 
 
 @precomputed
-def long_text() -> str:
-    return as_text(book_tokens(SHORT_BOOK, vocabulary=SHORT_BOOK // 9))
+def book(length: int = SHORT_BOOK) -> tuple[str, list[int]]:
+    tokens = book_tokens(length, vocabulary=length // 9)
+    starts = set(re.findall(r"(?:^|[.!?] )(\w+)", " ".join(tokens)))
+    return as_text(tokens), digest(set(tokens), starts, tokens[:-1], tokens[1:])
 
 
-@check("Look each token up in the dict. A search through all the nodes, or through all the tokens "
-       "so far, is too slow for a book. Train with a loop, and not with recursion.", weight=0.5,
-       needs="test_nodes", slow=5)
-def test_training_time() -> None:
-    """A long text is learned in good time."""
-    name = saved(long_text())
-    observe.digest_of_training(SmallLanguageModel(), Tokenizer, WordNode, name)
+@check("Train with a loop, since Python allows only about 1,000 nested calls. Look each token up "
+       "in the dict: a search through all the nodes is too slow for a book. Set no limit on the "
+       "tokens, the nodes or the starting words.", weight=3, needs="test_links", slow=5)
+@on_books
+def test_book(length: int) -> None:
+    """A whole book is learned, in good time."""
+    text, expected = book(length)
+    found = observe.digest_of_training(SmallLanguageModel(), Tokenizer, WordNode, saved(text))
+    if found != expected:  # It may make its links in another way or order, so look at the map.
+        learned, tokens = observe.all_learned_from(SmallLanguageModel, [text]), text.split()
+        links = [(token, follower) for token, followers in learned["followers"].items()
+                 for follower in followers]
+        assert sorted(links) == sorted(zip(tokens, tokens[1:])), "These are the links."
+        found = digest(learned["followers"], learned["starting words"], [], [])
+        assert found[:2] == expected[:2], "Some nodes or starting words are missing or extra."
 
 
 @check("Handle one token, then call yourself (or a helper) on the follower that you drew. A loop "

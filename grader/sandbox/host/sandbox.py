@@ -74,7 +74,8 @@ class Sandbox:
     def call(self, function: str, args: Sequence[Any], limit: TimeLimit, returns: Any = Any,
              on_event: Callable[[Any], None] | None = None) -> Any:
         """Call "module:name" in the sandbox. Unless it gives a `returns`, raise StudentError."""
-        with self._within(limit):
+        self.watchdog.hold_to(limit)
+        try:
             self._send(Call(function, list(args), bool(on_event)))
             message = self._receive()
             while isinstance(message, Event) and on_event:
@@ -88,10 +89,15 @@ class Sandbox:
                 self.rule_out_full_disk(failure)
                 raise StudentError(failure)
             return msgspec.convert(message.value, returns)
+        except MALFORMED as error:
+            raise self._stop_at(error) from None
+        finally:
+            self.watchdog.hold_to(None)
 
     def exchange(self, request: Request, limit: TimeLimit) -> Reply:
         """Have an operation done. Code that was interrupted for its time is fit for the next."""
-        with self._within(limit):
+        self.watchdog.hold_to(limit)
+        try:
             self._send(request)
             reply = self._receive()
             if not isinstance(reply, Reply):
@@ -99,6 +105,10 @@ class Sandbox:
             if limit.violation not in OVERRUNS or not limit.stopped_in:
                 self._stop_if_spoilt(reply.raised)
             return reply
+        except MALFORMED as error:
+            raise self._stop_at(error) from None
+        finally:
+            self.watchdog.hold_to(None)
 
     @contextmanager
     def lent(self) -> Iterator[None]:
@@ -144,19 +154,14 @@ class Sandbox:
             return not select.select([self._child.answers], [], [], 0)[0]
         return self._is_reading or self._has_hung_up
 
-    @contextmanager
-    def _within(self, limit: TimeLimit) -> Iterator[None]:
-        self.watchdog.hold_to(limit)
-        try:
-            yield
-        except MALFORMED as error:
-            raise self._stop(TOO_LARGE if isinstance(error, TooLargeError) else GARBLED) from None
-        finally:
-            self.watchdog.hold_to(None)
+    def _stop_at(self, error: Exception) -> StudentError:
+        return self._stop(TOO_LARGE if isinstance(error, TooLargeError) else GARBLED)
 
     def _send(self, message: Message) -> None:
-        with suppress(OSError):  # The process is dead, which reading its answer will show.
+        try:
             self._channel.write(self._channel.pack(message))
+        except OSError:
+            pass  # The process is dead, which reading its answer will show.
 
     def _receive(self) -> Message:
         while True:
