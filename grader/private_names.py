@@ -108,6 +108,13 @@ def supply_rewritten_code(code_for: Callable[[str], Any]) -> None:
 
 # coverage.py's tracer and analysis, without its database in between.
 
+def skip_collectors_origin() -> None:
+    """It is only for debugging, and to find it takes a tenth of the test runner's start."""
+    from coverage import collector
+
+    _replace(collector, "short_stack", str)
+
+
 def collector_of(coverage: Any, path_to_trace: Callable[[str], str | None], store: Any,
                  tracer_mixin: type) -> Any:
     """Return a started Coverage's collector, set to trace other files and to report to `store`."""

@@ -16,6 +16,7 @@ from contextlib import ExitStack, nullcontext
 from functools import partialmethod
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import Mock
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = dict(os.environ)  # Before any test has changed it.
@@ -120,7 +121,7 @@ def serve_from_one_grader(requests, answers):
 
     make_grader, kept, resources = grading.Grader, {}, ExitStack()
 
-    def kept_grader(*args, **options):
+    def kept_grader(*args, sandboxes=None, **options):
         if kept.get("made from") != (args, options):
             resources.close()
             kept["grader"] = resources.enter_context(make_grader(*args, **options))
@@ -128,6 +129,8 @@ def serve_from_one_grader(requests, answers):
         return nullcontext(kept["grader"])
 
     grading.Grader = kept_grader
+    host = sys.modules[grading.Sandboxes.__module__]
+    host.Sandboxes = lambda course, trust: Mock(trust=trust)  # The kept Grader has its own.
     with resources:
         for request in requests:
             code = _exit_code_of(json.loads(request)[0])

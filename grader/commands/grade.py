@@ -1,6 +1,7 @@
 """`slm grade`."""
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from grader.commands import options
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
+    from grader.read.submission import Submission
     from grader.record import Report
 
 IN_KIT = not Path(__file__).with_name("kit.py").exists()  # Its help omits the staff's options.
@@ -38,11 +40,8 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     """Grade one folder or archive. The default PATH is named in course.toml."""
     is_debugged = "pydevd" in sys.modules or "bdb" in sys.modules  # Before pytest imports bdb.
     from grader.course import find_course
-    from grader.grading.grader import Grader, Progress
     from grader.read.labs import lab_for
-    from grader.read.reader import read_submission
-    from grader.read.submission import Submission
-    from grader.score.points import compute_totals
+    from grader.sandbox.host.sandboxes import Sandboxes
 
     course = lab_for(find_course(path), part, path)
     part_ids = course.choose(part)
@@ -62,9 +61,20 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
         raise UsageError("--pdb needs --check NAME. The report tells the name of a failed check.")
     # A kit holds one student's work, so a zip in it is theirs as much as a folder is.
     is_own = course.owns(path) or IN_KIT and path.resolve().is_relative_to(course.root)
-    submission = read_submission(path, course, refuse_class=True)
-    with Grader(course, part_ids, trust or is_own, reuse=watch, on_hang=_teller()) as grader:
-        def grade(work: Submission, progress: Progress | None = None) -> "Report":
+    with ExitStack() as stack:
+        sandboxes = stack.enter_context(closing(Sandboxes(course, trust or is_own)))
+        sandboxes.warm()  # It starts on another core, while we import the rest.
+        from grader.grading.grader import Grader, Progress
+        from grader.read.reader import read_submission
+        from grader.report import github
+        from grader.report.terminal import print_report
+        from grader.score.points import compute_totals
+
+        submission = read_submission(path, course, refuse_class=True)
+        grader = stack.enter_context(Grader(course, part_ids, sandboxes.trust, reuse=watch,
+                                            on_hang=_teller(), sandboxes=sandboxes))
+
+        def grade(work: "Submission", progress: Progress | None = None) -> "Report":
             report = grader.grade(work, reveal, progress, test_strength)
             numbers = {part_ids[0]: submission_number} if submission_number else {}
             return compute_totals(report, course.policy, numbers)
@@ -73,9 +83,6 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
             from grader.grading.watch import keep_grading
             return keep_grading(path, course, grade, lambda report: _write(report, json, junit))
         report = grade(submission)
-
-    from grader.report import github
-    from grader.report.terminal import print_report
 
     with github.commands_off(sys.stdout):
         try:

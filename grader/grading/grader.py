@@ -23,7 +23,7 @@ from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
 from grader.score.part import absent_part, graded_part
 from grader.score.points import compute_totals
-from grader.source.inspector import Inspector
+from grader.source.inspector import INSPECTOR, Inspector
 from grader.source.reader import SourceReader
 from grader.source.slips import tell_slips
 from grader.suite.official import Judged, Outcomes, Suite
@@ -37,10 +37,12 @@ class Grader:
 
     def __init__(self, course: Course, part_ids: Sequence[str], trust: bool = False,
                  private: Iterable[Path] = (), reuse: bool = False,
-                 on_hang: Callable[[str], None] | None = None) -> None:
+                 on_hang: Callable[[str], None] | None = None,
+                 sandboxes: Sandboxes | None = None) -> None:
         """With `reuse`, a part whose files are as they were last time is not run again.
 
         `on_hang` is told of each submission's first hang at once, from another thread.
+        `sandboxes` are given by a caller that has had them start early.
         """
         self._on_hang = on_hang
         self.course, self.part_ids = course, part_ids
@@ -49,11 +51,12 @@ class Grader:
         self._cleanup = ExitStack()
         self._stages = ThreadPoolExecutor()
         self._cleanup.callback(self._stages.shutdown)
-        self.sandboxes = self._cleanup.enter_context(closing(Sandboxes(course, trust, private)))
-        if any(rubric.tests for rubric in self.rubrics.values()):
-            self.sandboxes.warm([RUNNER])
-        for preload in ([], *(rubric.preload for rubric in self.rubrics.values())):
-            self.sandboxes.warm(preload)
+        self.sandboxes = self._cleanup.enter_context(
+            closing(sandboxes or Sandboxes(course, trust, private)))
+        for part_id, rubric in self.rubrics.items():
+            if rubric.tests:
+                self.sandboxes.warm([RUNNER], course.libraries(part_id))
+        self.sandboxes.warm([INSPECTOR])
         self._inspector = self._cleanup.enter_context(closing(Inspector(self.sandboxes)))
         self._suite: Suite | None = None
         self._last = LastResults(reuse)

@@ -6,6 +6,7 @@ sandbox can both fetch a method and call it.
 """
 import ast
 import marshal
+import sys
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -23,6 +24,11 @@ class MismatchError(AssertionError):
     def __init__(self, left: Any, right: Any, symbol: str = "==", message: Any = "") -> None:
         super().__init__(message)
         self.left, self.right, self.symbol = left, right, symbol
+
+
+def is_failed_assertion(error: BaseException) -> bool:
+    pytest = sys.modules.get("pytest")  # Plain checks run without it.
+    return isinstance(error, (AssertionError, pytest.fail.Exception if pytest else ()))
 
 
 def compile_check(path: Path, source: bytes) -> CodeType:

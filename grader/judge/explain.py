@@ -3,9 +3,7 @@ import re
 from traceback import walk_tb
 from typing import Any
 
-import pytest
-
-from grader.judge.asserts import MismatchError
+from grader.judge.asserts import MismatchError, is_failed_assertion
 from grader.judge.printer import Printer
 from grader.judge.student import StudentCode
 from grader.link.ends import Handle
@@ -103,7 +101,7 @@ def _outcome(error: BaseException, student: StudentCode, printer: Printer) -> li
                                     if step.operation not in ("program", "file")])
     if missed := NOT_RAISED.match(str(error)):
         return [*_labelled("expected", [f"raises {missed[1] or missed[2]}"]), *returned]
-    if isinstance(error, (AssertionError, pytest.fail.Exception)):
+    if is_failed_assertion(error):
         return str(error).splitlines()
     if isinstance(error, (ImportError, OSError, NameError)):
         return str(error).replace(" (unknown location)", "").strip().splitlines()

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
 from io import StringIO
-from traceback import extract_tb
 from typing import Any
 from unittest import TestCase
 
@@ -20,14 +19,14 @@ from grader.link.placeholder import Placeholder
 
 def list_with_placeholders(part: PartChecks, file: str) -> list[OfficialCheck]:
     """List a file's checks with no student's code, so that the list is the same for all."""
-    with warnings.catch_warnings(), redirect_stdout(StringIO()), CheckSession(
-            part, Importer(part, lambda name: Placeholder(), {}), lambda error: None) as session:
+    with warnings.catch_warnings(), redirect_stdout(StringIO()), \
+            Importer(part, lambda name: Placeholder(), {}) as importer:
         warnings.simplefilter("ignore")
         try:
-            return list(describe(session.collect(file)))
+            return list(describe(CheckSession(part, importer, lambda error: None).collect(file)))
         except (Exception, SystemExit, pytest.fail.Exception) as error:
             raise GraderError(f"The check file {file} does not load. "
-                              f"{describe_error(error, part)}") from None
+                              f"{part.describe_error(error)}") from None
 
 
 def describe(items: Iterable[pytest.Item]) -> Iterator[OfficialCheck]:
@@ -40,14 +39,6 @@ def by_function(items: Iterable[pytest.Item]) -> dict[tuple[str, str], list[pyte
     for item in items:
         functions.setdefault((_file_of(item), _function_of(item)), []).append(item)
     return functions
-
-
-def describe_error(error: BaseException, part: PartChecks) -> str:
-    frames = [frame for frame in extract_tb(error.__traceback__)
-              if frame.filename.startswith(part.prefix)]
-    place = f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
-    return f"{place}{type(error).__name__}: {getattr(error, 'msg', None) or error}" + (
-        f" ({error.filename}:{error.lineno})" if isinstance(error, SyntaxError) else "")
 
 
 def _file_of(item: pytest.Item) -> str:

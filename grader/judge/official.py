@@ -2,11 +2,9 @@
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import ExitStack, suppress
 
-import pytest
-
 from grader.errors import GraderError
+from grader.judge.asserts import is_failed_assertion
 from grader.judge.explain import explain
-from grader.judge.listing import describe_error
 from grader.judge.live import LiveChecks
 from grader.judge.student import NotRunError, StudentCode
 from grader.judge.verdict import OfficialCheck, Verdict, failed, not_run, passed, skipped_after
@@ -55,9 +53,9 @@ def _judge(check: OfficialCheck, student: StudentCode, for_staff: bool) -> Verdi
     check_error = ""
     if not _is_clearly_the_students(error, failure):
         check_error = (f"The check {check.file}::{check.name} is at fault. "
-                       f"{describe_error(error, student.checks)}")
-    if not failure and (isinstance(error, pytest.FixtureLookupError) or isinstance(error, NameError)
-                        and not student.has_starred):
+                       f"{student.checks.describe_error(error)}")
+    if not failure and (type(error).__name__ == "FixtureLookupError"
+                        or isinstance(error, NameError) and not student.has_starred):
         raise GraderError(check_error) from error
     account = _account(check, error, student) if student.shows_inputs or for_staff else None
     outcome = failed(check, failure, account if student.shows_inputs else None, student.stubs)
@@ -80,4 +78,4 @@ def _account(check: OfficialCheck, error: BaseException, student: StudentCode) -
 def _is_clearly_the_students(error: BaseException, failure: Failure | None) -> bool:
     if failure:
         return bool(failure.file or failure.stopped) and failure.stopped != GARBLED
-    return isinstance(error, (AssertionError, pytest.fail.Exception))
+    return is_failed_assertion(error)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from traceback import extract_tb
 from types import CodeType, FrameType
 
 from grader.course import Course
@@ -97,6 +98,13 @@ class PartChecks:
         if name not in self._code:
             self._code[name] = compile_check(self.folder / name, self.sources[name])
         return self._code[name]
+
+    def describe_error(self, error: BaseException) -> str:
+        frames = [frame for frame in extract_tb(error.__traceback__)
+                  if frame.filename.startswith(self.prefix)]
+        place = f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
+        return f"{place}{type(error).__name__}: {getattr(error, 'msg', None) or error}" + (
+            f" ({error.filename}:{error.lineno})" if isinstance(error, SyntaxError) else "")
 
     def running_frame(self) -> FrameType | None:
         """Return the innermost frame of a check on this thread's stack."""

@@ -1,6 +1,5 @@
 """A pytest session over one part's checks. pytest itself starts once, and serves many of these."""
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import lru_cache
 from typing import Any
 
@@ -42,21 +41,17 @@ class _Pytest:
 _pytest_for = lru_cache(maxsize=16)(_Pytest)
 
 
-class CheckSession(ExitStack):
+class CheckSession:
     """The checks as they are imported once, for the list or for one sandbox."""
 
     def __init__(self, checks: PartChecks, importer: Importer,
                  on_error: Callable[[BaseException], None]) -> None:
-        super().__init__()
-        self._checks, self._importer, self._on_error = checks, importer, on_error
-        self._session: pytest.Session | None = None
-        self.enter_context(importer)
+        self._checks, self._importer = checks, importer
+        runner = _pytest_for(checks)
+        self._session, runner.on_error = runner.session(), on_error
 
     def collect(self, file: str) -> list[pytest.Item]:
         """What goes wrong as the file is imported is raised as it is."""
-        if not self._session:
-            runner = _pytest_for(self._checks)
-            self._session, runner.on_error = runner.session(), self._on_error
         node = pytest.Module.from_parent(self._session, path=self._checks.folder / file,
                                          nodeid=file)
         node.obj = self._importer.load(file)
@@ -65,11 +60,6 @@ class CheckSession(ExitStack):
     def run(self, item: pytest.Item) -> None:
         """Nothing stays set up: a check that shares a fixture with another runs beside."""
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
-
-    def call(self, test: Callable[[], None]) -> None:
-        """Run a test that needs nothing set up, for a tenth of what collecting it would cost."""
-        if failed := pytest.CallInfo.from_call(test, "call", KeyboardInterrupt).excinfo:
-            self._on_error(failed.value)
 
 
 def _tests_in(node: pytest.Item | pytest.Collector) -> list[pytest.Item]:

@@ -4,10 +4,8 @@ import random
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
-
-import pytest
 
 from grader.link.ends import Named
 from grader.link.judge_end import JudgeLink
@@ -17,11 +15,12 @@ from grader.link.values import is_plain
 @contextmanager
 def in_place(link: JudgeLink, prefix: str) -> Iterator[None]:
     """The paths of the checks' files begin with `prefix`."""
-    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(), \
+    with ExitStack() as stack, warnings.catch_warnings(), \
             redirect_stdout(_Sink()), redirect_stderr(_Sink()):
         warnings.simplefilter("ignore")
         for module in filter(None, (random, sys.modules.get("numpy.random"))):
-            patch.setattr(module, "seed", _on_both_sides(link, prefix, module))
+            stack.callback(setattr, module, "seed", module.seed)
+            setattr(module, "seed", _on_both_sides(link, prefix, module))
         yield
 
 

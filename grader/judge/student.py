@@ -25,6 +25,7 @@ from grader.sandbox.host.sandboxes import Sandboxes
 from grader.system import scratch
 
 GUEST = "grader.judge.guest"
+CONTROL = f"{GUEST}.control"
 
 
 class _GiveUp(BaseException):
@@ -87,7 +88,7 @@ class StudentCode(Caller, Running):
 
     def open(self, files: Mapping[str, bytes] | Sandbox) -> Sandbox:
         observers = self.checks.folder / "observers.py"
-        return self._sandboxes.open(files, self.rubric.preload,
+        return self._sandboxes.open(files, [CONTROL, *self.rubric.preload],
                                     observers if observers.is_file() else None,
                                     self.checks.libraries, is_shared=True)
 
@@ -213,7 +214,7 @@ class StudentCode(Caller, Running):
         def tell(function: str) -> None:
             if self.traces and sandbox.is_open:
                 with suppress(StudentError):
-                    self._ran += sandbox.call(f"{GUEST}.control:{function}", [], self.limit(),
+                    self._ran += sandbox.call(f"{CONTROL}:{function}", [], self.limit(),
                                               list[Ran] | None) or []
 
         tell("start_tracing")

@@ -7,7 +7,9 @@ from grader.errors import GraderError
 from grader.sandbox.host.budget import TimeLimit, single_limit
 from grader.sandbox.host.failure import StudentError
 from grader.sandbox.host.sandbox import Sandbox
-from grader.sandbox.host.sandboxes import INSPECTOR, Sandboxes
+from grader.sandbox.host.sandboxes import Sandboxes
+
+INSPECTOR = "grader.source.guest.inspector"
 
 
 class Inspector:
@@ -25,7 +27,7 @@ class Inspector:
         limit = limit or single_limit(self._sandboxes.course.policy.limits.test_seconds)
         with self._turn:
             if not (self._sandbox and self._sandbox.is_open):
-                self._sandbox, self._files = self._sandboxes.open({}), {}
+                self._sandbox, self._files = self._sandboxes.open({}, [INSPECTOR]), {}
             try:
                 if files is not None and files is not self._files:
                     self._sandbox.call(f"{INSPECTOR}:receive", [files], limit)

@@ -3,6 +3,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from importlib import import_module
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.judge.blame import Suspected, blame, join_causes
 from grader.judge.gates import check_interface, load_modules
+from grader.judge.official import run_checks
 from grader.judge.part_checks import NOTEBOOK_TESTS, PartChecks
-from grader.judge.student import StudentCode
+from grader.judge.student import CONTROL, StudentCode
 from grader.judge.traces import outline_of, with_lines, worth_tracing
 from grader.judge.verdict import OfficialCheck, Verdict, skipped_after
 from grader.record import Check
@@ -42,6 +44,12 @@ class Suite:
         self.course, self.sandboxes, self._inspector = course, sandboxes, inspector
         self.parts = {part_id: PartChecks(course, part_id) for part_id in part_ids}
         self.plans = plans_for(course, list(self.parts.values()), sandboxes)
+        for part_id, plan in self.plans.items():
+            part = self.parts[part_id]
+            if apart := [check for check in plan.checks if check.file not in plan.beside]:
+                sandboxes.warm([CONTROL, *part.rubric.preload], part.libraries)
+            if any(not check.is_plain or b"pytest" in part.files[check.file] for check in apart):
+                import_module("grader.judge.listing")  # pytest, while no sandbox is ready yet.
 
     def count_checks(self, part_ids: Iterable[str]) -> int:
         return sum(len(self.plans[part_id].checks) for part_id in part_ids)
@@ -139,8 +147,6 @@ class PartRun:
                for_staff: bool) -> Iterator[Verdict]:
         with on_one_core(), closing(self.student) as student:
             self.gates = {"compile": load_modules(student), "interface": check_interface(student)}
-            from grader.judge.official import run_checks  # Only checks that run apart need pytest.
-
             yield from run_checks(checks, student, earlier, for_staff)
 
 

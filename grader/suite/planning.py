@@ -13,8 +13,8 @@ from grader.course import PACKAGE, Course
 from grader.errors import GraderError, UsageError
 from grader.files import write_whole
 from grader.judge.part_checks import PartChecks
-from grader.read.part_files import course_data, files_for
-from grader.read.reader import read_submission
+from grader.read.part_files import course_data, given_files
+from grader.read.reader import read_submission, upload_at
 from grader.read.submission import Submission
 from grader.sandbox.host.fork_server import library_folders
 from grader.sandbox.host.machine import with_retries
@@ -31,8 +31,8 @@ def plans_of(course: Course, part_ids: Sequence[str]) -> dict[str, Plan]:
 
 
 def plans_for(course: Course, parts: Sequence[PartChecks], sandboxes: Sandboxes) -> dict[str, Plan]:
-    reference = read_submission(course.reference, course) if course.reference else Submission()
-    return {part.part_id: _packed(course, part) or _cached(course, part, reference, sandboxes)
+    shared = _digest_of_all(course)
+    return {part.part_id: _packed(course, part) or _cached(course, part, shared, sandboxes)
             for part in parts}
 
 
@@ -51,15 +51,20 @@ def _packed(course: Course, part: PartChecks) -> Plan | None:
     return plan
 
 
-def _cached(course: Course, part: PartChecks, reference: Submission, sandboxes: Sandboxes) -> Plan:
+def _cached(course: Course, part: PartChecks, shared: str, sandboxes: Sandboxes) -> Plan:
     """Keep the plan beside the checks, as Python keeps bytecode."""
-    path = part.folder / "__pycache__" / f"plan.{_digest(course, part, reference)}"
+    rubric = part.rubric
+    digest = _digest(shared, part.files, given_files(rubric, course), rubric.checks, rubric.needed,
+                     rubric.aliases, rubric.scripts, rubric.fresh_modules, rubric.interface,
+                     rubric.weights, part.libraries)
+    path = part.folder / "__pycache__" / f"plan.{digest}"
     with suppress(OSError, msgspec.DecodeError):
         plan = msgspec.json.decode(path.read_bytes(), type=Plan)
         if plan.failed_under in (None, course.policy.limits):
             return plan
     from grader.suite.trial import derive  # It imports pytest, which a class's main process spares.
 
+    reference = read_submission(course.reference, course) if course.reference else Submission()
     encoded = msgspec.json.encode(with_retries(lambda: derive(course, part, reference, sandboxes)))
     with suppress(UsageError, OSError):  # The course may be installed where we cannot write.
         for old in path.parent.glob("plan.*"):
@@ -68,16 +73,17 @@ def _cached(course: Course, part: PartChecks, reference: Submission, sandboxes: 
     return msgspec.json.decode(encoded, type=Plan)  # Just as it will be read next time.
 
 
-def _digest(course: Course, part: PartChecks, reference: Submission) -> str:
-    files = reference.hands_in(part.rubric) and files_for(part.rubric, course, reference,
-                                                          course_data(course))
+def _digest_of_all(course: Course) -> str:
+    """Identify what the plans of all parts rest on."""
     engine = [path.read_bytes() for name in DECIDING
               for path in sorted(PACKAGE.glob(f"{name}/*.py"))]
     installed = [sorted(name for name in os.listdir(folder) if name.endswith("-info"))
                  for folder in library_folders()]
-    rubric = part.rubric
-    return hashlib.sha256(msgspec.msgpack.encode([
-        part.files, files, reference.notebooks, rubric.checks, rubric.needed, rubric.scripts,
-        rubric.fresh_modules, rubric.interface, rubric.weights, part.libraries,
-        course.policy.randomness, engine, sys.version, list(filter(None, installed))],
-        order="sorted")).hexdigest()[:16]
+    found = upload_at(course.reference, course).found if course.reference else []
+    return _digest({str(file.path): file.content for file in found}, course_data(course),
+                   course.policy.randomness, course.policy.uploads, engine, sys.version,
+                   list(filter(None, installed)))
+
+
+def _digest(*inputs: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(inputs, order="sorted")).hexdigest()[:16]

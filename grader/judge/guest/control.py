@@ -1,4 +1,6 @@
 """Readies a sandbox for checks that run apart, and gives each of them a fresh start."""
+# Once it is confined, a sandbox cannot read the grader.
+from grader.judge.guest import encoding, interface, program  # noqa: F401
 from grader.link.guest_end import GuestLink
 from grader.sandbox.guest import server
 from grader.sandbox.guest.messages import Ran

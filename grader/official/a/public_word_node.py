@@ -1,8 +1,7 @@
 """Public checks of WordNode."""
 from contextlib import suppress
 from functools import partial
-
-import pytest
+from unittest import TestCase
 
 from grader.judge.checks import (Spell, assert_drawn_in_proportion, check, observe, on_books,
                                  respelled, submission_random)
@@ -108,9 +107,9 @@ def test_nodes_are_separate() -> None:
 def test_none() -> None:
     """add_next_node and get_next_count refuse None."""
     the = WordNode("the")
-    with pytest.raises(ValueError):
+    with TestCase().assertRaises(ValueError):
         the.get_next_count(None)
-    with pytest.raises(ValueError):
+    with TestCase().assertRaises(ValueError):
         the.add_next_node(None)
     assert len(the.get_all_next_nodes() or []) == 0
 

@@ -93,7 +93,6 @@ class Confinement:
             self.broker = Broker(calls)
             self.broker.start(self._restrict_broker)
             self.program_broker = ProgramBroker([*calls, *syscalls.SIGNALLING])
-        _warm_blas()
         if not self.has_landlock and os.geteuid() == 0:
             shut = [path for path in self.libraries if not _is_open_to_all(path)]
             self.changes_user = not shut  # The new user must be able to import the libraries.
@@ -224,7 +223,7 @@ def _landlock_abi() -> int:
         return 0
 
 
-def _warm_blas() -> None:
+def warm_blas() -> None:
     """Have BLAS reserve its buffers and load its kernels now, outside the student's memory."""
     if numpy := sys.modules.get("numpy"):
         square = numpy.ones((BLAS_SIDE, BLAS_SIDE))

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 HEADER = struct.Struct("<4sI")  # A mark that shows stray output for what it is, then the length.
+NUMBER = struct.Struct("<q")  # All that the grader and a fork server say to each other.
 MARK = b"\xc1slm"
 LARGE_INT, ODD_TEXT = 1, 2  # MessagePack has no integer past 64 bits, and no lone surrogate.
 

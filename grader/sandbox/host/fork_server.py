@@ -3,21 +3,24 @@ import json
 import os
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
-import threading
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from copy import copy
 from pathlib import Path
+from threading import Lock
 from typing import IO, NamedTuple
 
 import msgspec
 
 from grader.course import PACKAGE, Course
 from grader.errors import MachineError
+from grader.sandbox.guest.messages import NUMBER
 from grader.sandbox.host.machine import require_room
-from grader.system import leftovers, scratch
+from grader.system import leftovers
 
 CAN_FORK = hasattr(os, "fork")
 UTF_8 = {"LC_ALL": "C.UTF-8"} if sys.platform == "linux" else {"PYTHONUTF8": "1"}
@@ -46,8 +49,7 @@ def library_folders() -> list[str]:
 class ForkServer:
     """A new interpreter, so it inherits neither our memory nor our environment."""
 
-    def __init__(self, preload: Iterable[str], course: Course, private: Iterable[Path],
-                 method: str) -> None:
+    def __init__(self, course: Course, private: Iterable[Path], method: str) -> None:
         """`method` is how its sandboxes are confined: "landlock", "seatbelt" or not at all."""
         self.limits = course.policy.limits
         self.disk = leftovers.scratch_disk()
@@ -57,7 +59,7 @@ class ForkServer:
         os.chmod(self.base, 0o711)  # A sandbox under another user must reach its own folder.
         libraries = library_folders()
         hidden = [PACKAGE, course.root, course.official, *private, Path(self.base)]
-        settings = {"preload": list(preload), "base": self.base, "fork": CAN_FORK, "method": method,
+        settings = {"base": self.base, "fork": CAN_FORK, "method": method,
                     "limits": msgspec.to_builtins(self.limits), "libraries": libraries,
                     "readable": [*libraries, os.path.join(sys.base_prefix, "lib")],
                     "private": [os.path.realpath(path) for path in hidden]}
@@ -66,11 +68,23 @@ class ForkServer:
             name: os.environ[name] for name in NEEDED_TO_START if name in os.environ
         } | {"PYTHONPATH": os.pathsep.join([*libraries, str(PACKAGE.parent)]),
              "HOME": self.base, "USERPROFILE": self.base}
-        self._lock = threading.Lock()
+        self._lock = Lock()
+        self._process: subprocess.Popen[bytes] | None = None
         if CAN_FORK:
             self._control, far_end = socket.socketpair()
             with far_end:
                 self._process = self._start(far_end.fileno(), subprocess.DEVNULL)
+
+    def with_imports(self, preload: Sequence[str]) -> "ForkServer":
+        """Start a further server as a fork of this one, without waiting for either."""
+        other, names = copy(self), " ".join(preload).encode()
+        other._command, other._lock, other._process = [*self._command, *preload], Lock(), None
+        if CAN_FORK:
+            other._control, far_end = socket.socketpair()
+            other._control.sendall(names)
+            with far_end, self._asking():
+                socket.send_fds(self._control, [NUMBER.pack(len(names))], [far_end.fileno()])
+        return other
 
     def spawn(self) -> Child:
         if not CAN_FORK:
@@ -79,7 +93,7 @@ class ForkServer:
             return Child(process.stdin, process.stdout, lambda: _end(process))
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
         try:
-            pid = self._ask(b"fork", [their_in, their_out])
+            pid = self._ask(0, [their_in, their_out])
         except MachineError:
             os.close(our_in)
             os.close(our_out)
@@ -90,12 +104,14 @@ class ForkServer:
         return Child(open(our_out, "wb"), open(our_in, "rb"), lambda: self._reap(pid))
 
     def close(self) -> None:
+        """End it and its sandboxes. Close the further servers first."""
         if CAN_FORK:
-            with suppress(OSError):  # It has died.
-                self._control.shutdown(socket.SHUT_RDWR)
+            with suppress(OSError), self._control:  # It may have died.
+                self._control.shutdown(socket.SHUT_WR)
+                with self._lock:
+                    self._control.recv(1)  # This returns as it ends.
+        if self._process:
             self._process.wait()
-            self._control.close()
-        scratch.remove(self.base)
 
     def _start(self, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
         # In its own session, so that Ctrl-C reaches only us, and we end it in good order.
@@ -104,19 +120,24 @@ class ForkServer:
 
     def _reap(self, pid: int) -> int:
         try:
-            return self._ask(b"%d" % pid, [])
+            return self._ask(pid, [])
         except MachineError:
             return -signal.SIGKILL  # A sandbox dies with its parent.
 
-    def _ask(self, request: bytes, pipes: list[int]) -> int:
+    def _ask(self, number: int, pipes: list[int]) -> int:
+        with self._asking():
+            if pipes:
+                socket.send_fds(self._control, [NUMBER.pack(number)], pipes)
+            else:  # macOS refuses an empty list of descriptors.
+                self._control.sendall(NUMBER.pack(number))
+            return int(NUMBER.unpack(self._control.recv(NUMBER.size))[0])
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
         try:
             with self._lock:
-                if pipes:
-                    socket.send_fds(self._control, [request], pipes)
-                else:  # macOS refuses an empty list of descriptors.
-                    self._control.sendall(request)
-                return int(self._control.recv(64))
-        except (OSError, ValueError):
+                yield
+        except (OSError, struct.error):
             self.has_died = True
             raise MachineError("The process that starts sandboxes kept stopping.") from None
 

@@ -18,11 +18,8 @@ from grader.sandbox.host.budget import single_limit
 from grader.sandbox.host.failure import StudentError
 from grader.sandbox.host.fork_server import ForkServer, library_folders
 from grader.sandbox.host.sandbox import Sandbox
+from grader.system import scratch
 
-# The plain fork server preloads this, which saves starting a second one.
-INSPECTOR = "grader.source.guest.inspector"
-SERVICES = ["grader.sandbox.guest.probe", *(
-    f"grader.judge.guest.{name}" for name in ("control", "encoding", "interface", "program"))]
 PROBE_SECONDS = 30
 IS_MAC = sys.platform == "darwin"
 WSL_STEPS = """Grade it in WSL 2, which is Linux inside Windows:
@@ -46,18 +43,23 @@ class Sandboxes:
         self.private = list(dict.fromkeys(path.resolve() for path in secrets if path))
         self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
         self._lock = threading.RLock()
+        self._probing = threading.Lock()
         self._method = _method()
         self._probed: ProbeResult | None = None
 
-    def warm(self, preload: Iterable[str] = ()) -> ForkServer:
+    def warm(self, preload: Sequence[str] = (), libraries: Sequence[str] = ()) -> ForkServer:
         """Start, without waiting for it, the fork server that has these modules imported."""
-        key = tuple(preload) or (INSPECTOR,)
+        # Loaded beforehand, a library takes none of the student's memory. NumPy can take it all.
+        loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
+        key = (*preload, *(name for name in libraries if name not in loaded))
         with self._lock:
+            if (first := self._fork_servers.get(())) and first.has_died:
+                self.close()
             if key in self._fork_servers and self._fork_servers[key].has_died:
                 self._fork_servers.pop(key).close()
             if key not in self._fork_servers:
-                self._fork_servers[key] = ForkServer([*SERVICES, *key], self.course, self.private,
-                                                     self._method)
+                self._fork_servers[key] = (self.warm().with_imports(key) if key else
+                                           ForkServer(self.course, self.private, self._method))
             return self._fork_servers[key]
 
     def open(self, files: Mapping[str, bytes] | Sandbox, preload: Sequence[str] = (),
@@ -65,10 +67,7 @@ class Sandboxes:
              **options: Any) -> Sandbox:
         """Start a sandbox on a copy of the files. None of them has been run yet."""
         is_confined = self.is_confined()
-        # Loaded beforehand, a library takes none of the student's memory. NumPy can take it all.
-        loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
-        preload = [*preload, *(name for name in libraries if name not in loaded)]
-        sandbox = Sandbox(self.warm(preload), files, observers=str(observers or ""),
+        sandbox = Sandbox(self.warm(preload, libraries), files, observers=str(observers or ""),
                           libraries=libraries, **options)
         if is_confined and self._probed and sandbox.lacks != self._probed.lacks:
             sandbox.close()
@@ -77,7 +76,7 @@ class Sandboxes:
 
     def is_confined(self) -> bool:
         """Say whether the sandbox holds. Where it does not, refuse code that is not trusted."""
-        with self._lock:
+        with self._probing:
             self._probed = self._probed or self._probe()
         reason = self._probed.escapes
         if reason and not self.trust:
@@ -91,8 +90,12 @@ class Sandboxes:
         return self.is_confined() and bool(self._probed and self._probed.lacks)
 
     def close(self) -> None:
-        for fork_server in self._fork_servers.values():
+        with self._lock:
+            servers, self._fork_servers = self._fork_servers, {}
+        for fork_server in reversed(servers.values()):
             fork_server.close()
+        if servers:
+            scratch.remove(servers[()].base)
 
     def _probe(self) -> ProbeResult:
         if not self._method:
@@ -111,7 +114,6 @@ class Sandboxes:
             result = ProbeResult([], f"a trial of Seatbelt failed ({error})")
         if result.escapes:
             self.close()
-            self._fork_servers.clear()
             self._method = ""
         return result
 

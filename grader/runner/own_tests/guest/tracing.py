@@ -56,6 +56,7 @@ def _configured(excluded: list[str]) -> Coverage:
 
 # Set up in the fork server, once for all submissions.
 USUAL, WITHOUT_EXCLUSIONS = _configured(NEVER_RUN), _configured(["(?!)"])
+private_names.skip_collectors_origin()
 USUAL.start()
 USUAL.stop()
 
