@@ -106,6 +106,26 @@ def supply_rewritten_code(code_for: Callable[[str], Any]) -> None:
     _replace(rewrite, "_read_pyc", lambda source, *_: code_for(str(source)))
 
 
+# flake8, started once. Its public API can only print what it finds.
+
+def flake8_with(arguments: list[str]) -> Callable[[str, int], list[tuple[int, int, str, str]]]:
+    """Return what gives the line, column, code and text of each fault in a file."""
+    from flake8.checker import FileChecker
+    from flake8.options.parse_args import parse_args
+    from flake8.style_guide import Decision, DecisionEngine
+
+    plugins, options = parse_args(arguments)
+    selection = DecisionEngine(options)
+
+    def faults_in(file: str, max_line_length: int) -> list[tuple[int, int, str, str]]:
+        options.max_line_length = max_line_length
+        checker = FileChecker(filename=file, plugins=plugins.checkers, options=options)
+        return [(line, column + 1, code, text) for code, line, column, text, _
+                in checker.run_checks()[1] if selection.decision_for(code) is Decision.Selected]
+
+    return faults_in
+
+
 # coverage.py's tracer and analysis, without its database in between.
 
 def skip_collectors_origin() -> None:

@@ -40,10 +40,11 @@ def run(path: Path | None, part: tuple[str, ...], json: Path | None, junit: Path
     """Grade one folder or archive. The default PATH is named in course.toml."""
     is_debugged = "pydevd" in sys.modules or "bdb" in sys.modules  # Before pytest imports bdb.
     from grader.course import find_course
-    from grader.read.labs import lab_for
     from grader.sandbox.host.sandboxes import Sandboxes
 
-    course = lab_for(find_course(path), part, path)
+    if (course := find_course(path)).labs:
+        from grader.read.labs import lab_for
+        course = lab_for(course, part, path)
     part_ids = course.choose(part)
     if submission_number and not (part and len(part_ids) == 1):
         raise UsageError("--submission-number counts for one part, so it needs a single --part.")

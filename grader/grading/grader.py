@@ -95,7 +95,7 @@ class Grader:
         try:
             for part_id in files:
                 judged[part_id] = self._last.call(
-                    suite.judge, part_id, files[part_id], reveal,
+                    suite.judge, part_id, suite.files_used(part_id, files[part_id]), reveal,
                     _suspected_in(self.rubrics[part_id].uses, judged.values()), hangs=hangs,
                     for_staff=revealed is not None,
                     on_check=lambda: progress and progress(next(done), total))
@@ -133,6 +133,7 @@ class Grader:
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
         """Run only the official checks, and stop at the first that fails."""
         files = files_for(self.rubrics[part_id], self.course, submission, course_data(self.course))
+        files = self.suite().files_used(part_id, files)
         return with_retries(lambda: self.suite().judge(part_id, files, until_failure=True)).outcomes
 
     def __enter__(self) -> "Grader":

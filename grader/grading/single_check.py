@@ -47,7 +47,8 @@ def run_check(name: str, path: Path, course: Course, part_ids: Sequence[str], tr
         notebooks = Notebooks(submission, [rubric], inspector)
         files = files_for(rubric, course, notebooks.submission, course_data(course))
         if not is_in_editor:
-            outcome, calls = _run_alone(chosen, files, suite, inspector)
+            outcome, calls = _run_alone(chosen, suite.files_used(chosen.part_id, files), suite,
+                                        inspector)
             notebooks.point(outcome)
             print_check(outcome, notebooks.without_imports(calls))
     if pdb or is_in_editor:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import closing
 from importlib import import_module
 from itertools import groupby
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.course import Course
@@ -53,6 +54,15 @@ class Suite:
 
     def count_checks(self, part_ids: Iterable[str]) -> int:
         return sum(len(self.plans[part_id].checks) for part_id in part_ids)
+
+    def files_used(self, part_id: str, files: Mapping[str, bytes]) -> Mapping[str, bytes]:
+        """Leave out the student's tests where nothing can reach them, so a save of one is quick."""
+        part = self.parts[part_id]
+        rest = {name: content for name, content in files.items() if name not in part.rubric.tests}
+        text = b"".join([*part.sources.values(), *rest.values()])
+        words = ["handed_in", *(PurePosixPath(name).stem for name in part.rubric.tests)]
+        is_reached = self.plans[part_id].beside or any(word.encode() in text for word in words)
+        return files if is_reached else rest
 
     def judge(self, part_id: str, files: Mapping[str, bytes], reveal: bool = False,
               earlier: Suspected = {}, on_check: Callable[[], object] = lambda: None,

@@ -8,10 +8,7 @@ import re
 import warnings
 from pathlib import Path
 
-from flake8.checker import FileChecker
-from flake8.options.parse_args import parse_args
-from flake8.style_guide import Decision, DecisionEngine
-
+from grader import private_names
 from grader.sandbox.guest.imports import is_standard
 from grader.source.guest.bugs import find_bugs
 from grader.source.guest.definitions import extract
@@ -26,8 +23,7 @@ __all__ = ["examine", "extract", "find_bugs", "forbidden_uses", "outline", "rece
            "slips_in", "style_faults"]
 
 # Parsed once, before the fork: finding flake8's plugins takes longer than checking a file.
-PLUGINS, OPTIONS = parse_args(["--isolated", "--disable-noqa"])
-SELECTION = DecisionEngine(OPTIONS)
+FLAKE8 = private_names.flake8_with(["--isolated", "--disable-noqa"])
 OUR_CODES = re.compile(r"[EFWN]\d+")  # Not those of other plugins that happen to be installed.
 
 
@@ -78,9 +74,4 @@ def _libraries(tree: ast.Module) -> list[str]:
 
 def style_faults(file: str, max_line_length: int) -> list[tuple[int, int, str, str]]:
     """Return the line, column, code and text of everything that flake8 finds."""
-    OPTIONS.max_line_length = max_line_length
-    _, results, _ = FileChecker(filename=file, plugins=PLUGINS.checkers,
-                                options=OPTIONS).run_checks()
-    return sorted((line, column + 1, code, text) for code, line, column, text, _ in results
-                  if OUR_CODES.fullmatch(code)
-                  and SELECTION.decision_for(code) is Decision.Selected)
+    return sorted(fault for fault in FLAKE8(file, max_line_length) if OUR_CODES.fullmatch(fault[2]))
