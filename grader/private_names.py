@@ -75,6 +75,14 @@ def keep_semaphores_in_memory() -> None:
 
 # A pytest that starts once, and stays open.
 
+def modules_of_pytest() -> list[str]:
+    import pkgutil
+
+    import _pytest
+
+    return [f"_pytest.{module.name}" for module in pkgutil.iter_modules(_pytest.__path__)]
+
+
 def finish_configuring(config: Any) -> None:
     config._do_configure()
 

@@ -73,6 +73,7 @@ def test_a_small_fault_in_an_earlier_part_does_not_hide_one_in_this_part(work):
     assert first_failure(graded, "b")["file"] == "small_language_model.py"
 
 
+@pytest.mark.slow
 def test_a_hang_is_laid_on_its_loop_in_another_parts_file(work):
     edit(work / "tokenizer.py", "for character in line:", "while line:\n"
          "            character = line[0]")
@@ -86,6 +87,7 @@ def test_a_syntax_error_is_one_cause_and_promises_no_score(work):
     assert graded.screen.count("SyntaxError") == 1 and "would earn" not in graded.screen
 
 
+@pytest.mark.slow
 def test_a_hang_shows_the_calls_and_points_at_the_loop(work):
     edit(work / "tokenizer.py", "for line in file:", "line = file.readline()\n"
          "                while line:")

@@ -172,6 +172,7 @@ def test_the_log_outlives_damage_and_merges(desk):
     assert column(desk.grade(path, "--adjust", log)) == {"owl": "6", "fox": "8"}
 
 
+@pytest.mark.slow
 def test_a_run_that_is_killed_keeps_the_decisions_that_it_has_shown(desk):
     path = desk.download(MANY)
     process = desk.start(path, "--jobs", "1", *adjust(desk, "".join(

@@ -25,6 +25,7 @@ def firefox(tmp_path):
         browser.cleanup()
 
 
+@pytest.mark.slow
 def test_a_comment_is_made_and_shown(desk, firefox):
     def find(selector):
         return firefox.find_element("css selector", selector)

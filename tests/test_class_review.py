@@ -37,6 +37,7 @@ def desk(graded, tmp_path):
     return graded.copy(tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_a_class_is_marked_from_start_to_upload_across_a_kill(desk, visit):
     with Review(desk.out, desk.course) as review:
         page = visit(review.address)

@@ -90,6 +90,7 @@ Grader.grade = _faulty""")
 
 @posix_only
 @pytest.mark.parametrize("stop", ["ctrl-c", "kill"])
+@pytest.mark.slow
 def test_a_stopped_run_leaves_no_process_and_goes_on_later(desk, stop):
     path = desk.download(MANY)
     process = desk.start(path, "--jobs", "2")

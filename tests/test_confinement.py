@@ -263,17 +263,17 @@ def test_a_system_with_no_fork_grades_the_same(stage):
     assert Graded(cwd=stage / "course", prefix=patched("del os.fork")).score == points()
 
 
-def children_of_server(grader, preloaded):
-    """Return the broker and the sandboxes of the fork server that has loaded this module."""
+def with_sandboxes(grader):
+    """Return the first fork server's children once one of them, a further server, has its own."""
     assert grader.poll() is None
-    for server in grader.children():
-        with suppress(psutil.NoSuchProcess):
-            if preloaded in " ".join(server.cmdline()):
-                return server.children()
+    with suppress(psutil.NoSuchProcess):
+        servers = [child for first in grader.children() for child in first.children()]
+        return servers if any(server.children() for server in servers) else []
     return []
 
 
-def test_a_killed_broker_costs_the_student_nothing(work):
+def test_a_killed_broker_costs_the_student_nothing(work, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
     append(work / "test_word_node.py", """
 def test_modes(tmp_path):
     for _ in range(100):
@@ -282,9 +282,10 @@ def test_modes(tmp_path):
     assert WordNode("word")
 """)
     with psutil.Popen([sys.executable, "-m", "grader", "grade", work, "--part", "a"],
-                      stdout=subprocess.PIPE, text=True) as grader:
-        wait_until(lambda: len(children_of_server(grader, "own_tests")) > 1)
-        family = children_of_server(grader, "own_tests")
+                      env=os.environ | {"TMPDIR": str(scratch)}, stdout=subprocess.PIPE,
+                      text=True) as grader:
+        wait_until(lambda: any("test_modes0" in names for _, names, _ in os.walk(scratch)))
+        family = grader.children()[0].children()
         min(family, key=lambda child: (child.create_time(), child.pid)).kill()
         screen = grader.communicate()[0]
     assert screen.startswith(f"Score: {full_marks('a')}")
@@ -296,7 +297,7 @@ def test_nothing_outlives_a_killed_grader(work, tmp_path):
     scratch.mkdir()
     with psutil.Popen([sys.executable, "-m", "grader", "grade", work],
                       env=os.environ | {"TMPDIR": str(scratch)}) as grader:
-        wait_until(lambda: len(children_of_server(grader, "inspector")) > 1)
+        wait_until(lambda: with_sandboxes(grader))
         family = grader.children(recursive=True)
         grader.kill()
     wait_until_gone(family)

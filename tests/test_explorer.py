@@ -347,6 +347,7 @@ def test_the_wrong_kind_of_value_is_named_with_its_function(every_model, model, 
     assert f"{told}, but should return " in every_model.ask("view", model, size)["problem"]
 
 
+@pytest.mark.slow
 def test_a_network_that_hangs_is_waited_for_once(tmp_path, monkeypatch):
     course = copy_course(tmp_path)
     monkeypatch.setenv("SLM_COURSE", str(course))

@@ -100,6 +100,7 @@ def test_a_module_that_cannot_be_imported_is_told_once(work, quick_course, code,
     assert graded.criterion("official")["score"] > 0
 
 
+@pytest.mark.slow
 def test_when_time_runs_out_the_report_is_still_whole(work, tmp_path):
     course = copy_course(tmp_path / "course")
     edit(course / "assignment/course.toml", "part_seconds = 50", "part_seconds = 2")

@@ -220,6 +220,7 @@ def test_changing_a_data_module_changes_no_expected_value(tmp_path):
     assert Graded(rigged, "--course", course).score == 0
 
 
+@pytest.mark.slow
 def test_a_slow_solution_gets_time_and_its_libraries(tmp_path):
     code = "import time\nimport numpy\n\n\ndef double(n):\n    time.sleep(2.2)\n    return n+n\n"
     course = made(tmp_path, {"sums.py": code, "test_it.py": TEST},

@@ -45,6 +45,7 @@ def test_no_corpus_costs_one_check(program):
     assert "No corpus was handed in" in graded.screen
 
 
+@pytest.mark.slow
 def test_a_hang_in_the_model_does_not_cost_the_refusals(program):
     edit(program, "    rows = _f", "    while n:\n        pass\n    rows = _f")
     checks = grade(program.parent).criterion("command_line", "d")["checks"]

@@ -82,6 +82,7 @@ def test_test_that_proves_nothing_notices_nothing(small, body):
     assert (result["noticed"], len(result["unnoticed"])) == (0, 6)
 
 
+@pytest.mark.slow
 def test_slow_test_is_not_taken_for_a_hang(small):
     append(small / "test_tokenizer.py",
            "def test_it():\n    import time\n    time.sleep(0.8)\n    count_down(0)")

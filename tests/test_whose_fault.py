@@ -167,6 +167,7 @@ def test_a_class_outlasts_kills_and_a_full_disk(course, small_disk, tmp_path):
 
 
 @pytest.mark.parametrize("free", [4_096, 60_000, 260_000, 300_000, 500_000])
+@pytest.mark.slow
 def test_a_nearly_full_disk_gives_the_right_score_or_none(work, small_disk, free):
     fill(small_disk, leave=free)
     run = slm("grade", work)
@@ -196,8 +197,9 @@ def test_code_cannot_blame_the_disk(work):
     ("own_tests", "import _pytest.fixtures\ndel _pytest.fixtures.FixtureDef.finish"),
     ("inspector", "import flake8.checker\ndel flake8.checker.FileChecker.run_ast_checks")])
 def test_a_library_that_has_changed_gives_no_score(work, tmp_path, server, breakage):
-    broken = customized(tmp_path, f"import os, sys\nif {server!r} in sys.orig_argv[-1]:\n"
-                        f"    os.register_at_fork(after_in_child=lambda: exec({breakage!r}))")
+    broken = customized(tmp_path, f"""import os, sys
+os.register_at_fork(after_in_child=lambda: {server!r} in str([*sys.modules]) and exec({breakage!r}))
+""")
     append(work / "test_tokenizer.py", """
 def test_with_a_fixture(tmp_path):
     assert Tokenizer.get_tokens_from_line("") == []

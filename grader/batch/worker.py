@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from grader.course import PACKAGE, Course
+from grader.course import HOME_CHECKS, PACKAGE, Course
 from grader.errors import UsageError, describe
 from grader.files import write_tree
 from grader.gradebook.digests import engine_digest
@@ -100,7 +100,7 @@ def _start(job: Job) -> "Grader":
         root = Path(_resources.enter_context(folder))
         write_tree(root, job.files)
         course = replace(course, root=root, official=root / "official", labs=[], lab="")
-        private = [path for path in (*private, PACKAGE / "official", PACKAGE.parent / "solution")
+        private = [path for path in (*private, HOME_CHECKS, PACKAGE.parent / "solution")
                    if path.exists()]
     _resources.callback(_forget_modules, course.official)
     _graders[job.name] = _resources.enter_context(

@@ -18,6 +18,7 @@ from grader.record import plain
 PACKAGE = Path(__file__).resolve().parent.parent
 IN_WHEEL = PACKAGE.with_name("slm_course")
 HOME = IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parent  # The course that we came with.
+HOME_CHECKS = PACKAGE / "official"  # Its checks, which no other course may leak.
 SETTINGS = "assignment/course.toml"
 LABS = "labs"  # Holds a folder for each part that has a solution and a starter of its own.
 LAB_SETTINGS = "lab.toml"

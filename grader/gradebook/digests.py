@@ -4,7 +4,7 @@ from functools import cache
 
 import msgspec
 
-from grader.course import PACKAGE
+from grader.course import HOME_CHECKS, PACKAGE
 from grader.files import read_tree
 
 
@@ -15,4 +15,4 @@ def digest_of(*things: object) -> str:
 @cache
 def engine_digest() -> str:
     """Identify the grader's own code, as it was when this process first used it."""
-    return digest_of(sorted(read_tree(PACKAGE, skip=["official"]).items()))
+    return digest_of(sorted(read_tree(PACKAGE, skip=[HOME_CHECKS.name]).items()))

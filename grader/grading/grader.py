@@ -133,8 +133,8 @@ class Grader:
     def judge_until_failure(self, part_id: str, submission: Submission) -> Outcomes:
         """Run only the official checks, and stop at the first that fails."""
         files = files_for(self.rubrics[part_id], self.course, submission, course_data(self.course))
-        files = self.suite().files_used(part_id, files)
-        return with_retries(lambda: self.suite().judge(part_id, files, until_failure=True)).outcomes
+        used = self.suite().files_used(part_id, files)
+        return with_retries(lambda: self.suite().judge(part_id, used, until_failure=True)).outcomes
 
     def __enter__(self) -> "Grader":
         return self

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from grader import add_ons
-from grader.course import HOME, PACKAGE, SETTINGS, Course, read_toml
+from grader.course import HOME, HOME_CHECKS, PACKAGE, SETTINGS, Course, read_toml
 from grader.course.migrate import package_name
 from grader.course.rubric import Table
 from grader.pack.zips import Files, read
@@ -40,7 +40,7 @@ def course_files(course: Course, plans: Mapping[str, Plan], default_submission: 
     files["pyproject.toml"] = pyproject(course, plans)
     files["README.md"] = b""  # pyproject.toml cannot be installed without one.
     unused = [PACKAGE / name for name in add_ons.installed() if name not in course.policy.add_ons]
-    answers = [PACKAGE / "official", PACKAGE / "authoring/new/example", course.root]
+    answers = [HOME_CHECKS, PACKAGE / "authoring/new/example", course.root]
     files |= files_in(PACKAGE, "grader", but=answers + unused)
     files |= {name: read(course.root / name) for each in add_ons_of(course) for name in each.files}
     files |= course_data(course)

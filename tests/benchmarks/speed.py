@@ -20,6 +20,7 @@ import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -64,13 +65,16 @@ def on_each_core(action, folders):
         return seconds(lambda: list(pool.map(action, folders)))
 
 
-def run_pytest(folder):
+def run_pytest(folder, with_plugins):
+    environment = {"HOME": str(folder), "TMPDIR": str(folder.parent),
+                   "PATH": f"{PEER_PYTHON.parent}:{os.defpath}"}
+    if not with_plugins:
+        environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     with suppress(subprocess.TimeoutExpired):
-        subprocess.run([sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"],
-                       cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                       stderr=subprocess.DEVNULL, timeout=PATIENCE, env={
-                           "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "HOME": str(folder),
-                           "PATH": f"{Path(SLM).parent}:{os.environ['PATH']}"})
+        ended = subprocess.run([PEER_PYTHON, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"],
+                               cwd=folder, input=b"", capture_output=True, timeout=PATIENCE,
+                               env=environment)
+        assert ended.returncode not in (3, 4, 5), ended.stderr  # It ran no test.
 
 
 def tasks_in(name):
@@ -175,8 +179,12 @@ class Bench:
             for file in own.rglob("*.py"):
                 file.write_bytes(file.read_bytes() + b"\n# %d\n" % number)
             copy_writable(task / "tests", copy_writable(own, folder / f"peer/{number}"))
+        listed = b"".join(map(Path.read_bytes, task.glob("requirements.txt")))
+        if listed:
+            run(PEER_PYTHON, "-m", "pip", "install", "--requirement", task / "requirements.txt")
         return (self.time_class(folder / "class", "--course", folder / "course"),
-                on_each_core(run_pytest, list(folder.glob("peer/*"))))
+                on_each_core(partial(run_pytest, with_plugins=b"pytest-" in listed),
+                             list(folder.glob("peer/[0-9]*"))))
 
     def later_parts(self):
         for part in "cdef":
@@ -302,7 +310,8 @@ def main():
         run(PEER_PYTHON, "-m", "pip", "install", "--constraint", "constraints.txt", *PEER_LIBRARIES)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     print("| Work | Ours | Peer | We are faster by |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch:
+    # In memory, since a busy disk can stall either side for seconds.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         bench = Bench(Path(scratch), options.runs, options.seed)
         for job in options.only or jobs:
             getattr(bench, job)()

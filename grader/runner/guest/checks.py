@@ -1,7 +1,6 @@
 """Runs check files under pytest itself, with the instructor's own settings and plugins."""
 import multiprocessing
 import os
-import pkgutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -12,7 +11,6 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-import _pytest
 import msgspec
 import pytest
 
@@ -77,8 +75,8 @@ def _set_up(top: str) -> None:
 
 def _preload() -> None:
     """Import, once for all submissions, what pytest.main would."""
-    names = [f"_pytest.{module.name}" for module in pkgutil.iter_modules(_pytest.__path__)]
-    for name in (*names, *(plugin.module for plugin in entry_points(group="pytest11"))):
+    for name in (*private_names.modules_of_pytest(),
+                 *(plugin.module for plugin in entry_points(group="pytest11"))):
         with suppress(Exception):  # pytest will tell of it, if it matters.
             import_module(name)
     if sys.platform == "linux":

@@ -19,7 +19,7 @@ import msgspec
 from grader.course import PACKAGE, Course
 from grader.errors import MachineError
 from grader.sandbox.guest.messages import NUMBER
-from grader.sandbox.host.machine import require_room
+from grader.sandbox.host.machine import require_room, writing_to
 from grader.system import leftovers
 
 CAN_FORK = hasattr(os, "fork")
@@ -86,6 +86,15 @@ class ForkServer:
                 socket.send_fds(self._control, [NUMBER.pack(len(names))], [far_end.fileno()])
         return other
 
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Write in its folder, which it removes as it ends."""
+        try:
+            with writing_to(self.disk):
+                yield
+        except FileNotFoundError:
+            raise self._death() from None
+
     def spawn(self) -> Child:
         if not CAN_FORK:
             process = self._start(subprocess.PIPE, subprocess.PIPE)
@@ -138,8 +147,11 @@ class ForkServer:
             with self._lock:
                 yield
         except (OSError, struct.error):
-            self.has_died = True
-            raise MachineError("The process that starts sandboxes kept stopping.") from None
+            raise self._death() from None
+
+    def _death(self) -> MachineError:
+        self.has_died = True
+        return MachineError("The process that starts sandboxes kept stopping.")
 
 
 def _end(process: subprocess.Popen[bytes]) -> int:

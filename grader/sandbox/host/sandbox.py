@@ -21,7 +21,7 @@ from grader.sandbox.host.budget import TimeLimit
 from grader.sandbox.host.disk import DiskLimit
 from grader.sandbox.host.failure import Failure, StudentError
 from grader.sandbox.host.fork_server import ForkServer
-from grader.sandbox.host.machine import require_room, writing_to
+from grader.sandbox.host.machine import require_room
 from grader.sandbox.host.watchdog import OVERRUNS, TOO_MANY_PROGRAMS, Watchdog
 from grader.system import scratch
 from grader.system.cores import join_this_thread
@@ -45,7 +45,7 @@ class Sandbox:
             self._given: Collection[bytes] = files._given
         else:
             self._given = files.values()
-            with writing_to(fork_server.disk):
+            with fork_server.writing():
                 self.folder = tempfile.mkdtemp(dir=fork_server.base)
                 write_tree(Path(self.folder, scratch.WORK), files)
         self.is_open = True

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.course import LABS, PACKAGE, Course
+from grader.course import HOME_CHECKS, LABS, Course
 from grader.errors import GraderError, MachineError, UsageError
 from grader.sandbox.guest.confine import NO_BROKER, NO_LIBSECCOMP, NO_METHOD
 from grader.sandbox.guest.imports import TEST_LIBRARIES
@@ -38,7 +38,7 @@ class Sandboxes:
     def __init__(self, course: Course, trust: bool = False, private: Iterable[Path] = ()) -> None:
         """`trust` runs code even where it cannot be confined. `private` must be out of reach."""
         self.course, self.trust = course, trust
-        secrets = (PACKAGE / "official", course.official, course.reference, *private,
+        secrets = (HOME_CHECKS, course.official, course.reference, *private,
                    *(course.root / LABS / lab / "solution" for lab in course.labs))
         self.private = list(dict.fromkeys(path.resolve() for path in secrets if path))
         self._fork_servers: dict[tuple[str, ...], ForkServer] = {}
@@ -53,10 +53,8 @@ class Sandboxes:
         loaded = {name.partition(".")[0] for name in (*preload, *TEST_LIBRARIES)}
         key = (*preload, *(name for name in libraries if name not in loaded))
         with self._lock:
-            if (first := self._fork_servers.get(())) and first.has_died:
-                self.close()
-            if key in self._fork_servers and self._fork_servers[key].has_died:
-                self._fork_servers.pop(key).close()
+            if any(each.has_died for each in self._fork_servers.values()):
+                self.close()  # They share a broker and a folder, so all start again.
             if key not in self._fork_servers:
                 self._fork_servers[key] = (self.warm().with_imports(key) if key else
                                            ForkServer(self.course, self.private, self._method))
@@ -134,7 +132,8 @@ class Sandboxes:
 
     def _try_escapes(self, sandbox: Sandbox) -> list[str]:
         # The fork server removes its own folder even if the grader is killed.
-        with tempfile.TemporaryDirectory(dir=self.warm().base) as folder, \
+        server = self.warm()
+        with server.writing(), tempfile.TemporaryDirectory(dir=server.base) as folder, \
                 socket.create_server(("127.0.0.1", 0)) as listener, \
                 socket.socket(socket.AF_UNIX) as local:
             canary = Path(folder, "canary")
