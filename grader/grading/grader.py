@@ -1,6 +1,6 @@
 """Grades one submission after another, from warm processes."""
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
@@ -27,6 +27,7 @@ from grader.source.inspector import INSPECTOR, Inspector
 from grader.source.reader import SourceReader
 from grader.source.slips import tell_slips
 from grader.suite.official import Judged, Outcomes, Suite
+from grader.system.cores import count_cores
 
 MAX_REACHES = 5
 Progress = Callable[[int, int], None]  # Official checks done, and in all.
@@ -44,7 +45,7 @@ class Grader:
         `on_hang` is told of each submission's first hang at once, from another thread.
         `sandboxes` are given by a caller that has had them start early.
         """
-        self._on_hang = on_hang
+        self._on_hang, self._has_one_core = on_hang, count_cores() == 1
         self.course, self.part_ids = course, part_ids
         self.rubrics = {part_id: course.rubrics[part_id] for part_id in part_ids}
         check_installed(course, part_ids)
@@ -80,9 +81,15 @@ class Grader:
                  for part_id, rubric in self.rubrics.items() if submission.hands_in(rubric)}
         for part_id in files:
             submission.files |= given_files(self.rubrics[part_id], self.course)
-        tests = {part_id: self._stages.submit(self._last.call, self._run_own_tests, part_id,
-                                              files[part_id], submission.as_saved, hangs=hangs)
-                 for part_id in files if self.rubrics[part_id].tests}
+
+        def start_tests() -> dict[str, Future[OwnTests]]:
+            return {part_id: self._stages.submit(self._last.call, self._run_own_tests, part_id,
+                                                 files[part_id], submission.as_saved, hangs=hangs)
+                    for part_id in files if self.rubrics[part_id].tests}
+
+        # On one core they come last, so as not to wait out a loop that the checks are stuck in.
+        is_last = self._has_one_core and not self.sandboxes.shares_tmp()
+        tests = {} if is_last else start_tests()
         reader = SourceReader(self._inspector, self.course, submission)
         source = self._stages.submit(lambda: {part_id: reader.gates(part_id) for part_id in files})
         suite = self.suite()
@@ -102,6 +109,7 @@ class Grader:
                 if revealed is not None and judged[part_id].revealed:
                     revealed[part_id] = judged[part_id].revealed
             source.result()
+            tests = tests or start_tests()
         except MachineError:
             wait(tests.values())  # They must not run on beside the next try.
             raise
