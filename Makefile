@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 DEV_READY := .venv/dev-ready
-PYTEST := $(BIN)/pytest --quiet --numprocesses auto --dist loadgroup
+PYTEST := $(BIN)/pytest --quiet --dist loadgroup --numprocesses
+CORES = $(shell getconf _NPROCESSORS_ONLN)
 
 hash := \#
 # A path stays one word for the shell, whatever it holds. A leading ~/ still means home.
@@ -45,16 +46,17 @@ format: $(READY)
 demo: $(READY)
 	@$(BIN)/python solution/demo.py test_files/story.txt
 
+# The spare worker uses a core while another test waits.
 test: $(DEV_READY)
 	$(BIN)/flake8
 	$(BIN)/mypy bootstrap.py grader
 	$(BIN)/mypy solution --exclude /test_
 	$(BIN)/mypy starter --exclude /test_
-	$(PYTEST) -m "not slow"
+	$(PYTEST) $$(($(CORES) + 1)) -m "not slow"
 
 test-all: test
 	$(BIN)/slm verify
-	$(PYTEST) -m slow
+	$(PYTEST) $(CORES) -m slow
 
 # This alone needs Node.js.
 check-scripts:

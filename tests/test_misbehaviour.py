@@ -12,8 +12,8 @@ TARGET = "        return set(self._counts)\n"
 def quick_course(tmp_path_factory):
     """The course with shorter time limits, so that these tests do not wait for the real ones."""
     root = copy_course(tmp_path_factory.mktemp("course"))
-    edit(root / "assignment/course.toml", "call_seconds = 2", "call_seconds = 1")
-    edit(root / "assignment/course.toml", "test_seconds = 6", "test_seconds = 1")
+    edit(root / "assignment/course.toml", "call_seconds = 2", "call_seconds = 0.5")
+    edit(root / "assignment/course.toml", "test_seconds = 6", "test_seconds = 0.5")
     return root
 
 
