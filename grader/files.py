@@ -8,6 +8,8 @@ from pathlib import Path
 from grader.errors import DISK_FULL, UsageError
 
 NOT_ON_WINDOWS = r'(?i)[<>:"|?*\x00-\x1f]|(^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|/|$)'
+# Other files whose names start with a dot stay behind, as they may hold secrets.
+DOT_SETTINGS = (".pytest.toml", ".pytest.ini", ".coveragerc")
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666) -> None:
@@ -55,7 +57,8 @@ def read_tree(top: Path, skip: Collection[str] = ()) -> dict[str, bytes]:
     for folder, subfolders, names in os.walk(top):
         subfolders[:] = sorted(name for name in subfolders
                                if name not in unwanted and name[0] != ".")
-        for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+        for path in (Path(folder, name) for name in sorted(names)
+                     if name[0] != "." or name in DOT_SETTINGS):
             files[path.relative_to(top).as_posix()] = path.read_bytes()
     return files
 

@@ -306,14 +306,23 @@ def test_every_problem_is_listed_at_once(tmp_path):
 
 def test_pytest_decides_which_files_hold_tests(tmp_path):
     course = made(tmp_path, {
-        "code/sums.py": DOUBLE, "tests/pytest.ini": "[pytest]\npython_files = check_*.py",
+        "code/sums.py": DOUBLE, "tests/.pytest.ini": "[pytest]\npython_files = check_*.py",
+        "tests/.env": "KEY=secret",
         "tests/check_it.py": "import sums\nclass TestA:\n    class TestB:\n"
                              "        def test_it(self): assert sums.double(1) == 2",
         "tests/test_old.py": "def test_old(): assert False", "tests/hidden_it.py": TEST},
         "--solution", "code", "--tests", "tests")
     assert 'checks = ["check_it.py", "hidden_it.py"]' in (
         course / "assignment/a/rubric.toml").read_text()
+    assert not list(course.rglob(".env"))
     assert_sound(course)
+
+
+def test_a_setting_that_stops_pytest_after_it_has_found_the_tests_is_named(tmp_path):
+    write(tmp_path, {"sums.py": DOUBLE, "tests/test_it.py": TEST,
+                     "tests/pytest.ini": "[pytest]\nfilterwarnings = error\nno_such_key = 1"})
+    run = slm("new", "course", "--solution", "sums.py", "--tests", "tests", cwd=tmp_path)
+    assert run.returncode and "Unknown config option: no_such_key" in run.stdout + run.stderr
 
 
 def test_a_packages_modules_templates_and_own_tests_are_all_found(tmp_path):

@@ -9,11 +9,12 @@ from traceback import extract_tb
 from types import CodeType, FrameType
 
 from grader.course import Course
-from grader.files import read_tree
+from grader.files import DOT_SETTINGS, read_tree
 from grader.judge.asserts import compile_check
 from grader.judge.visibility import Split, split
 
-SETTINGS_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+SETTINGS_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg",
+                  *DOT_SETTINGS)
 # The second holds the public tests too, since a test may change what the next one finds.
 NOTEBOOK_TESTS = ("notebook.json", "hidden_notebook.json")
 ALWAYS_LOADED = ("conftest.py", "observers.py", "__init__.py", *SETTINGS_FILES)

@@ -9,6 +9,7 @@ from grader import add_ons
 from grader.course import HOME, HOME_CHECKS, PACKAGE, SETTINGS, Course, read_toml
 from grader.course.migrate import package_name
 from grader.course.rubric import Table
+from grader.files import DOT_SETTINGS
 from grader.pack.zips import Files, read
 from grader.read.entries import is_clutter
 from grader.read.part_files import course_data
@@ -81,7 +82,7 @@ def files_in(top: Path, prefix: str = "", but: Collection[Path] = ()) -> Files:
     files = {}
     for folder, subfolders, names in os.walk(top):
         for listed in (subfolders, names):
-            listed[:] = [name for name in listed if not (
+            listed[:] = [name for name in listed if name in DOT_SETTINGS or not (
                 is_clutter(name) or name.endswith(("~", "#")) or Path(folder, name) in but)]
         for path in (Path(folder, name) for name in names):
             files[Path(prefix, path.relative_to(top)).as_posix()] = read(path)

@@ -60,7 +60,8 @@ class CheckRun(PytestRun):
         for name, result in self.results.items():
             if name in (STARTING, ".", node) or node.startswith((f"{name}::", f"{name}/")):
                 return result
-        return None if self.has_listed else Outcome(node, failure=self.last_failure)
+        broke_down = not self.has_listed or node in self.listed and self.last_failure.kinds
+        return Outcome(node, failure=self.last_failure) if broke_down else None
 
     def _has_more(self, task: Task) -> bool:
         if task.only_lists:

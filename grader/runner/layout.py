@@ -33,7 +33,7 @@ def lay_out(checks: Mapping[str, bytes], files: Mapping[str, bytes], needed: Col
 
     def is_kept(name: str) -> bool:
         path = PurePosixPath(name)
-        if path.name.lstrip(".") in SETTINGS_FILES or READ_BY_PYTEST.search(name):
+        if path.name in SETTINGS_FILES or READ_BY_PYTEST.search(name):
             return False
         return name in needed or path.suffix != ".py" or taken.isdisjoint(
             module_name(str(each)) for each in (path, *path.parents))

@@ -21,7 +21,7 @@ STYLES = sorted(path for path in (COURSE.root / "tests/right_styles").iterdir()
 MISTAKES = [mistake for part in "ab" for mistake in read_mistakes(COURSE, part)]
 # A kind's share of the class. The rest is right. With a small size, each kind still comes once.
 SHARES = {"buggy": 0.45, "empty": 0.02, "corrupt": 0.02, "hanging": 0.005}
-# Both hang on nearly every check of both parts. Only the first can be seen to be endless.
+# Both hang on nearly every check of both parts.
 LOOP = b"for character in line:\n"
 START = b"i = 0\n        while i < len(line):\n            "
 LOOPS = {"hanging": START + b"character = line[i]\n",

@@ -63,7 +63,7 @@ def _refuse(problems: list[str]) -> None:
 def _is_for_pytest(name: str, content: bytes) -> bool:
     path = Path(name)
     if path.name in SETTINGS_FILES:
-        return path.stem == "pytest" or b"pytest]" in content or b"[tool.pytest" in content
+        return "pytest" in path.name or b"pytest]" in content or b"[tool.pytest" in content
     return path.name == "conftest.py" or bool(TEST_FILE.fullmatch(path.stem)) \
         and holds_tests(name, content)
 

@@ -29,6 +29,7 @@ class Reporter:
         self._result, self._skips = Ended(""), 0
         self._keyboard = Keyboard()
         self._test: Any = None  # The function under way.
+        self.internal_error = ""
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_load_initial_conftests(self) -> Hook:
@@ -118,6 +119,9 @@ class Reporter:
             self._note_score(*score)
         if self._result.outcome == "failed":
             self._note_printed(report)
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.internal_error = self._cleaned(excinfo.exconly())
 
     def pytest_sessionfinish(self) -> None:
         if self._task.records:
