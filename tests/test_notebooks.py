@@ -72,6 +72,12 @@ def test_right_work_earns_the_points_whatever_else_the_notebook_does(nbgrader, t
     assert [result.criterion(name)["manual"] for name in ("why", "draw")] == [True, True]
 
 
+def test_an_answer_may_come_from_a_pool(nbgrader, tmp_path):
+    quiz = "import multiprocessing\nwith multiprocessing.Pool(2) as pool:\n" \
+        "    quiz = pool.map(double, [0.5, 1])"
+    assert nbgrader.grade(tmp_path, nbgrader.answered(**RIGHT | {"quiz": quiz})).score == 5
+
+
 def test_our_tests_run_and_tell_nothing_hidden(nbgrader, tmp_path):
     result = nbgrader.grade(tmp_path, nbgrader.answered(
         double="def double(x):\n    print(x)\n    return 4", doubles="pass", quiz="quiz = [1, 3]",

@@ -1,5 +1,4 @@
 """Runs check files under pytest itself, with the instructor's own settings and plugins."""
-import multiprocessing
 import os
 import sys
 import tempfile
@@ -21,6 +20,7 @@ from grader.runner.guest.announcer import announcer
 from grader.runner.guest.doctests import Doctests
 from grader.runner.guest.events import Task
 from grader.runner.guest.helpers import CodeBeside
+from grader.runner.guest.pools import allow_pools
 from grader.runner.guest.reporter import Reporter
 from grader.runner.guest.tampering import Tampering
 from grader.sandbox.guest import server
@@ -48,7 +48,8 @@ def run(fields: Any, key: bytes, send: Callable[[Any], None]) -> None:
     sys.stderr = complaints = StringIO()
     status = pytest.main([*options, "--", *task.files], plugins=[reporter, tampering])
     if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
-        raise RuntimeError(complaints.getvalue().strip()[-500:] or f"pytest ended with {status!r}")
+        raise RuntimeError(reporter.internal_error or complaints.getvalue().strip()[-500:]
+                           or f"pytest ended with {status!r}")
 
 
 def warm_up() -> None:
@@ -79,10 +80,7 @@ def _preload() -> None:
                  *(plugin.module for plugin in entry_points(group="pytest11"))):
         with suppress(Exception):  # pytest will tell of it, if it matters.
             import_module(name)
-    if sys.platform == "linux":
-        private_names.keep_semaphores_in_memory()
-        if multiprocessing.get_all_start_methods()[0] != "fork":  # A fork server needs a socket.
-            multiprocessing.set_start_method("fork")
+    allow_pools()
 
 
 _preload()

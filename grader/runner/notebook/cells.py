@@ -15,6 +15,7 @@ from IPython.core.displayhook import DisplayHook
 from grader.runner.guest.announcer import announcer
 from grader.runner.guest.events import Begun, Ended
 from grader.runner.guest.operands import SHOW
+from grader.runner.guest.pools import allow_pools
 from grader.runner.notebook import self_check, shell
 from grader.runner.notebook.compared import Compared
 from grader.runner.notebook.steps import Step
@@ -22,7 +23,8 @@ from grader.runner.notebook.tests import Test
 from grader.sandbox.guest import failure, server
 from grader.sandbox.guest.messages import Place, Raised
 
-SHELL = shell.start()  # Before the fork, so once for all submissions.
+allow_pools()  # These come before the fork, so once for all submissions.
+SHELL = shell.start()
 JUPYTER_COLUMNS = 20
 
 
