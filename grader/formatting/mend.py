@@ -13,7 +13,7 @@ from grader.formatting import ruff
 from grader.formatting.lines import close_gaps, shorten, split_string, wrap
 from grader.formatting.meaning import meaning
 from grader.formatting.unused import FileContext, remove_unused_imports
-from grader.source.guest.inspector import style_faults
+from grader.source.guest.style import style_faults
 from grader.source.style_hints import StyleFault
 
 LAYOUT = ("E1", "E2", "E3", "E5", "E70", "W1", "W2", "W3")

@@ -23,7 +23,7 @@ from grader.sandbox.host.machine import with_retries
 from grader.sandbox.host.sandboxes import Sandboxes
 from grader.score.part import absent_part, graded_part
 from grader.score.points import compute_totals
-from grader.source.inspector import INSPECTOR, Inspector
+from grader.source.inspector import Inspector
 from grader.source.reader import SourceReader
 from grader.source.slips import tell_slips
 from grader.suite.official import Judged, Outcomes, Suite
@@ -57,8 +57,9 @@ class Grader:
         for part_id, rubric in self.rubrics.items():
             if rubric.tests:
                 self.sandboxes.warm([RUNNER], course.libraries(part_id))
-        self.sandboxes.warm([INSPECTOR])
-        self._inspector = self._cleanup.enter_context(closing(Inspector(self.sandboxes)))
+        self._inspector = self._cleanup.enter_context(closing(Inspector(
+            self.sandboxes, any(rubric.style != "off" for rubric in self.rubrics.values()))))
+        self.sandboxes.warm(self._inspector.preload)
         self._suite: Suite | None = None
         self._last = LastResults(reuse)
 

@@ -64,7 +64,7 @@ class Notebooks:
 
     def _extract(self, name: str, wanted: list[str], inspector: Inspector) -> None:
         notebook = self.submission.notebooks[name]
-        found = inspector.ask({}, "extract", [notebook.cells, wanted])
+        found = inspector.ask({}, "definitions:extract", [notebook.cells, wanted])
         if found is None:
             found, self.submission.faults[name] = ([], []), TOO_TANGLED
         lines, experiments = found

@@ -67,4 +67,4 @@ def _was_stopped(failure: Failure | None) -> bool:
 
 def outline_of(files: Mapping[str, bytes], inspector: Inspector) -> list[Function]:
     sources = {name: content for name, content in files.items() if name.endswith(".py")}
-    return msgspec.convert(inspector.ask(None, "outline", [sources]) or [], list[Function])
+    return msgspec.convert(inspector.ask(None, "outline:outline", [sources]) or [], list[Function])

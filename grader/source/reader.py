@@ -74,7 +74,7 @@ class SourceReader:
         for name in names:
             names += [helper for helper in self._compile(name)[1] if helper not in names]
         names = [name for name in names if name not in rubric.given]
-        found = self._ask("forbidden_uses", tuple(names), tuple(rubric.forbidden))
+        found = self._ask("forbidden:forbidden_uses", tuple(names), tuple(rubric.forbidden))
         if found is None:
             return [verdict(names[0], TOO_TANGLED, TANGLED_HINT, file=names[0])]
         uses = list(map(Use._make, found))
@@ -116,7 +116,7 @@ class SourceReader:
             return verdict(name, problem, "Hand it in, under exactly this name.", file=name), []
         if name not in self._files:
             return verdict(name), []
-        found: Any = self._ask("examine", name) or (TOO_TANGLED, 0, [], [], [])
+        found: Any = self._ask("inspector:examine", name) or (TOO_TANGLED, 0, [], [], [])
         error, line, imports, self._libraries[name], self._reach_lines[name] = found
         problem = f"{error}\n{quote_line(self._files, name, line)}".strip()
         if error.startswith(INDENT_ERRORS) and (tabbed := _line_with_tab(self._files[name], line)):
@@ -130,7 +130,7 @@ class SourceReader:
         ignored = list(rubric.style_ignore)
         if PurePosixPath(name).name.startswith("test_"):
             ignored += style.ignore_in_tests
-        found = self._ask("style_faults", name, style.max_line_length)
+        found = self._ask("style:style_faults", name, style.max_line_length)
         if found is None:
             return replace(verdict(name, TOO_TANGLED, TANGLED_HINT, file=name), max_score=math.inf)
         faults = [fault for fault in map(StyleFault._make, found)

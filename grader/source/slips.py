@@ -33,7 +33,8 @@ def tell_slips(failed: Sequence[FailedCheck], gates: Iterable[Check], files: Map
                if name.endswith(".py") and name in files}
     if not (failed and sources):
         return
-    slips = msgspec.convert(inspector.ask(sources, "slips_in", [list(sources)]) or [], list[Slip])
+    found = inspector.ask(sources, "slips:slips_in", [list(sources)])
+    slips = msgspec.convert(found or [], list[Slip])
     slips.sort(key=lambda slip: not slip.symptom)  # A symptom is the stronger evidence.
     told: list[Slip] = []
     for each in failed:

@@ -2,6 +2,7 @@
 import gc
 import io
 import os
+import pkgutil  # noqa: F401  runpy would import it for each program.
 import runpy
 import sys
 from collections.abc import Callable

@@ -6,6 +6,7 @@ the course, and is held against nobody.
 import builtins
 import marshal
 from collections.abc import Generator
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -80,6 +81,8 @@ class Tampering:
     def _code_for(self, path: str) -> CodeType | None:
         if self._files.name_of(path):  # Rewritten, the student's own would import pytest.
             return compile(Path(path).read_bytes(), path, "exec", dont_inherit=True)
+        if not path.startswith(self._files.folder):  # A plugin, which has bytecode of its own.
+            return SourceFileLoader("plugin", path).get_code("plugin")
         if path not in self._checks:
             return None
         name, source = self._files.relative(path), Path(path).read_bytes()

@@ -97,7 +97,7 @@ def _mutations_of(result: Strength, run: OwnTests, inspector: Inspector) -> list
     if file not in run.files:
         result.problem = f"{file} is missing."
         return []
-    found = inspector.ask({file: run.files[file]}, "find_bugs", [file])
+    found = inspector.ask({file: run.files[file]}, "bugs:find_bugs", [file])
     if found is None:
         result.problem = f"Python cannot read {file}."
         return []

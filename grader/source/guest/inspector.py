@@ -1,30 +1,18 @@
-"""Reads a student's source without running it: syntax, helper modules and style.
+"""Reads a student's source without running it: its syntax and its helper modules.
 
 This is done in a sandbox because a parser, too, can be made to hang or crash.
 """
 import ast
 import os
-import re
 import warnings
 from pathlib import Path
 
-from grader import private_names
 from grader.sandbox.guest.imports import is_standard
-from grader.source.guest.bugs import find_bugs
-from grader.source.guest.definitions import extract
-from grader.source.guest.forbidden import forbidden_uses
-from grader.source.guest.outline import outline
+# Once it is confined, a sandbox cannot read the grader.
+from grader.source.guest import bugs, definitions, forbidden, outline, slips  # noqa: F401
 from grader.source.guest.reaches import reaches_in
-from grader.source.guest.slips import slips_in
 from grader.syntax import UNREADABLE, possible_imports, statements_in
 from grader.system import scratch
-
-__all__ = ["examine", "extract", "find_bugs", "forbidden_uses", "outline", "receive",
-           "slips_in", "style_faults"]
-
-# Parsed once, before the fork: finding flake8's plugins takes longer than checking a file.
-FLAKE8 = private_names.flake8_with(["--isolated", "--disable-noqa"])
-OUR_CODES = re.compile(r"[EFWN]\d+")  # Not those of other plugins that happen to be installed.
 
 
 def receive(files: dict[str, bytes]) -> None:
@@ -70,8 +58,3 @@ def _libraries(tree: ast.Module) -> list[str]:
            for path in Path().rglob("*.py") for part in path.parts}
     return sorted(top for top in {name.partition(".")[0] for name in names}
                   if not is_standard(top) and top.lower() not in own)
-
-
-def style_faults(file: str, max_line_length: int) -> list[tuple[int, int, str, str]]:
-    """Return the line, column, code and text of everything that flake8 finds."""
-    return sorted(fault for fault in FLAKE8(file, max_line_length) if OUR_CODES.fullmatch(fault[2]))
