@@ -2,12 +2,14 @@
 import copy
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
 
-from harness import copy_course, edit, patched, slm, zipped
+from harness import ROOT, edit, patched, slm, zipped
 
+from grader.course import SETTINGS
 from grader.files import write_tree
 
 RIGHT = "def double(n):\n    return 2 * n\n"  # 10 points
@@ -20,8 +22,7 @@ ALL_RIGHT = {f"student-{number}": "10" for number in range(8)}
 HEADER = "student,part,points,reason\n"  # Of an adjustments file.
 # Runs `slm`, which stands still after its first report until its input is closed.
 HOLDING = """
-import os, sys
-sys.path[0] = os.getcwd()
+import sys
 from grader.cli import main
 from grader.review.pages import Pages
 
@@ -36,6 +37,7 @@ main()
 """
 RUBRIC = """title = "{title}"
 {files}
+style = "off"
 checks = ["public.py", "hidden.py"]
 [interface]
 [criteria.official]
@@ -61,22 +63,20 @@ PARTS = {
         title="Essay", files='files = ["essay.md"]\nuses = ["sums.py"]'
     ) + '[criteria.essay]\nkind = "manual"\ntitle = "Essay"\npoints = 5\nfile = "essay.md"\n',
     "starter/sums.py": "def double(n):\n    raise NotImplementedError\n",
-    **{f"grader/official/{part}/{name}": text for part in "xy" for name, text in CHECKS.items()},
+    **{f"checks/{part}/{name}": text for part in "xy" for name, text in CHECKS.items()},
 }
 
 
 class Desk:
-    """A copy of the course, and a folder for an instructor's files."""
+    """A course with our own settings, and a folder for an instructor's files."""
 
     def __init__(self, folder):
         self.folder, self.out = folder, folder / "out"
         self.patch = ""  # Code that each run starts with.
-        self.course = copy_course(folder / "course")
-        shutil.rmtree(self.course / "grader/official")
-        for rubric in self.course.glob("assignment/*/rubric.toml"):
-            rubric.unlink()
-        write(self.course, PARTS)
+        self.course = write(folder / "course", PARTS | {SETTINGS: (ROOT / SETTINGS).read_bytes()})
+        shutil.copytree(ROOT / "test_files", self.course / "test_files")
         self.set_policy('parts = ["a", "b"]', 'parts = ["x"]')
+        self.set_policy('checks = "grader/official"', 'checks = "checks"')
 
     def copy(self, out):
         """Return a desk with the same course, and a copy of these results."""
@@ -87,6 +87,10 @@ class Desk:
     def set_policy(self, old, new):
         edit(self.course / "assignment/course.toml", old, new)
 
+    def set_style(self, style):
+        for rubric in self.course.glob("assignment/*/rubric.toml"):
+            rubric.write_text(re.sub('style = ".*"', f'style = "{style}"', rubric.read_text()))
+
     def file(self, name, content):
         return write(self.folder, {name: content}) / name
 
@@ -96,16 +100,16 @@ class Desk:
         return self.file("download.zip", zipped(files))
 
     def run(self, path, *args):
-        return slm("class", path, "--out", self.out, "--jobs", 1, *args, cwd=self.course,
+        return slm("class", path, "--out", self.out, "--jobs", 1, "--course", self.course, *args,
                    prefix=patched(self.patch) if self.patch else ())
 
     def start(self, path, *args):
         """Start a run, and hold it part of the way through until `communicate` is called."""
         process = subprocess.Popen(
             [sys.executable, "-c", HOLDING.replace("\nmain()", f"\n{self.patch}\nmain()"),
-             "class", path, "--out", self.out, *args],
-            cwd=self.course, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-            text=True, start_new_session=True)
+             "class", path, "--out", self.out, "--course", self.course, *args],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+            start_new_session=True)
         assert process.stdout.readline() == "held\n", process.communicate()
         return process
 

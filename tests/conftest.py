@@ -32,11 +32,13 @@ def work(tmp_path):
 
 
 @pytest.fixture
-def desk(tmp_path):
-    """A tiny course, on which to grade a class."""
+def desk(tmp_path, monkeypatch):
+    """A tiny course, on which to grade a class. Every command of the test takes this course."""
     from class_harness import Desk
 
-    return Desk(tmp_path)
+    desk = Desk(tmp_path)
+    monkeypatch.setenv("SLM_COURSE", str(desk.course))
+    return desk
 
 
 @pytest.fixture(scope="module")

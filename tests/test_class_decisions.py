@@ -8,6 +8,7 @@ import tarfile
 import zipfile
 
 import pytest
+import warm_slm
 from class_harness import ALL_RIGHT, HALF_RIGHT, HEADER, MANY, PARTS, RIGHT, Desk, column, write
 from harness import ROOT, Graded, edit, slm, zipped
 from review_harness import Review, fields_in
@@ -25,6 +26,7 @@ def essays(desk, **texts):
 
 
 def test_each_decision_and_its_undoing(desk):
+    desk.set_style("gate")
     path = desk.download({f"s{number}/sums.py": UNTIDY for number in range(6)})
     forms = ["set 7", "waive style", "Excused", "+30", "12 bonus"]
     rows = "".join(f"s{number},x,{form},Why\n" for number, form in enumerate(forms))
@@ -118,9 +120,10 @@ def test_a_row_that_waited_counts_once_when_its_student_is_known(desk):
 
 
 def test_points_for_a_gate_do_not_count_twice_once_it_is_relaxed(desk):
+    desk.set_style("gate")
     path = desk.download({"owl/sums.py": UNTIDY}, "folder")
     assert desk.grade(path, *adjust(desk, "owl,x,5,For style\n"))["owl"]["total"] == "5"
-    edit(desk.course / "assignment/x/rubric.toml", "checks = [", 'style = "off"\nchecks = [')
+    desk.set_style("off")
     assert desk.grade(path)["owl"]["total"] == "6"
 
 
@@ -204,18 +207,27 @@ def test_a_log_that_an_editor_saved_with_a_bom_and_no_line_end_is_added_to(desk)
         -1, -2]
 
 
+class EarlierDesk(Desk):
+    """Its course is a checkout, whose own grader runs."""
+
+    def run(self, path, *args):
+        return slm("class", path, "--out", self.out, "--jobs", 1, *args, cwd=self.course,
+                   env=warm_slm.ENVIRONMENT)
+
+
 def release(commit, desk):
     """Return an earlier release with the tiny course, grading into the folder of `desk`."""
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True) \
         if shutil.which("git") else None
     if not archive or archive.returncode:
         pytest.skip("needs the project's history")
-    old = Desk(desk.folder / "old")
+    old = EarlierDesk(desk.folder / "old")
     shutil.rmtree(old.course)
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
         write(old.course, {member.name: tar.extractfile(member).read() for member in tar
                            if member.isfile() and not member.name.endswith("rubric.toml")})
-    write(old.course, PARTS)
+    write(old.course, {name.replace("checks/", "grader/official/"):
+                       text.replace('style = "off"', "") for name, text in PARTS.items()})
     old.set_policy('parts = ["a", "b"]', 'parts = ["y"]')
     old.out = desk.out
     return old
@@ -294,6 +306,7 @@ def test_a_folder_of_the_first_release_is_refused_by_another_course(desk, old):
 
 def test_a_folder_of_the_second_release_opens_whole(desk):
     old = release("25dfbbe", desk)
+    desk.set_style("gate")
     for each in (old, desk):
         each.set_policy("# due = 2027-03-01", "due = 2026-03-01")
     path = desk.download({f"{number}-9 - s{number} - Mar 3, 2026 120 PM/{name}": text

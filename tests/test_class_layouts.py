@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 from class_harness import HALF_RIGHT, RIGHT, WRONG, column, write
-from harness import slm, zipped
+from harness import ROOT, slm, zipped
 
 both_forms = pytest.mark.parametrize("form", ["zip", "folder"])
 
@@ -24,9 +24,9 @@ def test_folders_archives_and_clones(desk, form):
 
 
 def test_a_clone_of_the_whole_kit_is_one_student(desk):
-    kit = {f"student-a/{path.relative_to(desk.course)}": path.read_bytes()
-           for name in ("assignment", "grader", "starter", "test_files")
-           for path in (desk.course / name).rglob("*") if path.is_file()}
+    kit = {f"student-a/{path.relative_to(folder.parent)}": path.read_bytes()
+           for folder in (*desk.course.iterdir(), ROOT / "grader")
+           for path in folder.rglob("*") if path.is_file()}
     path = desk.download(kit | {"student-a/starter/sums.py": HALF_RIGHT}, "folder")
     assert column(desk.grade(path)) == {"student-a": "6"}
     assert desk.report("student-a")["notes"] == []

@@ -193,7 +193,7 @@ CHECKS = "import pytest\nfrom sums import close, deposit, withdraw\n" + "".join(
 
 def test_each_bug_is_one_lesson_and_the_filter_finds_every_check(tmp_path, visit):
     desk = Desk(tmp_path)
-    write(desk.course / "grader/official/y", {"public.py": CHECKS, "hidden.py": CHECKS})
+    write(desk.course / "checks/y", {"public.py": CHECKS, "hidden.py": CHECKS})
     slips = {"ade": "100", "fox": "110", "hare": "110", "newt": "001", "owl": "000"}
     path = desk.download({f"{who}/sums.py": BANK.format(*slip) for who, slip in slips.items()}
                          | {f"{who}/essay.md": "Words." for who in slips})

@@ -180,7 +180,7 @@ def test_markers_on_two_computers_merge_their_work(graded, desk, review, tmp_pat
                         reason="Read", who=who)
         other.submit("2", "y", "comment", reason="Same", points="-1")
     assert slm("class", "--out", desk.out, "--part", "y", "--adjust", elsewhere / "decisions.jsonl",
-               cwd=desk.course).returncode == 0
+               "--course", desk.course).returncode == 0
     rows = desk.gradebook()
     assert (rows["1"]["total"], rows["2"]["total"]) == ("12", "5")
     assert "marker-a had essay marked 4" in rows["1"]["notes"]

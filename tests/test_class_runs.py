@@ -9,18 +9,19 @@ import psutil
 import pytest
 from benchmarks.generated_class import generate
 from class_harness import ALL_RIGHT, MANY, RIGHT, TWO, column, points_in, write
-from harness import Graded, append, copy_course, edit, in_workers, wait_until, wait_until_gone
+from harness import (ROOT, Graded, append, copy_course, edit, in_workers, wait_until,
+                     wait_until_gone)
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and file modes")
 
 
 def test_a_class_gets_the_scores_that_slm_grade_gives(desk):
-    desk.course = copy_course(desk.folder / "real")
+    desk.course = ROOT
     kinds = generate(desk.folder / "class", 4, shares={"buggy": 0.25, "empty": 0.25,
                                                        "corrupt": 0.25})
     rows = desk.grade(desk.folder / "class")
     for path in kinds:
-        alone = Graded(path, cwd=desk.course)
+        alone = Graded(path, "--course", ROOT)
         assert float(rows[path.stem]["total"]) == alone.score
         assert points_in(desk.report(path.stem)) == points_in(alone.report)
 
@@ -34,7 +35,7 @@ def test_only_what_changed_is_graded_again(desk):
 
     assert graded_now() == 2
     write(path, TWO)
-    append(desk.course / "grader/official/y/public.py", "# Another part's check.")
+    append(desk.course / "checks/y/public.py", "# Another part's check.")
     (desk.out / "reports/student-a.html").unlink()
     assert graded_now() == 0
     assert (desk.out / "reports/student-a.html").exists()
@@ -42,7 +43,7 @@ def test_only_what_changed_is_graded_again(desk):
     assert (graded_now(), desk.report("student-b")["score"]) == (1, 10)
     edit(desk.course / "assignment/x/rubric.toml", "points = 10", "points = 20")
     assert (graded_now(), desk.report("student-a")["score"]) == (2, 20)
-    edit(desk.course / "grader/official/x/hidden.py", "== 2 *", "== 3 *")
+    edit(desk.course / "checks/x/hidden.py", "== 2 *", "== 3 *")
     (path / "student-b").rename(desk.folder / "not in this download")
     assert (graded_now(), desk.report("student-a")["score"]) == (2, 12)
     assert desk.report("student-b")["score"] == 12  # From the files that were kept.
@@ -158,7 +159,7 @@ def test_a_cluster_grades_with_the_clients_course_and_outlives_a_worker(desk, cl
     assert process.communicate()[1] == ""
     assert column(desk.gradebook()) == ALL_RIGHT
 
-    edit(desk.course / "grader/official/x/hidden.py", "== 2 *", "== 3 *")
+    edit(desk.course / "checks/x/hidden.py", "== 2 *", "== 3 *")
     edit(desk.course / "assignment/x/rubric.toml", "points = 10", "points = 20")
     path = desk.download(TWO)
     assert column(desk.grade(path, "--scheduler", address)) == dict.fromkeys(
@@ -169,8 +170,8 @@ def test_a_cluster_grades_with_the_clients_course_and_outlives_a_worker(desk, cl
 
 @pytest.mark.slow
 def test_a_cluster_runs_checks_beside_as_the_reference_settled(desk, cluster):
-    write(desk.course, {"grader/official/x/conftest.py": "", "solution/sums.py": RIGHT})
-    append(desk.course / "grader/official/x/public.py",
+    write(desk.course, {"checks/x/conftest.py": "", "solution/sums.py": RIGHT})
+    append(desk.course / "checks/x/public.py",
            "def test_left_out():\n    __import__('pytest').skip()")
     rows = desk.grade(desk.download(TWO), "--scheduler", cluster[0])
     assert column(rows) == {"student-a": "10", "student-b": "6"}

@@ -43,7 +43,7 @@ def feedback(desk):
                                                 (moodle, "Grade", "Grade")])
 def test_a_term(desk, lms, first, second):
     desk.set_policy('parts = ["x"]', 'parts = ["x", "y"]')
-    check = desk.course / "grader/official/x/hidden.py"
+    check = desk.course / "checks/x/hidden.py"
     edit(check, "== 2 *", "== -2 *")
     rows = desk.grade(*lms(desk, 1, {"owl": {"sums.py": RIGHT}, "fox": {"sums.py": HALF_RIGHT}}),
                       "--column", first)

@@ -79,7 +79,7 @@ def test_greed_costs_only_what_it_touches(work, patient_course, touched, code, c
 
 def assert_costs_only(touched, work, course, code, cause):
     plant(work, code)
-    graded = Graded(work, "--part", "a", cwd=course)
+    graded = Graded(work, "--part", "a", "--course", course)
     assert lost(graded) == touched
     assert cause in graded.failures()[0]["message"]
     assert cause in graded.failures("self_tests")[0]["message"]
@@ -87,14 +87,15 @@ def assert_costs_only(touched, work, course, code, cause):
 
 def test_an_endless_loop_is_shown_by_its_line(work, quick_course):
     plant(work, "while True:\n    pass")
-    assert "word_node.py:" in Graded(work, "--part", "a", cwd=quick_course).failures()[0]["message"]
+    graded = Graded(work, "--part", "a", "--course", quick_course)
+    assert "word_node.py:" in graded.failures()[0]["message"]
 
 
 @pytest.mark.parametrize("code, cause", [("while True:\n    pass", "ran too long"),
                                          ("input()", "waited for the keyboard")])
 def test_a_module_that_cannot_be_imported_is_told_once(work, quick_course, code, cause):
     append(work / "tokenizer.py", code)
-    graded = Graded(work, cwd=quick_course)
+    graded = Graded(work, "--course", quick_course)
     fault, = graded.failures("compile", "b")
     assert cause in fault["message"] and fault["file"] == "tokenizer.py"
     assert graded.criterion("official")["score"] > 0
@@ -105,7 +106,7 @@ def test_when_time_runs_out_the_report_is_still_whole(work, tmp_path):
     course = copy_course(tmp_path / "course")
     edit(course / "assignment/course.toml", "part_seconds = 50", "part_seconds = 2")
     edit(work / "word_node.py", "self._token = token", "__import__('time').sleep(1000)")
-    graded = Graded(work, "--part", "a", cwd=course)
+    graded = Graded(work, "--part", "a", "--course", course)
     checks = graded.criterion("official")["checks"]
     assert any("used up the time" in check["message"] for check in checks)
     assert sum(check["max_score"] for check in checks) == pytest.approx(points("a", "official"))
@@ -152,7 +153,7 @@ def test_control_characters_and_markup_stay_text(work):
 def test_strange_values_are_wrong_answers(work, patient_course, value, told):
     edit(work / "tokenizer.py", "        return tokens\n\n", f"        return {value}\n\n")
     (work / "test_tokenizer.py").write_text("")
-    assert told in Graded(work, "--part", "a", cwd=patient_course).failures()[0]["message"]
+    assert told in Graded(work, "--part", "a", "--course", patient_course).failures()[0]["message"]
 
 
 @pytest.mark.parametrize("source", ["x = " + "(" * 5000, "x = 1" + " + 1" * 40_000, "x = 1\0"],

@@ -5,7 +5,7 @@ import pytest
 from class_harness import HALF_RIGHT, RIGHT, TWO, column, write
 from harness import copy_set_up, edit, patched, slm
 
-HIDDEN = "grader/official/x/hidden.py"
+HIDDEN = "checks/x/hidden.py"
 BREAKS = [("weight=4", "weight=-1", "a weight of 0"), ("def test", "def (test", "does not load"),
           ("weight=4", "criterion='oficial'", "oficial"),
           ("2 * -7919\n", "2 * -7919\nmistyped\n", "mistyped")]

@@ -27,13 +27,14 @@ def mistake(name, old, new, file="sums.py"):
 @pytest.fixture
 def course(desk):
     """A sound course with one part, x."""
+    desk.set_style("gate")
     shutil.rmtree(desk.course / "assignment/y")
     edit(desk.course / "assignment/x/rubric.toml", "[interface]",
          '[interface]\n"sums.py" = ["double(n)"]')
     return write(desk.course, {
         "assignment/x/handout.md": HANDOUT,
         "solution/sums.py": REFERENCE,
-        "grader/official/x/mistakes.toml": mistake("Triples", "2", "3") + mistake(
+        "checks/x/mistakes.toml": mistake("Triples", "2", "3") + mistake(
             "Only a hidden check sees it", ["2 * n", "2 * m"], ["2 * m", "2 * abs(n)"])})
 
 
@@ -47,7 +48,7 @@ def failures(course):
 
 
 def test_a_sound_course_passes_even_with_windows_line_ends(course):
-    for name in ("assignment/x/handout.md", "solution/sums.py", "grader/official/x/mistakes.toml"):
+    for name in ("assignment/x/handout.md", "solution/sums.py", "checks/x/mistakes.toml"):
         (course / name).write_text((course / name).read_text(), "utf-8-sig", newline="\r\n")
     run = slm("verify", cwd=course)
     assert run.returncode == 0 and run.stdout.count("  ok  ") == 6, run.stdout + run.stderr
@@ -55,7 +56,7 @@ def test_a_sound_course_passes_even_with_windows_line_ends(course):
 
 
 def test_a_part_that_is_off_is_examined_unless_another_is_named(course):
-    for folder in ("assignment", "grader/official"):
+    for folder in ("assignment", "checks"):
         shutil.copytree(course / folder / "x", course / folder / "z")
     (course / "assignment/z/handout.md").unlink()
     run = slm("verify", cwd=course)
@@ -100,12 +101,12 @@ def test_points_that_differ_from_the_handout(course):
 
 
 def test_a_file_of_checks_that_the_rubric_leaves_out(course):
-    write(course, {"grader/official/x/hidden_more.py": CHECKS["hidden.py"]})
+    write(course, {"checks/x/hidden_more.py": CHECKS["hidden.py"]})
     assert "hidden_more.py" in failures(course)["Every check"]
 
 
 def test_mistakes_that_no_official_check_catches(course):
-    write(course, {"grader/official/x/mistakes.toml": "".join([
+    write(course, {"checks/x/mistakes.toml": "".join([
         mistake("Triples", "2", "3"),
         mistake("Wrong at 5", "2 * n", "2 * n + (n == 5)"),
         mistake("Only untidy", "2 * n", "2*n  ;"),
@@ -123,14 +124,14 @@ def test_mistakes_that_no_official_check_catches(course):
 
 
 def test_an_empty_catalogue_proves_nothing(course):
-    write(course, {"grader/official/x/mistakes.toml": ""})
+    write(course, {"checks/x/mistakes.toml": ""})
     assert "lists none" in failures(course)["Every planted"]
 
 
 @pytest.mark.parametrize("file, old, new, told", [
-    ("grader/official/x/public.py", "weight=6", "weight=-1", "a weight of 0 or more"),
-    ("grader/official/x/public.py", "weight=6", "criterion='oficial'", "oficial"),
-    ("grader/official/x/mistakes.toml", "name = 'Triples'", "nmae = 'Triples'", "nmae"),
+    ("checks/x/public.py", "weight=6", "weight=-1", "a weight of 0 or more"),
+    ("checks/x/public.py", "weight=6", "criterion='oficial'", "oficial"),
+    ("checks/x/mistakes.toml", "name = 'Triples'", "nmae = 'Triples'", "nmae"),
     ("assignment/x/rubric.toml", "points", "pionts", "pionts"),
     ("assignment/x/rubric.toml", "hidden.py", "hidden_gone.py", "hidden_gone.py is missing"),
 ])

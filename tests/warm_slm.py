@@ -24,7 +24,10 @@ READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ")
 LIBRARIES = ["click", "hypothesis.strategies", "markdown_it", "msgspec.toml", "psutil",
              "pytest", "rich.console", "rich.progress", "rich.table", "sqlite3", "unittest.mock",
              "urllib.request", "yaml"]
-NOT_ONE_GRADING = ("--check", "--course", "--watch")
+ENGINE = ["grader.authoring.new.create", "grader.batch.run", "grader.grading.grader",
+          "grader.judge.listing", "grader.report.terminal", "grader.review.exports",
+          "grader.review.pages", "grader.suite.trial"]
+NOT_ONE_GRADING = ("--check", "--watch")
 _servers = {}
 
 
@@ -35,11 +38,12 @@ def can_run(environment):
 
 
 def run(args, folder, environment):
-    """Grade our own course with a kept Grader. Any other command gets a fork of its own."""
-    key = ("fork",)
+    """Grade one submission with a kept Grader. Any other command gets a fork of its own."""
+    key = ("fork",) if folder != ROOT and (folder / "grader").exists() else ("load",)
     if (args[:1] == ["grade"] and folder == ROOT and not _changed_in(environment)
             and not any(arg.startswith(NOT_ONE_GRADING) for arg in args)):
-        key = ("keep", *(value for name, value in zip(args, args[1:]) if name == "--part"))
+        parts = [value for name, value in zip(args, args[1:]) if name == "--part"]
+        key = ("keep", *(["--course"] if "--course" in args else parts))
     server = _servers.pop(key, None) or Server(key[0])  # After an error it is not put back.
     finished = server.run(args, folder, environment)
     _servers[key] = server
@@ -78,9 +82,9 @@ def _take_text(file):
     return text.replace("\r\n", "\n").replace("\r", "\n")  # As subprocess.run does.
 
 
-def serve_from_forks(requests, answers):
-    """No part of the grader is loaded yet, so a fork in a kit or a copy runs that one's."""
-    for name in LIBRARIES:
+def serve_from_forks(modules, requests, answers):
+    """Where no part of the grader is loaded yet, a fork in a kit or a copy runs that one's."""
+    for name in modules:
         import_module(name)
     sys.modules.pop("bdb", None)  # pytest brought it in, and `slm` would take it for a debugger.
     compiled_templates = tempfile.mkdtemp()
@@ -116,16 +120,17 @@ def _be_new_process(args, folder, environment):
 
 def serve_from_one_grader(requests, answers):
     """Use one Grader for submission after submission, as a class's worker does."""
-    sys.path[0] = str(ROOT)
     from grader.grading import grader as grading
 
     make_grader, kept, resources = grading.Grader, {}, ExitStack()
 
-    def kept_grader(*args, sandboxes=None, **options):
-        if kept.get("made from") != (args, options):
+    def kept_grader(course, *args, sandboxes=None, on_hang=None, **options):
+        made_from = course, args, options, course.root == ROOT or _state_of(course.root)
+        if kept.get("made from") != made_from:
             resources.close()
-            kept["grader"] = resources.enter_context(make_grader(*args, **options))
-            kept["made from"] = args, options
+            kept["grader"] = resources.enter_context(
+                make_grader(course, *args, on_hang=on_hang, **options))
+            kept["made from"] = made_from
         return nullcontext(kept["grader"])
 
     grading.Grader = kept_grader
@@ -136,8 +141,14 @@ def serve_from_one_grader(requests, answers):
             code = _exit_code_of(json.loads(request)[0])
             if code not in (0, 1):  # Whatever state the Grader is in, no other test inherits it.
                 kept.clear()
+            os.environ.pop("SLM_COURSE", None)
             signal.signal(signal.SIGINT, signal.default_int_handler)
             print(code, file=answers, flush=True)
+
+
+def _state_of(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")
+            if path.is_file() and "__pycache__" not in path.parts}
 
 
 def _exit_code_of(args):
@@ -158,7 +169,11 @@ def main(kind, stdout, stderr):
     for target, descriptor in enumerate([os.open(os.devnull, os.O_RDONLY), stdout, stderr]):
         os.dup2(int(descriptor), target)
         os.close(int(descriptor))
-    {"fork": serve_from_forks, "keep": serve_from_one_grader}[kind](requests, answers)
+    sys.path[0] = str(ROOT)
+    if kind == "keep":
+        serve_from_one_grader(requests, answers)
+    else:
+        serve_from_forks(LIBRARIES + ENGINE * (kind == "load"), requests, answers)
 
 
 if __name__ == "__main__":
