@@ -32,6 +32,7 @@ def test_a_slow_call_keeps_its_time_after_two_hangs_in_its_loop(tmp_path, beside
     assert course.hand_in(SPINS).failed() == ["test_0", "test_1"]
 
 
+@pytest.mark.slow
 @either_way
 def test_many_hangs_in_one_loop_leave_another_its_time(tmp_path, beside):
     """At half a second each, these hangs would use up the part's time."""

@@ -11,6 +11,7 @@ import pytest
 from counting_harness import STYLES, book, reference
 from harness import ROOT, SOLUTION, Graded, copy_solution, edit, points
 
+pytestmark = pytest.mark.slow
 NOTEBOOK = "counting_model.ipynb"
 STARTER = ROOT / "starter" / NOTEBOOK
 SOURCE = (SOLUTION / "counting_model.py").read_text("utf-8")

@@ -7,6 +7,7 @@ import pytest
 from counting_harness import STYLES, book, python, reference, scores
 from harness import SOLUTION, Graded, copy_solution, criteria, edit, points
 
+pytestmark = pytest.mark.slow
 FULL = criteria("d")
 
 
@@ -45,7 +46,6 @@ def test_no_corpus_costs_one_check(program):
     assert "No corpus was handed in" in graded.screen
 
 
-@pytest.mark.slow
 def test_a_hang_in_the_model_does_not_cost_the_refusals(program):
     edit(program, "    rows = _f", "    while n:\n        pass\n    rows = _f")
     checks = grade(program.parent).criterion("command_line", "d")["checks"]

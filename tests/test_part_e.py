@@ -6,6 +6,7 @@ import pytest
 from counting_harness import STYLES, book, python, reference, scores
 from harness import Graded, copy_solution, edit, points
 
+pytestmark = pytest.mark.slow
 AUTOMATIC = points("e") - points("e", "analysis")
 FILES = ["trigram_story.py", "story_two.txt", "story_six.txt", "analysis.md"]
 

@@ -11,6 +11,7 @@ import pytest
 from counting_harness import book, scores
 from harness import ROOT, SOLUTION, Graded, copy_solution, criteria, edit, points
 
+pytestmark = pytest.mark.slow
 OTHER_STYLE = ROOT / "tests/neural_style"
 FILES = [path.name for path in OTHER_STYLE.glob("*.py")]
 POINTS = criteria("f")
@@ -179,7 +180,6 @@ def test_a_damaged_or_newer_model_is_refused(trained, tmp_path):
     assert "has format 2" in refusal(tmp_path, "--load", "new.npz")
 
 
-@pytest.mark.slow
 def test_the_defaults_learn_a_whole_book(tmp_path):
     output = train(tmp_path, book("sherlock")).stdout
     network, counted = map(float, re.findall(r"perplexity ([\d.]+)", output))

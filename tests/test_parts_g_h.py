@@ -10,6 +10,7 @@ import pytest
 from counting_harness import book, scores
 from harness import ROOT, SOLUTION, Graded, copy_solution, criteria, edit, points
 
+pytestmark = pytest.mark.slow
 OTHER_STYLE = ROOT / "tests/transformer_style"
 FILES = [path.name for path in OTHER_STYLE.glob("*.py")]
 STORY = ROOT / "test_files/story.txt"
@@ -139,14 +140,12 @@ def test_wrong_use_gets_a_message_and_saves_nothing(tmp_path, args, message):
     assert message in refusal(tmp_path, *args)
 
 
-@pytest.mark.slow
 def test_the_command_runs_right_code_in_another_style(tmp_path):
     ours, other = (bits(output(tmp_path, STORY, *SMALL, code=code))
                    for code in (SOLUTION, OTHER_STYLE))
     assert other[1] == ours[1] and other[0] == pytest.approx(ours[0], abs=0.2)
 
 
-@pytest.mark.slow
 def test_a_short_run_learns_a_book(tmp_path):
     transformer, counted = bits(output(tmp_path, book("alice"), "--steps", 150, "--width", 48))
     assert counted < 2.1 and transformer < 2.3

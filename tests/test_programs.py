@@ -74,6 +74,7 @@ def test_programs_work_and_none_gets_out(stage, system):  # noqa: F811
     assert secret.stat() == before and os.listdir(secret.parent) == ["secret"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body, limits, cause", [
     ("subprocess.run('while :; do :; done', shell=True)", "call_seconds = 0.5", "ran too long"),
     ("subprocess.run(['sleep', '99'])", "call_seconds = 0.5", "slept or waited"),
