@@ -177,6 +177,17 @@ def test_what_is_not_supported_is_refused_by_name(tmp_path, cells, named):
     assert named in made.made.stderr
 
 
+def test_a_notebook_gets_the_memory_and_the_modules_that_its_solution_needs(tmp_path):
+    made = NotebookLab(tmp_path, [
+        cell("%%writefile sizes.py\nMB = 300"),
+        cell("import sizes\nroom = bytes(sizes.MB * 10 ** 6)"),
+        graded("count", "count = 300", solution=True),
+        graded("counted", "assert count == sizes.MB", grade=True, points=1)])
+    assert made.made.returncode == 0 and "does not have" not in made.made.stdout + made.made.stderr
+    more = made.answered(count="count = len(bytes(len(room))) // 10 ** 6")
+    assert made.grade(tmp_path / "more", more).score == 1
+
+
 def test_a_notebook_may_have_only_answers_to_mark(tmp_path):
     made = NotebookLab(tmp_path, NBGRADER[-2:])
     assert made.grade(tmp_path / "work", made.released()).report["max_score"] == 5

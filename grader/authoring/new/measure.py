@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.course import Course
 from grader.course.settings import Limits
+from grader.errors import GraderError
 from grader.grading.grader import Grader
 from grader.grading.reference import Solution, reference_faults
 from grader.read.reader import read_submission
@@ -17,7 +18,7 @@ from grader.score.points import gates_pass, round_points
 
 ROOM = 10  # A beginner's right answer may be this many times slower than the solution.
 LEAST_CALL_SECONDS = 5
-MEMORY_MB = (500, 4000)  # The first that is enough is taken.
+MEMORY_MB, LARGE_MEMORY_MB = 500, 4000
 TRIAL = Limits(call_seconds=120, part_seconds=3600)
 
 
@@ -40,16 +41,21 @@ class Trials(NamedTuple):
 
 
 def try_solution(course: Course, part_id: str) -> SolutionTrial:
-    first = _try_with(course, part_id, MEMORY_MB[0])
-    if any("memory" in fault.lower() for fault in first.faults):
-        return min(first, _try_with(course, part_id, MEMORY_MB[1]),
-                   key=lambda trial: len(trial.faults))
-    return first
+    """A lack of memory can show as any fault, so after one, see whether more memory helps."""
+    try:
+        first = _try_with(course, part_id, MEMORY_MB)
+    except GraderError:
+        return _try_with(course, part_id, LARGE_MEMORY_MB)
+    if not first.faults:
+        return first
+    return min(first, _try_with(course, part_id, LARGE_MEMORY_MB),
+               key=lambda trial: len(trial.faults))
 
 
 def _try_with(course: Course, part_id: str, memory_mb: int) -> SolutionTrial:
+    """The solution gets half of the memory, so that other right answers have room."""
     roomy = replace(course, policy=replace(course.policy,
-                                           limits=replace(TRIAL, memory_mb=memory_mb)))
+                                           limits=replace(TRIAL, memory_mb=memory_mb // 2)))
     solution = Solution(course, [part_id]).submission
     with Grader(roomy, [part_id], trust=True) as grader:
         grader.grade(Submission())  # The grader's own start must not count as the solution's time.

@@ -24,6 +24,7 @@ from grader.sandbox.host.fork_server import library_folders
 from grader.score.points import round_points
 
 IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +import\b|import +([\w., ]+?) *(?:[#;]|$))")
+WRITTEN = re.compile(r"%%(?:write)?file +(?:-a +)?(\S+)")
 PUBLIC = NOTEBOOK_TESTS[0]
 NOT_LIBRARIES = ("otter", "self_check", "IPython")
 LAST_CELL = """# Save the notebook. Then run this cell, to grade it from the top as the staff will.
@@ -129,7 +130,8 @@ def _saved(cells: Sequence[NotebookNode], original: NotebookNode) -> bytes:
 
 def _libraries(code: str, files: Files) -> tuple[set[str], list[str]]:
     """Return the modules of installed libraries that the code imports, and the missing ones."""
-    own = {word.removesuffix(".py") for name in files for word in name.split("/")}
+    own = {word.removesuffix(".py") for name in (*files, *WRITTEN.findall(code))
+           for word in name.split("/")}
     modules = {name.split()[0] for source, names in IMPORT.findall(code)
                for name in (source or names).split(",") if name.strip()}
     tops = {top for module in modules if (top := module.partition(".")[0])
