@@ -9,6 +9,8 @@ import random
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 
@@ -75,12 +77,42 @@ def keep_semaphores_in_memory() -> None:
 
 # A pytest that starts once, and stays open.
 
-def modules_of_pytest() -> list[str]:
+def load_all_of_pytest() -> None:
+    """Have each module list only its hooks and fixtures, as pytest tries every name for those."""
     import pkgutil
 
     import _pytest
+    from _pytest.fixtures import FixtureFunctionDefinition
 
-    return [f"_pytest.{module.name}" for module in pkgutil.iter_modules(_pytest.__path__)]
+    for found in pkgutil.iter_modules(_pytest.__path__, "_pytest."):
+        module = import_module(found.name)
+        setattr(module, "__dir__", [
+            name for name, value in vars(module).items()
+            if name.startswith("pytest_") or type(value) is FixtureFunctionDefinition].copy)
+
+
+def prepare_pytest_main() -> None:
+    """Register pytest's own plugins now, and find the others, for the next call of pytest.main."""
+    from importlib import metadata
+    from unittest import mock
+
+    from _pytest import config
+
+    make, made = config.get_config, config.get_config()
+    providers = [plugin.dist for plugin in metadata.entry_points(group="pytest11")]
+    among_providers = mock.patch.object(metadata, "distributions", lambda: providers)
+    manager, mark = made.pluginmanager, made._mark_plugins_for_rewrite
+    _replace(manager, "load_setuptools_entrypoints",
+             among_providers(manager.load_setuptools_entrypoints))
+    _replace(made, "_mark_plugins_for_rewrite", lambda hook, _: mark(hook, True))  # Marks none.
+
+    def take(args: list[str], plugins: Any, **_: Any) -> Any:
+        config.get_config = make
+        _replace(made, "invocation_params",
+                 made.InvocationParams(args=args, plugins=plugins, dir=Path.cwd()))
+        return made
+
+    _replace(config, "get_config", take)
 
 
 def finish_configuring(config: Any) -> None:

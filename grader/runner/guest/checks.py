@@ -20,10 +20,12 @@ from grader.runner.guest.announcer import announcer
 from grader.runner.guest.doctests import Doctests
 from grader.runner.guest.events import Task
 from grader.runner.guest.helpers import CodeBeside
+from grader.runner.guest.machinery import ASSERTING, PYTEST, Machinery
 from grader.runner.guest.pools import allow_pools
 from grader.runner.guest.reporter import Reporter
 from grader.runner.guest.tampering import Tampering
 from grader.sandbox.guest import server
+from grader.sandbox.guest.student_files import StudentFiles
 
 # These follow the instructor's `addopts`, and so overrule them: every test runs, in this process.
 OPTIONS = ["--rootdir=.", "--continue-on-collection-errors", "--maxfail=0", "--color=no",
@@ -41,7 +43,7 @@ def run(fields: Any, key: bytes, send: Callable[[Any], None]) -> None:
         RUNNING.append(CodeBeside(sandbox.files.read(), task.rubric, task.policy,
                                   sandbox.observers))
     Doctests(sandbox.files, task.baseline.doctests, task.records).install()
-    tampering = Tampering(sandbox.files, task)
+    tampering = Tampering(sandbox.files, task, MACHINERY)
     reporter = Reporter(task, sandbox.files, tampering,
                         announcer(send, key, sandbox.files, tampering.reaches))
     options = [*OPTIONS, *(["-n0"] if "xdist" in sys.modules else [])]
@@ -60,6 +62,9 @@ def warm_up() -> None:
         pytest.main([*OPTIONS, "-c", os.devnull, "--noconftest", "--disable-plugin-autoload",
                      "--import-mode=importlib", "--capture=no", "test_warm_up.py"])
     sys.modules.pop("test_warm_up", None)
+    msgspec.convert({}, Task)
+    StudentFiles(os.getcwd()).read()
+    private_names.prepare_pytest_main()
 
 
 def _set_up(top: str) -> None:
@@ -76,11 +81,13 @@ def _set_up(top: str) -> None:
 
 def _preload() -> None:
     """Import, once for all submissions, what pytest.main would."""
-    for name in (*private_names.modules_of_pytest(),
-                 *(plugin.module for plugin in entry_points(group="pytest11"))):
+    private_names.load_all_of_pytest()
+    for plugin in entry_points(group="pytest11"):
         with suppress(Exception):  # pytest will tell of it, if it matters.
-            import_module(name)
+            import_module(plugin.module)
+    private_names.prepare_pytest_main()
     allow_pools()
 
 
 _preload()
+MACHINERY = Machinery(*PYTEST, *ASSERTING)

@@ -8,11 +8,13 @@ PYTEST = ("pytest", "_pytest.nodes", "_pytest.python", "_pytest.reports", "_pyte
           "_pytest.unittest", "pluggy", "grader.runner.", "grader.sandbox.guest.",
           "grader.link.rigged", "grader.private_names", "grader.source.guest.reaches",
           "grader.syntax")
+ASSERTING = ("unittest.case", "doctest", "_pytest.doctest", "_pytest.python_api", "_pytest.raises",
+             "_pytest.outcomes", "_pytest.assertion.rewrite", "_pytest.subtests", "pluggy.")
 CODE = (FunctionType, BuiltinFunctionType, property, classmethod, staticmethod, type)
 
 
 class Machinery:
-    """The functions and classes of some modules, as they are now. "name." is a whole package."""
+    """The functions and classes of some modules. "name." is a whole package."""
 
     def __init__(self, *names: str) -> None:
         packages = tuple(name for name in names if name.endswith("."))
@@ -20,8 +22,13 @@ class Machinery:
                    if name in names or name.startswith(packages)}
         classes = {kind for module in modules.values() for kind in vars(module).values()
                    if isinstance(kind, type) and kind.__module__ in modules}
+        self._owners = [*modules.values(), *classes]
+        self._originals: list[tuple[Any, Any, int, dict[str, Any]]] = []
+
+    def remember(self) -> None:
+        """Take them as they are now for the originals."""
         self._originals = [(owner, vars(owner), len(vars(owner)), _code_in(owner))
-                           for owner in (*modules.values(), *classes)]
+                           for owner in self._owners]
 
     def changed(self) -> Iterator[str]:
         """Name what has been replaced. Adding to a module, as in `pytest.shared = f`, is fine."""

@@ -18,27 +18,25 @@ from grader import private_names
 from grader.files import module_name
 from grader.runner.guest.compiling import compile_check, moved_to
 from grader.runner.guest.events import Task
-from grader.runner.guest.machinery import PYTEST, Machinery
+from grader.runner.guest.machinery import Machinery
 from grader.runner.guest.operands import SHOW
 from grader.runner.guest.questioning import APPROX, Questioner
 from grader.sandbox.guest.student_files import StudentFiles
 from grader.system import scratch
 
-ASSERTING = ("unittest.case", "doctest", "_pytest.doctest", "_pytest.python_api", "_pytest.raises",
-             "_pytest.outcomes", "_pytest.assertion.rewrite", "_pytest.subtests", "pluggy.")
-
 
 class Tampering:
     """A pytest plugin."""
 
-    def __init__(self, files: StudentFiles, task: Task) -> None:
+    def __init__(self, files: StudentFiles, task: Task, machinery: Machinery) -> None:
         """While the reference runs, the task's baseline is filled. For a student, it is read."""
         self.reaches: list[str] = []
         self.questioner = Questioner(self._may_be_rigged, self._is_a_sign)
         self._files, self._baseline, self._is_recording = files, task.baseline, task.records
         self._compiled, self._config = task.compiled, None
         private_names.supply_rewritten_code(self._code_for)
-        self._machinery, self._builtins = Machinery(), dict(vars(builtins))
+        self._machinery, self._builtins = machinery, dict(vars(builtins))
+        self._is_registered = False
         self._checks = {path: Path(path).read_bytes() for path in files.check_paths()
                         if path.endswith(".py")}
 
@@ -46,7 +44,7 @@ class Tampering:
         """Plugins have had their turn, and a conftest.py may now import the student's code."""
         if early_config.getini("enable_assertion_pass_hook"):  # It changes how checks are compiled.
             self._compiled, self._config = {}, early_config
-        self._machinery = Machinery(*PYTEST, *ASSERTING)
+        self._machinery.remember()
         setattr(builtins, SHOW, self.questioner.show)
         # A helper compares values too, under whichever of its names it is imported.
         for name in map(self._files.relative, self._checks):
@@ -62,10 +60,14 @@ class Tampering:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, Any, Any]:
-        self._machinery = Machinery(*PYTEST, *ASSERTING)  # Plugins patch pytest as it starts.
+        self._machinery.remember()  # Plugins patch pytest as it starts.
         return (yield)
 
     def pytest_plugin_registered(self, plugin: object, manager: pytest.PytestPluginManager) -> None:
+        """pytest first tells of the plugins that it has already, and of this one last."""
+        if not self._is_registered:
+            self._is_registered = plugin is self
+            return
         hooks = [each.function for caller in manager.get_hookcallers(plugin) or []
                  for each in caller.get_hookimpls() if each.plugin is plugin]
         if self._files.is_calling() or any(map(self._files.defines, hooks)):

@@ -3,7 +3,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from traceback import walk_stack
+from types import FrameType
 
 
 class StudentFiles:
@@ -37,5 +37,7 @@ class StudentFiles:
 
     def is_calling(self) -> bool:
         """Say whether any code of the student's is on the stack."""
-        return any(self.name_of(frame.f_code.co_filename)
-                   for frame, _ in walk_stack(sys._getframe()))
+        frame: FrameType | None = sys._getframe()
+        while frame and not self.name_of(frame.f_code.co_filename):
+            frame = frame.f_back
+        return bool(frame)

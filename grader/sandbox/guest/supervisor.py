@@ -44,6 +44,7 @@ def fork_under_supervision(in_parent: Callable[[], None]) -> None:
 
 
 def _follow(libc: ctypes.CDLL, child: int) -> int:
+    at_most = 0  # Programs alive. To count them is slow, so that waits until it could matter.
     while True:
         pid, status = os.waitpid(-1, THREADS_TOO)
         if not os.WIFSTOPPED(status):
@@ -51,8 +52,11 @@ def _follow(libc: ctypes.CDLL, child: int) -> int:
                 return os.waitstatus_to_exitcode(status)
             continue
         event, number = status >> 16, os.WSTOPSIG(status)
-        if event in FORKS and len(programs_of(os.getpid(), but=child)) > MAX_PROGRAMS:
-            return -TOO_MANY_SIGNAL
+        at_most += event in FORKS
+        if at_most > MAX_PROGRAMS:
+            at_most = len(programs_of(os.getpid(), but=child))
+            if at_most > MAX_PROGRAMS:
+                return -TOO_MANY_SIGNAL
         is_paused = event == STOP and number != signal.SIGTRAP
         _ptrace(libc, LISTEN if is_paused else CONTINUE, pid, 0 if event else number)
 

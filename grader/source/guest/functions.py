@@ -18,6 +18,8 @@ BARE_RETURN = "`return` with nothing after it gives None. Put the answer after i
 def mutable_default(tree: Tree) -> Iterator[Slip]:
     for function in tree.all(ast.FunctionDef):
         for name, default in zip(parameters(function)[::-1], function.args.defaults[::-1]):
+            if not (kind := container_kind(default)):
+                continue
             kept_as = [code(target) for target, value in assignments(function.body)
                        if code(value) == name and isinstance(target, ast.Attribute)]
             changed = [*changes(function.body, name),
@@ -25,7 +27,7 @@ def mutable_default(tree: Tree) -> Iterator[Slip]:
                          for change in changes(each.body, attribute))]
             is_memo = f"return {name}[" in code(function)  # That one is shared on purpose.
             is_replaced = any(code(target) == name for target, _ in assignments(function.body))
-            if (kind := container_kind(default)) and changed and not (is_memo or is_replaced):
+            if changed and not (is_memo or is_replaced):
                 yield tree.slip(default, f"The default for `{name}` is made only once, so every "
                                 f"call of `{function.name}` shares one {kind}, with all that was "
                                 f"added to it before. Make a new {kind} inside the function.",

@@ -1,7 +1,7 @@
 """A student's file as a syntax tree, with the questions that the rules for slips ask of it."""
 import ast
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from pyflakes.checker import Checker
@@ -10,6 +10,7 @@ from grader.source.slip import Evidence, Slip
 
 Node = TypeVar("Node")
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+KEPT_NODES = 20_000  # Many rules ask the same about a node.
 SHRINKERS = {"remove", "pop", "discard", "clear"}
 MUTATORS = SHRINKERS | {"append", "extend", "insert", "add", "update", "setdefault", "sort"}
 
@@ -58,13 +59,16 @@ def _lines(nodes: Iterable[Any]) -> frozenset[int]:
 
 def inside(nodes: Iterable[ast.AST], kind: type[Node]) -> Iterator[Node]:
     """Yield what these nodes hold, outside the functions and classes that they define."""
-    for node in nodes:
-        if isinstance(node, kind):
-            yield node
-        if not isinstance(node, SCOPES):
-            yield from inside(ast.iter_child_nodes(node), kind)
+    return (each for node in nodes for each in _held_by(node) if isinstance(each, kind))
 
 
+@lru_cache(maxsize=KEPT_NODES)
+def _held_by(node: ast.AST) -> list[ast.AST]:
+    children = [] if isinstance(node, SCOPES) else ast.iter_child_nodes(node)
+    return [node, *(each for child in children for each in _held_by(child))]
+
+
+@lru_cache(maxsize=KEPT_NODES)
 def code(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ast.unparse(node)
 

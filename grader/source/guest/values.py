@@ -80,6 +80,8 @@ def _built_in_calls(tree: Tree, methods: set[str]) -> Iterator[tuple[ast.Call, s
 def wrong_container(tree: Tree) -> Iterator[Slip]:
     for function in tree.all(ast.FunctionDef):
         for target, value in assignments(function.body):
+            if not isinstance(value, (ast.Dict, ast.Tuple)):
+                continue
             uses = [node for node in tree.all(ast.Attribute) if code(node.value) == code(target)]
             if uses and code(value) == "{}":
                 yield tree.slip(value, "`{}` makes an empty dict. An empty set is `set()`, and an "

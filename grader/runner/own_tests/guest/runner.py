@@ -122,3 +122,4 @@ def _coverage(names: list[str], importer: TracingImporter, watcher: Watcher) -> 
 # Last, so that it covers this module too.
 MACHINERY = Machinery(*PYTEST, "coverage", "coverage.collector", "coverage.parser",
                       "coverage.python", "coverage.results")
+MACHINERY.remember()
