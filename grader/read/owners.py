@@ -10,7 +10,7 @@ from grader.read.attempts import combined, listing_of, part_history, submitted_p
 from grader.read.entries import is_archive, without_archive_suffix
 from grader.read.gather import Upload, UploadedFile
 from grader.read.lms_names import LmsName, Receipts, parse_any
-from grader.read.names import expected_names, meant_as
+from grader.read.names import expected_names, meant_as, own_packages
 
 # The words in which one student names the folders of a project, and its copies.
 PROJECT_WORDS = r"""(?x) (?<![^\W_]) (?:
@@ -52,9 +52,9 @@ def _student_folders(work: list[tuple[str, ...]], course: Course) -> list[str]:
     loose = {path[0] for path in work if len(path) == 1}
     if any(loose.issuperset(rubric.needed) for rubric in course.rubrics.values()):
         return []
-    folders = defaultdict(list)
+    folders, packages = defaultdict(list), own_packages(course)
     for folder, *below in work:
-        if below:
+        if below and (folder not in packages or folder in below):  # A package holds no people.
             folders[folder].append(tuple(below))
     personal = {folder: {path[-1] for path in paths} for folder, paths in folders.items()
                 if personal_part(folder)}

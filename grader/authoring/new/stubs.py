@@ -90,7 +90,7 @@ class Stub:
         is_enum = self._is_enum(owner)
         is_metaclass = any(ast.unparse(base).endswith(("type", "Meta")) for base in owner.bases)
         in_class = {name for node in owner.body for name in _binds(node)}
-        for node in owner.body:
+        for place, node in enumerate(owner.body):
             names = [name for name in _binds(node) if name in self._tested or _is_public(name)]
             if isinstance(node, Function):
                 is_hook = node.name in CLASS_HOOKS or is_enum and node.name in ENUM_HOOKS
@@ -103,9 +103,11 @@ class Stub:
             elif isinstance(node, ast.ClassDef):
                 yield self._class(node)
             elif is_enum and isinstance(node, ast.Assign):
-                is_plain = self._is_outside(node.value) and not any(
-                    isinstance(each, ast.Lambda) for each in ast.walk(node.value))
-                yield node if is_plain else ast.Assign(node.targets, ast.Constant(names[0]))
+                if not self._is_outside(node.value) or any(
+                        isinstance(each, ast.Lambda) for each in ast.walk(node.value)):
+                    is_text = any(base.endswith("StrEnum") for base in self._ancestry(owner))
+                    node.value = ast.Constant(names[0] if is_text else 1 << place)
+                yield node
             elif isinstance(node, ast.AnnAssign) and (not node.value or (
                     "ClassVar" not in ast.unparse(node.annotation) and self._is_record(owner))):
                 node.value = node.value and self._default(node.value, in_class)
