@@ -75,6 +75,15 @@ def keep_semaphores_in_memory() -> None:
     _replace(multiprocessing.heap.Arena, "_dir_candidates", [])
 
 
+def start_processes_by_fork() -> None:
+    """Whichever way is asked for. The others need a socket, or semaphores that have names."""
+    from multiprocessing import context
+
+    contexts = getattr(context, "_concrete_contexts")
+    contexts.update(dict.fromkeys(contexts, contexts["fork"]))
+    _replace(context._default_context, "_default_context", contexts["fork"])
+
+
 # A pytest that starts once, and stays open.
 
 def load_all_of_pytest() -> None:

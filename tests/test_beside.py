@@ -92,6 +92,13 @@ def test_settings_hooks_and_teardown_are_pytests(tmp_path):
     assert course.hand_in(WRONG).failed() == ["check_each [1]", "check_last"]
 
 
+def test_doctests_are_listed_as_they_stand_in_the_file(tmp_path):
+    code = "".join(f"def {name}():\n    '>>> {name}()'\n" for name in ("zip_up", "add_up"))
+    course = Lab(tmp_path, code, {"pytest.ini": "[pytest]\naddopts = --doctest-modules"})
+    edit(course.course / "assignment/a/rubric.toml", "checks = []", "checks = ['lab.py']")
+    assert list(course.grade()) == ["lab.zip_up", "lab.add_up"]
+
+
 def test_the_doctests_that_count_are_the_references(tmp_path):
     documented = DOUBLE.replace(":\n", ':\n    """\n    >>> double(2)\n    4\n    """\n')
     course = Lab(tmp_path, documented, {

@@ -49,8 +49,12 @@ def test_programs_work_and_none_gets_out(stage, system):  # noqa: F811
                 def test_files():
                     subprocess.run("touch a && chmod 600 a && mkdir b && mv a b", shell=True)
                     assert os.stat("b/a").st_mode & 0o777 == 0o600
-                def test_a_pool():
-                    with multiprocessing.Pool(2) as pool:
+                def test_make(tmp_path):
+                    (tmp_path / "Makefile").write_text("all:\\n\\t@echo 1")
+                    assert subprocess.check_output(["make"], cwd=tmp_path) == b"1\\n"
+                @pytest.mark.parametrize("way", [None, "spawn", "forkserver"])
+                def test_a_pool(way):
+                    with multiprocessing.get_context(way).Pool(2) as pool:
                         assert pool.map(abs, [-1, -2]) == [1, 2]
                 def test_signals():
                     with pytest.raises(subprocess.TimeoutExpired):

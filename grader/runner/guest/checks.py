@@ -74,7 +74,7 @@ def _set_up(top: str) -> None:
         os.environ[variable] = os.path.join(top, name)
         os.makedirs(os.environ[variable], exist_ok=True)
     tempfile.tempdir = None
-    os.environ.update(USER="student", PATH=os.pathsep.join([
+    os.environ.update(USER="student", GIT_CONFIG_NOSYSTEM="1", PATH=os.pathsep.join([
         os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]))
     sys.stdin, sys.stdout = open(os.devnull), open(os.devnull, "w", encoding="utf-8")
 

@@ -26,13 +26,15 @@ class Doctests:
         if not self._files.name_of(path):
             return _find(finder, obj, name, module, globs, extraglobs)
         key = f"{self._files.name_of(path)}:{getattr(obj, '__qualname__', '')}"
+        lines: dict[str, int | None] = {}  # The reference's give the tests their order.
         if self._is_recording:
             found = _find(finder, obj, name, module, globs, extraglobs)
             self._docstrings[key] = {test.name: test.docstring or "" for test in found
                                      if test.examples}
+            lines = {test.name: test.lineno for test in found}
         if key not in self._docstrings:
             raise LookupError(f"The course has no doctests for {key.rstrip(':')}.")
         names = {"__name__": "__main__", **(vars(home) if globs is None else globs),
                  **(extraglobs or {})}
-        return [doctest.DocTestParser().get_doctest(docstring, names, test, path, None)
+        return [doctest.DocTestParser().get_doctest(docstring, names, test, path, lines.get(test))
                 for test, docstring in self._docstrings[key].items()]

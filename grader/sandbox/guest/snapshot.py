@@ -22,8 +22,9 @@ class StudentModules:
         self.specs: dict[str, ModuleSpec] = {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name not in self.specs and (not path or path[0].startswith(self.folder)):
-            spec = PathFinder.find_spec(name, path or [self.folder])
+        path = [self.folder] if path is None else path
+        if name not in self.specs and path and path[0].startswith(self.folder):
+            spec = PathFinder.find_spec(name, path)
             if spec and spec.has_location:
                 setattr(spec.loader, "get_code", cache(getattr(spec.loader, "get_code")))
             if spec and (spec.has_location or glob("**/*.py", root_dir=name.replace(".", "/"),

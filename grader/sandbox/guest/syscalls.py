@@ -35,7 +35,7 @@ ALLOWED = """
 """.split()
 FOR_PROGRAMS = """
     fork vfork execve wait4 waitid pidfd_open setsid setpgid getpgid getsid arch_prctl
-    timer_create timer_settime timer_gettime timer_delete
+    timer_create timer_settime timer_gettime timer_delete setresuid setresgid
 """.split()
 SIGNALLING = {"kill": 1, "tgkill": 2}  # Which argument is the signal.
 # These fail as on a file system that has no extended attributes, which shutil expects.

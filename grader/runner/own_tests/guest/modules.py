@@ -59,7 +59,7 @@ class TracingImporter:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name.rpartition(".")[2] not in self._names:
             return None
-        spec = PathFinder.find_spec(name, path or [self.folder])
+        spec = PathFinder.find_spec(name, [self.folder] if path is None else path)
         if not (spec and spec.origin and self.name_of(spec.origin) in self.sources):
             return None
         spec.loader = _Loader(name, spec.origin, self)
