@@ -1,4 +1,5 @@
 """The report: one record that feeds every output. It depends on nothing else of ours."""
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -113,6 +114,11 @@ def verdict(name: str, problem: str = "", hint: str = "", *,
         return Check(name=plain(name, 200), passed=True, status="passed")
     return Check(name=plain(name, 200), message=plain(problem), hint=hint,
                  file=file and plain(file, 200), line=line)
+
+
+def first_few(lines: Sequence[str], most: int) -> list[str]:
+    """Cut a long list short, and say how much is left out."""
+    return [*lines[:most], *([f"...and {len(lines) - most} more."] if lines[most:] else [])]
 
 
 def plain(text: str, limit: int = 3000) -> str:

@@ -304,6 +304,13 @@ def test_every_problem_is_listed_at_once(tmp_path):
     assert all(word in run.stderr for word in ("a.py", "no_such_library", "nor_this"))
 
 
+def test_every_faulty_check_is_named_at_once(tmp_path):
+    faulty = "".join(f"def test_{name}():\n    open('{name}.txt')\n" for name in ("one", "two"))
+    write(tmp_path, {"sums.py": DOUBLE, "test_sums.py": TEST + faulty})
+    run = slm("new", "course", "--solution", "sums.py", "--tests", "test_sums.py", cwd=tmp_path)
+    assert run.returncode == 1 and "one.txt" in run.stdout and "two.txt" in run.stdout
+
+
 def test_pytest_decides_which_files_hold_tests(tmp_path):
     course = made(tmp_path, {
         "code/sums.py": DOUBLE, "tests/.pytest.ini": "[pytest]\npython_files = check_*.py",
@@ -342,6 +349,31 @@ def test_a_packages_modules_templates_and_own_tests_are_all_found(tmp_path):
         "__init__.py", "a.html", "b.html", "views.py"]
     assert subprocess.run([sys.executable, "-Bc", "import site1.views"],
                           cwd=course / "starter").returncode == 0
+
+
+def test_subpackages_with_files_of_one_name_are_one_students_work(tmp_path):
+    course = made(tmp_path, {
+        "code/site1/auth/routes.py": "def page():\n    return 'in'\n",
+        "code/site1/blog/routes.py": "def page():\n    return 'post'\n",
+        "test_site.py": "from site1.auth import routes as a\nfrom site1.blog import routes as b\n"
+                        "def test_pages():\n    assert a.page() + b.page() == 'inpost'\n",
+    }, "--solution", "code", "--tests", "test_site.py")
+    for name in ("student-a", "student-b"):
+        shutil.copytree(tmp_path / "code", tmp_path / "class" / name)
+    assert Graded(tmp_path / "class/student-a", "--course", course).score == 100
+    assert "several students" in slm("grade", tmp_path / "class", "--course", course).stderr
+
+
+@pytest.mark.parametrize("base, value", [("IntFlag", "1 << next(_bits)"), ("Enum", "_label(2)")])
+def test_an_enum_whose_values_are_worked_out_gets_a_stub_that_imports(tmp_path, base, value):
+    course = made(tmp_path, {
+        "modes.py": "import enum\n_bits, _label = iter(range(9)), str\n"
+                    f"class Mode(enum.{base}):\n    ON = {value}\n    OFF = 8\n"
+                    "def first():\n    return Mode.ON\n",
+        "test_modes.py": "from modes import Mode, first\n"
+                         "def test_first():\n    assert first() is Mode.ON\n",
+    }, "--solution", "modes.py", "--tests", "test_modes.py")
+    assert "first is not written yet" in Graded(course / "starter", "--course", course).screen
 
 
 def test_a_script_stays_executable(tmp_path):

@@ -20,7 +20,7 @@ def run(path: Path | None) -> None:
     from grader.course import find_course
     from grader.formatting.files import mend_files
     from grader.read.entries import UnreadableError
-    from grader.record import plain
+    from grader.record import first_few, plain
 
     course = find_course(path)
     path = course.submission(path).resolve()
@@ -38,10 +38,8 @@ def run(path: Path | None) -> None:
     print(plain(f"Fixed {', '.join(changed)}." if changed else "No file was changed."))
     if left := [line for outcome in outcomes if outcome.is_python for line in outcome.left]:
         print("Left for you to fix by hand:")
-        for line in left[:FAULTS_SHOWN]:
+        for line in first_few(left, FAULTS_SHOWN):
             print(f"  {plain(line)}")
-        if left[FAULTS_SHOWN:]:
-            print(f"  ...and {len(left) - FAULTS_SHOWN} more.")
     if errors := [line for outcome in outcomes if not outcome.is_python for line in outcome.left]:
         raise UsageError(plain("\n".join(
             ["Python cannot read these files. Fix them, then format again.", *errors])))

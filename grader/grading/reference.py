@@ -6,7 +6,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.read.reader import read_submission
 from grader.read.submission import Submission
-from grader.record import Check, Part, Report, plain
+from grader.record import Check, Part, Report, first_few, plain
 
 FAULTS_SHOWN = 20
 
@@ -29,11 +29,9 @@ class Solution:
                   for fault in reference_faults(part)]
         if not faults:
             return
-        if faults[FAULTS_SHOWN:]:
-            faults[FAULTS_SHOWN:] = [f"And {len(faults) - FAULTS_SHOWN} more."]
         raise GraderError("\n".join([
             plain(f"The reference in {self.folder} does not earn everything. Nothing was changed."),
-            *(f"- {indent(fault, '  ').lstrip()}" for fault in faults),
+            *(f"- {indent(fault, '  ').lstrip()}" for fault in first_few(faults, FAULTS_SHOWN)),
             "Fix the reference or the checks. `slm verify` shows the hidden checks' inputs."]))
 
 

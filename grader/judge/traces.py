@@ -14,6 +14,8 @@ from grader.sandbox.host.failure import Failure
 from grader.source.guest.outline import Function
 from grader.source.inspector import Inspector
 
+MAX_PASSING = 250  # Of more checks than these, an even sample tells as much.
+
 
 def worth_tracing(verdicts: Sequence[Verdict], reveal: bool) -> list[OfficialCheck]:
     """Nothing is waited for twice: not a slow check that passed, and not one that was stopped."""
@@ -22,8 +24,11 @@ def worth_tracing(verdicts: Sequence[Verdict], reveal: bool) -> list[OfficialChe
                  or each.outcome.passed and each.check.details.slow <= 1)
              and (reveal or not (each.check.hidden or each.check.details.in_place_of_errors))
              and not _was_stopped(each.failure)]
-    is_needed = any(not each.outcome.passed for each in found)
-    return [each.check.alone() for each in found] if is_needed else []
+    passing = [each.check.node for each in found if each.outcome.passed]
+    if len(passing) == len(found):
+        return []
+    left_out = {*passing} - {*passing[::1 + len(passing) // MAX_PASSING]}
+    return [each.check.alone() for each in found if each.check.node not in left_out]
 
 
 def with_lines(verdicts: Sequence[Verdict], traced: Mapping[str, Verdict],

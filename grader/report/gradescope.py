@@ -5,7 +5,7 @@ from typing import Any, get_args
 import msgspec
 
 from grader.course.rubric import Official, Rubric, Visibility
-from grader.record import Check, Criterion, Part, Report
+from grader.record import Check, Criterion, Part, Report, first_few
 from grader.report.text import account, accounts_by_check, standing
 from grader.score.causes import group_by_cause
 from grader.score.points import round_points
@@ -97,9 +97,7 @@ def _check(part: Part, check: Check, rubric: Rubric, text: str) -> TestResult:
 
 def _failures(criterion: Criterion) -> str:
     failures = [f"{check.name}\n{account(check)}" for check in criterion.checks if not check.passed]
-    if rest := failures[MAX_FAILURES:]:
-        failures[MAX_FAILURES:] = [f"...and {len(rest)} more."]
-    return "\n\n".join(failures)
+    return "\n\n".join(first_few(failures, MAX_FAILURES))
 
 
 def _entry(part: Part, name: str, passed: bool, output: str, score: float, max_score: float,

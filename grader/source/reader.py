@@ -9,7 +9,7 @@ from grader.course import Course
 from grader.course.rubric import Rubric
 from grader.errors import GraderError
 from grader.read.submission import Submission
-from grader.record import Check, plain, verdict
+from grader.record import Check, first_few, plain, verdict
 from grader.sandbox.guest.imports import TEST_LIBRARIES, comes_with, what_is_allowed
 from grader.sandbox.host.budget import Budget
 from grader.sandbox.host.failure import quote_line
@@ -87,7 +87,7 @@ class SourceReader:
             faults = [use for use in uses if use.file == name and use.is_sure]
             lines = [f"This task does not allow {kind_of(use.rule)}.\n"
                      + quote_line(self._files, name, use.line) for use in faults]
-            checks.append(verdict(name, _first_few(lines), FORBIDDEN_HINT, file=name,
+            checks.append(verdict(name, _listed(lines), FORBIDDEN_HINT, file=name,
                                   line=faults[0].line if faults else None))
         return checks
 
@@ -141,7 +141,7 @@ class SourceReader:
                       if fault.code.startswith(tuple(style.only_in_notebooks))]
         lines = [f"{name}:{fault.line}:{fault.column}: {fault.code} {fault.text}\n"
                  f"    {style_hint(fault.code)}" for fault in faults]
-        check = verdict(name, _first_few(lines), NOTEBOOK_HINT if is_notebook else STYLE_HINT,
+        check = verdict(name, _listed(lines), NOTEBOOK_HINT if is_notebook else STYLE_HINT,
                         file=name, line=faults[0].line if faults else None)
         return replace(check, max_score=len(faults))
 
@@ -153,9 +153,8 @@ class SourceReader:
         return self._answers[question]
 
 
-def _first_few(faults: list[str]) -> str:
-    more = len(faults) - MAX_FAULTS_SHOWN
-    return "\n".join(faults[:MAX_FAULTS_SHOWN] + ([f"...and {more} more."] if more > 0 else []))
+def _listed(faults: list[str]) -> str:
+    return "\n".join(first_few(faults, MAX_FAULTS_SHOWN))
 
 
 def _line_with_tab(content: bytes, near: int) -> int:

@@ -17,7 +17,7 @@ from grader.judge.part_checks import NOTEBOOK_TESTS, PartChecks
 from grader.judge.student import CONTROL, StudentCode
 from grader.judge.traces import outline_of, with_lines, worth_tracing
 from grader.judge.verdict import OfficialCheck, Verdict, skipped_after
-from grader.record import Check
+from grader.record import Check, first_few
 from grader.sandbox.guest.messages import Ran
 from grader.sandbox.host.budget import Budget, Hangs
 from grader.sandbox.host.sandboxes import Sandboxes
@@ -28,6 +28,7 @@ from grader.suite.names import ids_of
 from grader.suite.planning import plans_for
 from grader.system.cores import on_one_core
 
+ERRORS_SHOWN = 10
 Outcomes = dict[str, list[Check]]  # By criterion.
 
 
@@ -88,7 +89,7 @@ class Suite:
                                      failed=failed_among(in_order))
         for check, outcome, check_error, *_, revealed in in_order:
             if check_error and check.node in plan.check_errors:
-                raise GraderError(plan.check_errors[check.node])
+                raise GraderError("\n".join(first_few([*plan.check_errors.values()], ERRORS_SHOWN)))
             outcome.id, outcomes = ids.get(check, ""), judged.outcomes[check.details.criterion]
             if for_staff and revealed and outcome.status == "failed":
                 judged.revealed.setdefault(check.details.criterion, {})[len(outcomes)] = revealed

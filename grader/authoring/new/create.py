@@ -35,7 +35,7 @@ def _try_out(place: Place, save: Callable[[Trials], None], tell: Callable[[str],
     save(Trials())
     try:
         tell("Trying the solution...")
-        solution = try_solution(load_course(place.root, place.lab), place.part_id)
+        solution = try_solution(load_course(place.root, place.lab), place.part_id, tell)
         save(Trials(solution))
         tell("Trying the starter...")
         trials = Trials(solution, try_starter(load_course(place.root, place.lab), place.part_id))

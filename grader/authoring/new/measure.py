@@ -1,7 +1,8 @@
 """Grades a new course's solution and starter, to set what cannot be read from the files."""
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class SolutionTrial(NamedTuple):
     remarks: Sequence[str] = ()
     faults: Sequence[str] = ()
     points: float = 0  # The sum of the tests' @weight, if they have that.
+    has_hung: bool = False
 
 
 class StarterTrial(NamedTuple):
@@ -40,33 +42,35 @@ class Trials(NamedTuple):
     starter: StarterTrial = StarterTrial()
 
 
-def try_solution(course: Course, part_id: str) -> SolutionTrial:
+def try_solution(course: Course, part_id: str, tell: Callable[[str], None]) -> SolutionTrial:
     """A lack of memory can show as any fault, so after one, see whether more memory helps."""
+    try_with = partial(_try_with, course, part_id, tell)
     try:
-        first = _try_with(course, part_id, MEMORY_MB)
+        first = try_with(MEMORY_MB)
     except GraderError:
-        return _try_with(course, part_id, LARGE_MEMORY_MB)
-    if not first.faults:
+        return try_with(LARGE_MEMORY_MB)
+    if first.has_hung or not first.faults:
         return first
-    return min(first, _try_with(course, part_id, LARGE_MEMORY_MB),
-               key=lambda trial: len(trial.faults))
+    return min(first, try_with(LARGE_MEMORY_MB), key=lambda trial: len(trial.faults))
 
 
-def _try_with(course: Course, part_id: str, memory_mb: int) -> SolutionTrial:
+def _try_with(course: Course, part_id: str, tell: Callable[[str], None],
+              memory_mb: int) -> SolutionTrial:
     """The solution gets half of the memory, so that other right answers have room."""
     roomy = replace(course, policy=replace(course.policy,
                                            limits=replace(TRIAL, memory_mb=memory_mb // 2)))
     solution = Solution(course, [part_id]).submission
-    with Grader(roomy, [part_id], trust=True) as grader:
+    with Grader(roomy, [part_id], trust=True, on_hang=tell) as grader:
         grader.grade(Submission())  # The grader's own start must not count as the solution's time.
         times = [time.monotonic()]
         report = grader.grade(solution, True, lambda *_: times.append(time.monotonic()))
         plan = grader.suite().plans[part_id]
-    slowest = max((end - start for start, end in pairwise(times)), default=0)
-    call_seconds = max(LEAST_CALL_SECONDS, math.ceil(ROOM * slowest))
+    # A hang says nothing of the time that the solution will need once it is mended.
+    taken = [end - start for start, end in pairwise(times) if end - start < TRIAL.call_seconds]
+    call_seconds = max(LEAST_CALL_SECONDS, math.ceil(ROOM * max(taken, default=0)))
     # One call gets at most a fifth of the time that its part has left.
     part_seconds = max(Limits().part_seconds,
-                       5 * call_seconds + math.ceil(ROOM * (times[-1] - times[0])))
+                       5 * call_seconds + math.ceil(ROOM * sum(taken)))
     limits = Limits(call_seconds=call_seconds, part_seconds=part_seconds, memory_mb=memory_mb)
     remarks = plan.ways()
     points = round_points(sum(check.details.points or 0 for check in plan.checks))
@@ -74,8 +78,8 @@ def _try_with(course: Course, part_id: str, memory_mb: int) -> SolutionTrial:
         remarks.append(f"The part is worth {points:g} points, as the tests' @weight says.")
         if idle := [check.name for check in plan.checks if check.details.points is None]:
             remarks.append(f"These have no @weight, and earn nothing: {', '.join(idle)}")
-    return SolutionTrial(limits, len(plan.checks), remarks,
-                         list(reference_faults(report.parts[0])), points)
+    return SolutionTrial(limits, len(plan.checks), remarks, list(reference_faults(report.parts[0])),
+                         points, has_hung=len(taken) < len(times) - 1)
 
 
 def try_starter(course: Course, part_id: str) -> StarterTrial:
