@@ -308,7 +308,7 @@ def test_every_faulty_check_is_named_at_once(tmp_path):
     faulty = "".join(f"def test_{name}():\n    open('{name}.txt')\n" for name in ("one", "two"))
     write(tmp_path, {"sums.py": DOUBLE, "test_sums.py": TEST + faulty})
     run = slm("new", "course", "--solution", "sums.py", "--tests", "test_sums.py", cwd=tmp_path)
-    assert run.returncode == 1 and "one.txt" in run.stdout and "two.txt" in run.stdout
+    assert run.returncode == 1 and "one.txt" in run.stderr and "two.txt" in run.stderr
 
 
 def test_pytest_decides_which_files_hold_tests(tmp_path):
