@@ -63,8 +63,7 @@ def before_classes(folder):
     return folder
 
 
-@pytest.mark.parametrize("path", [SOLUTION, pytest.param(OTHER_STYLE, marks=pytest.mark.slow)],
-                         ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [SOLUTION, OTHER_STYLE], ids=lambda path: path.name)
 def test_right_code_in_any_style_earns_everything(path):
     assert grade(path).score == points("f")
 

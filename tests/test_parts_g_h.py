@@ -49,8 +49,7 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize("part", "gh")
-@pytest.mark.parametrize("path", [SOLUTION, pytest.param(OTHER_STYLE, marks=pytest.mark.slow)],
-                         ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [SOLUTION, OTHER_STYLE], ids=lambda path: path.name)
 def test_right_code_in_any_style_earns_everything(path, part):
     assert Graded(path, "--part", part).score == points(part)
 
@@ -69,9 +68,9 @@ def test_right_code_in_any_style_earns_everything(path, part):
     ("h", "autograd.py", "np.zeros_like(table.data)", "np.zeros(table.data.shape)", {"operations"},
      "the rule of lookup gives float64"),
     ("h", "transformer.py", "data[0, -1]", "data[0, 0]", {"sampling"}, "generated_sums(11, 2, ["),
-    pytest.param("g", "byte_pairs.py", "    counted = _count_pieces(text)\n",
-                 "    return learn_merges(text, n_merges)\n    counted = {}\n", {"speed"},
-                 "rounds took longer", marks=pytest.mark.slow),
+    ("g", "byte_pairs.py", "    counted = _count_pieces(text)\n",
+     "    return learn_merges(text, n_merges)\n    counted = {}\n", {"speed"},
+     "rounds took longer"),
 ], ids=["split", "softmax's axis", "a gradient", "the mask", "shared tables", "float64",
         "the first place", "plain training"])
 def test_a_slip_is_named_and_costs_only_its_step(folder, part, file, old, new, lost, told):
