@@ -325,6 +325,30 @@ def test_pytest_decides_which_files_hold_tests(tmp_path):
     assert_sound(course)
 
 
+@pytest.mark.parametrize("tests", ["lab/tests", "lab/tests/test_it.py"])
+def test_the_tests_bring_what_pytest_would_read_for_them(tmp_path, tests):
+    fixture = "import pytest\n@pytest.fixture\ndef {}(): return {}\n".format
+    course = made(tmp_path, {
+        "conftest.py": "raise SystemExit('of another project')", "lab/sums.py": DOUBLE,
+        "lab/pytest.ini": "[pytest]\nfilterwarnings = error", "lab/conftest.py": fixture("four", 4),
+        "lab/tests/conftest.py": fixture("eight", 8),
+        "lab/tests/test_it.py": "from sums import double\n"
+                                "def test_it(four, eight): assert double(four) == eight",
+    }, "--solution", "lab/sums.py", "--tests", tests)
+    warns = "import warnings\n" + DOUBLE.replace("return", "warnings.warn('old'); return")
+    for code, score in ((DOUBLE, 100), (warns, 0)):
+        work = write(tmp_path / "work", {"sums.py": code})
+        assert Graded(work, "--course", course).score == score
+
+
+@pytest.mark.parametrize("beside", [{}, {"conftest.py": ""}])
+def test_a_missing_fixture_is_named(tmp_path, beside):
+    test = TEST.replace("double()", "double(basket)")
+    write(tmp_path, {"sums.py": DOUBLE, "test_it.py": test, **beside})
+    run = slm("new", "course", "--solution", "sums.py", "--tests", "test_it.py", cwd=tmp_path)
+    assert run.returncode == 1 and "fixture 'basket' not found" in run.stdout + run.stderr
+
+
 def test_a_setting_that_stops_pytest_after_it_has_found_the_tests_is_named(tmp_path):
     write(tmp_path, {"sums.py": DOUBLE, "tests/test_it.py": TEST,
                      "tests/pytest.ini": "[pytest]\nfilterwarnings = error\nno_such_key = 1"})

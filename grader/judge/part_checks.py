@@ -12,6 +12,7 @@ from grader.course import Course
 from grader.files import DOT_SETTINGS, read_tree
 from grader.judge.asserts import compile_check
 from grader.judge.visibility import Split, split
+from grader.sandbox.guest.failure import text_of
 
 SETTINGS_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg",
                   *DOT_SETTINGS)
@@ -104,7 +105,8 @@ class PartChecks:
         frames = [frame for frame in extract_tb(error.__traceback__)
                   if frame.filename.startswith(self.prefix)]
         place = f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
-        return f"{place}{type(error).__name__}: {getattr(error, 'msg', None) or error}" + (
+        text = getattr(error, "msg", None) or text_of(error)
+        return f"{place}{type(error).__name__}: {text}" + (
             f" ({error.filename}:{error.lineno})" if isinstance(error, SyntaxError) else "")
 
     def running_frame(self) -> FrameType | None:

@@ -33,6 +33,8 @@ def read_materials(solution: Sequence[Path], tests: Sequence[Path],
     _refuse([f"There is no file or folder at {path}." for path in (*solution, *tests, *starter)
              if not (path.is_file() or path.is_dir())])
     in_solution, in_tests, in_starter = _share_out(_find(solution), _find(tests), _find(starter))
+    in_tests |= {path: path for argument in tests for path in _read_by_pytest(argument, solution)
+                 if path not in in_tests and path not in in_solution}
     sources = [path for path in (*in_solution, *in_tests) if path.suffix == ".py"]
     trees = [parse(read(path)) for path in sources]
     placer = _Placer(trees, {path.stem for path in in_solution if path.suffix == ".py"})
@@ -66,6 +68,17 @@ def _is_for_pytest(name: str, content: bytes) -> bool:
         return "pytest" in path.name or b"pytest]" in content or b"[tool.pytest" in content
     return path.name == "conftest.py" or bool(TEST_FILE.fullmatch(path.stem)) \
         and holds_tests(name, content)
+
+
+def _read_by_pytest(tests: Path, solution: Sequence[Path]) -> Iterator[Path]:
+    """Yield each conftest.py above the tests, as far as their settings or the solution's folder."""
+    for folder in (tests.resolve(), *tests.resolve().parents):
+        found = [path for name in ("conftest.py", *SETTINGS_FILES)
+                 if (path := folder / name).is_file() and _is_for_pytest(name, read(path))]
+        yield from found
+        if any(path.name in SETTINGS_FILES for path in found) or any(
+                path.resolve().is_relative_to(folder) for path in solution):
+            return
 
 
 def _is_version_of(name: str, content: bytes, module: str, solved: bytes) -> bool:

@@ -15,13 +15,19 @@ class Interrupted(BaseException):
     """Raised where the code is when its time is up, to learn the line."""
 
 
+def text_of(error: BaseException) -> str:
+    if type(error).__name__ == "FixtureLookupError":  # Its own text is only a tuple.
+        return f"fixture {getattr(error, 'argname')!r} not found"
+    return str(error)
+
+
 def describe(error: BaseException, folder: str) -> Raised:
     places = [(frame.f_code.co_filename, line, frame.f_code.co_name)
               for frame, line in walk_tb(error.__traceback__)]
     text = ""
     with suppress(Exception):  # It may be the student's own class, with a broken __str__.
         # Without the folder and addresses, the same failure reads the same on every run.
-        text = ADDRESS.sub("", str(error)[:10 * MAX_TEXT].replace(folder + os.sep, ""))
+        text = ADDRESS.sub("", text_of(error)[:10 * MAX_TEXT].replace(folder + os.sep, ""))
     if isinstance(error, SyntaxError) and error.filename:
         places.append((os.path.abspath(error.filename), error.lineno or 0, "<module>"))
     own = [Place(file[len(folder) + 1:].replace(os.sep, "/"), line if isinstance(line, int) else 0,
