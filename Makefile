@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 DEV_READY := .venv/dev-ready
-PYTEST := $(BIN)/pytest --quiet --dist loadgroup --numprocesses
+PYTEST := $(BIN)/pytest --quiet --numprocesses
 CORES = $(shell getconf _NPROCESSORS_ONLN)
 
 hash := \#
@@ -52,11 +52,11 @@ test: $(DEV_READY)
 	$(BIN)/mypy bootstrap.py grader
 	$(BIN)/mypy solution --exclude /test_
 	$(BIN)/mypy starter --exclude /test_
-	$(PYTEST) $$(($(CORES) + 1)) -m "not slow"
+	$(PYTEST) $$(($(CORES) + 1)) --dist loadfile -m "not slow"
 
 test-all: test
 	$(BIN)/slm verify
-	$(PYTEST) $(CORES) -m slow
+	$(PYTEST) $(CORES) --dist loadgroup -m slow
 
 # This alone needs Node.js.
 check-scripts:

@@ -172,6 +172,7 @@ def test_the_github_workflows_pass_actionlint():
     assert (len(workflows), run.returncode, run.stdout) == (2, 0, "")
 
 
+@pytest.mark.slow
 def test_the_kits_workflows_run_in_the_kit(tmp_path):
     assert slm("kit", tmp_path / "kit.zip").returncode == 0
     shutil.unpack_archive(tmp_path / "kit.zip", tmp_path)

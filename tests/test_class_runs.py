@@ -49,7 +49,9 @@ def test_only_what_changed_is_graded_again(desk):
     assert desk.report("student-b")["score"] == 12  # From the files that were kept.
 
 
-@pytest.mark.parametrize("fault", ["raise RuntimeError('our bug')", "__import__('os')._exit(9)"])
+@pytest.mark.parametrize("fault", [
+    "raise RuntimeError('our bug')",
+    pytest.param("__import__('os')._exit(9)", marks=pytest.mark.slow)])
 def test_a_fault_of_ours_costs_one_row_and_gives_no_score(desk, fault):
     marker = desk.file("broken", "")
     desk.patch = in_workers(f"""

@@ -272,6 +272,7 @@ def with_sandboxes(grader):
     return []
 
 
+@pytest.mark.slow
 def test_a_killed_broker_costs_the_student_nothing(work, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     append(work / "test_word_node.py", """

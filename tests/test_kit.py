@@ -181,6 +181,7 @@ def test_chance():
 '''
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", [".", "starter"])
 def test_plain_pytest_agrees_with_the_grader(solved, folder):
     (solved / "starter/mine.txt").write_text("hoot")
@@ -199,6 +200,7 @@ def test_plain_pytest_stops_a_loop_that_never_ends(solved):
     assert run.returncode == 1 and "It is at tokenizer.py:" in run.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", [".", "starter"])
 def test_plain_flake8_agrees_with_the_grader(solved, folder):
     for name in ("tokenizer.py", "test_tokenizer.py"):

@@ -149,6 +149,7 @@ def test_an_extra_that_an_instructor_added_becomes_its_modules(course, work):
     assert "pyyaml" in needs_of(course / "kit.zip")
 
 
+@pytest.mark.slow
 def test_a_kit_installs_only_what_students_and_its_parts_need(tmp_path):
     for part_id in "af":
         assert slm("kit", tmp_path / f"{part_id}.zip", "--part", part_id).returncode == 0

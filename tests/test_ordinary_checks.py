@@ -12,11 +12,17 @@ from lab_harness import APART, Lab, lab
 SHOP = ROOT / "tests/samples/shop"
 
 
-@pytest.fixture
-def shop(tmp_path):
+@pytest.fixture(scope="module")
+def shop_course(tmp_path_factory):
     checks = {name: (SHOP / name).read_text() for name in ("conftest.py", "test_shop.py",
                                                            "prices.json")}
-    return Lab(tmp_path, (SHOP / "shop.py").read_text(), checks, "shop")
+    return Lab(tmp_path_factory.mktemp("shop"), (SHOP / "shop.py").read_text(), checks, "shop")
+
+
+@pytest.fixture
+def shop(shop_course, tmp_path):
+    shop_course.work = tmp_path / "work"
+    return shop_course.hand_in((SHOP / "shop.py").read_text())
 
 
 def failed_under_pytest(shop):

@@ -5,6 +5,7 @@ The tests call `run`. As a program, this file is the warm process, and serves on
 import atexit
 import gc
 import json
+import multiprocessing
 import os
 import runpy
 import shutil
@@ -16,7 +17,10 @@ from contextlib import ExitStack, nullcontext
 from functools import partialmethod
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import Mock
+
+import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = dict(os.environ)  # Before any test has changed it.
@@ -24,7 +28,8 @@ READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ")
 LIBRARIES = ["click", "hypothesis.strategies", "markdown_it", "msgspec.toml", "psutil",
              "pytest", "rich.console", "rich.progress", "rich.table", "sqlite3", "unittest.mock",
              "urllib.request", "yaml"]
-ENGINE = ["grader.authoring.new.create", "grader.batch.run", "grader.grading.grader",
+ENGINE = ["grader.authoring.new.create", "grader.batch.local_workers", "grader.batch.run",
+          "grader.batch.worker", "grader.grading.grader",
           "grader.judge.listing", "grader.report.terminal", "grader.review.exports",
           "grader.review.pages", "grader.suite.trial"]
 NOT_ONE_GRADING = ("--check", "--watch")
@@ -115,7 +120,44 @@ def _be_new_process(args, folder, environment):
     tempfile.tempdir, code = None, 1
     # This runs after the command's own handlers. To take all the libraries apart would be slow.
     atexit.register(lambda: os._exit(code))
+    if args[:1] == ["class"] and "grader.batch.local_workers" in sys.modules:
+        _fork_first_worker(sys.modules["grader.batch.local_workers"])
     code = _exit_code_of(args)
+
+
+def _fork_first_worker(local_workers):
+    """Fork before the command has read anything. Any further worker is a new interpreter."""
+    commands, orders = multiprocessing.Pipe(duplex=False)
+    (their_in, our_in), (our_out, their_out), (our_err, their_err) = (os.pipe() for _ in range(3))
+    if not (pid := os.fork()):
+        try:
+            os.setsid()
+            orders.close()
+            for target, descriptor in enumerate([their_in, their_out, their_err]):
+                os.dup2(descriptor, target)
+            command = commands.recv()
+            os.closerange(3, 1000)
+            program, *sys.argv[1:] = command[command.index("-c") + 1:]
+            exec(program, {})
+        finally:
+            os._exit(1)
+    for descriptor in (their_in, their_out, their_err):
+        os.close(descriptor)
+    process = psutil.Process(pid)
+    forked = Mock(stdin=open(our_in, "wb"), stdout=open(our_out, "rb"), stderr=open(our_err, "rb"),
+                  kill=process.kill)
+    forked.wait = lambda: setattr(forked, "returncode", int(process.wait()))
+    unused = [forked]
+
+    def start(command, **options):
+        try:
+            worker = unused.pop()
+        except IndexError:
+            return subprocess.Popen(command, **options)
+        orders.send(command)
+        return worker
+
+    local_workers.subprocess = SimpleNamespace(Popen=start, PIPE=subprocess.PIPE)
 
 
 def serve_from_one_grader(requests, answers):
