@@ -3,7 +3,6 @@ import pytest
 from class_harness import HALF_RIGHT, HEADER, RIGHT, WRONG, Desk, write
 from review_harness import open_student, press, save
 
-pytestmark = pytest.mark.xdist_group("class marking")
 TWICE = "def double(n):\n    n = +n\n    n = +n\n    return 2 * n\n"
 ESSAY = "First thought.\n\n```python\nif n:\n    print(n)\n```\n\n    indented code\n"
 CODE = {"ade": TWICE, "fox": HALF_RIGHT, "hare": HALF_RIGHT + "# Mine.\n", "newt": WRONG}

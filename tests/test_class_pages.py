@@ -4,7 +4,6 @@ import random
 import pytest
 from class_harness import HALF_RIGHT, RIGHT, WRONG, Desk
 
-pytestmark = pytest.mark.xdist_group("class pages")
 MARKUP = "</pre></template><img src=x onerror=\"document.title='ran'\">"
 
 

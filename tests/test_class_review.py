@@ -8,7 +8,6 @@ from class_harness import HALF_RIGHT, RIGHT, WRONG, Desk, column
 from harness import slm, wait_until
 from review_harness import Review, fields_in, open_student, press, save
 
-pytestmark = pytest.mark.xdist_group("class review")
 MARKUP = "</textarea></template><img src=x onerror=\"document.title='ran'\">"
 RAISES = "def double(n):\n    if n < 0:\n        raise ValueError(n)\n    return n + n\n"
 CODE = {"owl": RIGHT, "fox": HALF_RIGHT, "hare": "def double(n):\n    return abs(n + n)\n",

@@ -25,13 +25,13 @@ import psutil
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = dict(os.environ)  # Before any test has changed it.
 READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ")
-LIBRARIES = ["click", "hypothesis.strategies", "markdown_it", "msgspec.toml", "psutil",
-             "pytest", "rich.console", "rich.progress", "rich.table", "sqlite3", "unittest.mock",
+LIBRARIES = ["click", "hypothesis.strategies", "markdown_it", "msgspec.toml", "pytest",
+             "rich.console", "rich.progress", "rich.table", "sqlite3", "unittest.mock",
              "urllib.request", "yaml"]
 ENGINE = ["grader.authoring.new.create", "grader.batch.local_workers", "grader.batch.run",
-          "grader.batch.worker", "grader.grading.grader",
-          "grader.judge.listing", "grader.report.terminal", "grader.review.exports",
-          "grader.review.pages", "grader.suite.trial"]
+          "grader.batch.worker", "grader.grading.grader", "grader.judge.listing",
+          "grader.report.terminal", "grader.review.exports", "grader.review.pages",
+          "grader.suite.trial"]
 NOT_ONE_GRADING = ("--check", "--watch")
 _servers = {}
 
