@@ -110,6 +110,14 @@ def test_a_missing_name_fails_its_file_and_keeps_the_maximum(shop):
     assert (shop.graded.score, shop.graded.report["max_score"]) == (0, 100)
 
 
+def test_an_error_that_is_named_like_one_of_pytests_keeps_its_text(tmp_path):
+    course = lab(tmp_path, "def play(): return 1",
+                 "from lab import play\ndef test_play(): assert play() == 1")
+    course.hand_in("class FixtureLookupError(Exception): pass\n"
+                   "def play(): raise FixtureLookupError('no match on ' + 'Sunday')")
+    assert "no match on Sunday" in course.grade()["test_play"]["message"]
+
+
 def test_a_hang_costs_its_own_test_even_if_that_catches_it(tmp_path):
     course = lab(tmp_path, "class Box:\n    def get(self, n):\n        return 1 / n", """
         import pytest

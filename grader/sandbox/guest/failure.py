@@ -16,8 +16,9 @@ class Interrupted(BaseException):
 
 
 def text_of(error: BaseException) -> str:
-    if type(error).__name__ == "FixtureLookupError":  # Its own text is only a tuple.
-        return f"fixture {getattr(error, 'argname')!r} not found"
+    """Say what went wrong. For a missing fixture, pytest's own text is only a tuple."""
+    if type(error).__name__ == "FixtureLookupError" and hasattr(error, "argname"):
+        return f"fixture {error.argname!r} not found"
     return str(error)
 
 
